@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/geometry.h"
+
+namespace npu {
+
+struct Classification {
+    int class_id = 0;
+    std::string label; ///< Valid UTF-8.
+    float score = 0;
+};
+
+struct Object : Classification {
+    Box box; ///< In pixels of the visible picture.
+};
+
+/// What was found in one frame. It owns its data.
+struct Results {
+    std::vector<Object> objects;         ///< Best first.
+    std::vector<Classification> classes; ///< Of the whole frame, best first.
+    std::vector<float> embedding;        ///< Of the whole frame.
+};
+
+} // namespace npu

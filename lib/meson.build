@@ -1,0 +1,36 @@
+glib_dep = dependency('glib-2.0', version: '>= 2.56')
+hwy_dep = dependency('libhwy', version: '>= 1.0.3', include_type: 'system')
+
+# Debian's per-module OpenCV packages have no pkg-config file.
+opencv_dep = dependency('opencv4', required: false, include_type: 'system')
+if get_option('opencv').disabled()
+  opencv_dep = dependency('', required: false)
+elif not opencv_dep.found()
+  opencv_args = ['-isystem', meson.get_external_property('sys_root', '') + '/usr/include/opencv4']
+  if cpp.has_header('opencv2/dnn.hpp', args: opencv_args, required: get_option('opencv'))
+    opencv_libs = []
+    foreach module : ['core', 'imgproc', 'dnn']
+      opencv_libs += cpp.find_library('opencv_' + module)
+    endforeach
+    opencv_dep = declare_dependency(compile_args: opencv_args, dependencies: opencv_libs)
+  endif
+endif
+
+npu_sources = []
+npu_private_deps = [hwy_dep]
+npu_args = []
+
+subdir('core')
+subdir('preprocess')
+subdir('draw')
+
+npu_lib = shared_library('npu', npu_sources,
+  cpp_args: npu_args,
+  dependencies: [glib_dep, npu_private_deps],
+  install: true,
+  install_dir: private_libdir)
+
+npu_dep = declare_dependency(
+  link_with: npu_lib,
+  include_directories: '.',
+  dependencies: [glib_dep, dependency('threads')])

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/input.h"
+
+namespace npu {
+
+/// Fits `region` of a frame, whose pixels are `pixel_aspect` times as wide as high, to an input.
+Placement place(const Rect& region, double pixel_aspect, const Size& input, ResizeMode mode);
+
+} // namespace npu

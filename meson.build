@@ -1,0 +1,16 @@
+project('gst-npu', 'cpp',
+  version: '0.1.0',
+  license: 'LGPL-2.1-or-later',
+  meson_version: '>= 0.61',
+  default_options: ['cpp_std=c++17', 'buildtype=release', 'warning_level=2'])
+
+cpp = meson.get_compiler('cpp')
+devenv = environment()
+
+# No header of the inference library is installed, so it lives beside its backends.
+private_libdir = get_option('prefix') / get_option('libdir') / 'gst-npu-1.0'
+
+subdir('lib')
+subdir('tests')
+
+meson.add_devenv(devenv)

@@ -1,0 +1,11 @@
+# The baselines are OpenCV and libyuv, so the benchmarks need both.
+yuv_dep = cpp.find_library('yuv', has_headers: 'libyuv.h', required: false)
+if not opencv_dep.found() or not yuv_dep.found()
+  subdir_done()
+endif
+
+executable('npu-bench',
+  'harness.cpp',
+  'main.cpp',
+  dependencies: [support_dep, opencv_dep, yuv_dep, hwy_dep],
+  build_by_default: false)

@@ -1,0 +1,11 @@
+gtest_dep = dependency('gmock_main', required: get_option('tests'), include_type: 'system')
+if not gtest_dep.found()
+  subdir_done()
+endif
+
+test_env = environment()
+test_env.set('GST_NPU_SOURCE_DIR', meson.project_source_root())
+
+subdir('support')
+subdir('unit')
+subdir('benchmarks')

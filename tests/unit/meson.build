@@ -1,0 +1,14 @@
+# One program per folder of lib/. Each folder's file adds its sources and extra dependencies.
+unit_tests = {}
+
+subdir('core')
+subdir('preprocess')
+subdir('draw')
+
+foreach name, parts : unit_tests
+  program = executable('test-' + name, parts['sources'],
+    dependencies: [gtest_dep, support_dep, parts.get('dependencies', [])],
+    # Optimising test bodies would double the build time and test nothing more.
+    override_options: ['optimization=0'])
+  test(name, program, env: test_env, protocol: 'gtest', suite: 'unit', timeout: 600)
+endforeach

@@ -1,0 +1,1 @@
+unit_tests += {'preprocess': {'sources': files('placement_test.cpp')}}

@@ -1,0 +1,42 @@
+#include <gtest/gtest.h>
+
+#include "preprocess/placement.h"
+
+namespace npu {
+namespace {
+
+Rect target(Size frame, Size input, ResizeMode mode, double pixel_aspect = 1) {
+    return place({0, 0, frame.width, frame.height}, pixel_aspect, input, mode).target;
+}
+
+TEST(Placement, EachFamilyRoundsAndPadsInItsOwnWay) {
+    // 512 * 416 / 773 is 275.54.
+    EXPECT_EQ(target({773, 512}, {416, 416}, ResizeMode::Letterbox), (Rect{0, 70, 416, 276}));
+    EXPECT_EQ(target({773, 512}, {416, 416}, ResizeMode::TopLeft), (Rect{0, 0, 416, 275}));
+    EXPECT_EQ(target({773, 512}, {416, 416}, ResizeMode::DarknetLetterbox),
+              (Rect{0, 70, 416, 275}));
+    EXPECT_EQ(target({773, 512}, {416, 416}, ResizeMode::Stretch), (Rect{0, 0, 416, 416}));
+}
+
+TEST(Placement, HalvesRoundToEven) {
+    EXPECT_EQ(target({1280, 721}, {640, 640}, ResizeMode::Letterbox).height, 360);
+    EXPECT_EQ(target({1280, 723}, {640, 640}, ResizeMode::Letterbox).height, 362);
+}
+
+TEST(Placement, WidePixelsAreShownWide) {
+    EXPECT_EQ(target({720, 576}, {640, 640}, ResizeMode::Letterbox, 64.0 / 45),
+              (Rect{0, 140, 640, 360}));
+}
+
+TEST(Placement, CropKeepsTheMiddleOfTheRegion) {
+    const Placement placement = place({10, 20, 400, 200}, 1, {100, 100}, ResizeMode::Crop);
+    EXPECT_EQ(placement.source, (Rect{110, 20, 200, 200}));
+    EXPECT_EQ(placement.target, (Rect{0, 0, 100, 100}));
+}
+
+TEST(Placement, ASliverKeepsOnePixel) {
+    EXPECT_EQ(target({4000, 1}, {320, 320}, ResizeMode::TopLeft).height, 1);
+}
+
+} // namespace
+} // namespace npu
