@@ -1,0 +1,24 @@
+"""A plain int8 build of the model, to show what quantising costs."""
+
+from pathlib import Path
+
+from common import CALIBRATION_SEED, Array, letterbox
+from detector import to_tensor
+from onnxruntime.quantization import quantize_static
+from scenes import make_scene
+
+CALIBRATION_SCENES = 200
+
+
+class Calibration:
+    def __init__(self) -> None:
+        self.scenes = (make_scene(CALIBRATION_SEED, number) for number in range(CALIBRATION_SCENES))
+
+    def get_next(self) -> dict[str, Array] | None:
+        scene = next(self.scenes, None)
+        return {"images": to_tensor(letterbox(scene.frame).pixels)} if scene else None
+
+
+def quantize(model: Path, result: Path) -> None:
+    """Symmetric, with one min-max scale for each tensor: all that the simplest NPUs offer."""
+    quantize_static(model, result, Calibration(), extra_options={"ActivationSymmetric": True})
