@@ -13,7 +13,7 @@ from network import Network
 from optimizer import Muon
 from training_set import batches
 
-STEPS = 24000
+STEPS = 16000
 STEPS_PER_CHECKPOINT = 250
 KERNEL_RATE, OTHER_RATE = 0.01, 0.004
 # bfloat16 saves a third of the time where the CPU has it, and is far slower elsewhere.
