@@ -1,1 +1,8 @@
-npu_sources += files('placement.cpp')
+npu_sources += files(
+  'color.cpp',
+  'padding.cpp',
+  'placement.cpp',
+  'preprocessor.cpp',
+  'reference.cpp',
+  'surface.cpp',
+)

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/image.h"
+#include "core/input.h"
+
+namespace npu {
+
+/// Defines what Preprocessor::run() computes: pixel by pixel, in floating point, and slowly.
+void preprocess_reference(const Image& image, const Placement& placement,
+                          const PixelSettings& settings, const InputFormat& input,
+                          std::byte* tensor);
+
+} // namespace npu
