@@ -1,4 +1,10 @@
 pango_dep = dependency('pangocairo', required: get_option('pango'), include_type: 'system')
 
-npu_sources += files('overlay.cpp')
+npu_sources += files(
+  'canvas.cpp',
+  'color.cpp',
+  'label_cache.cpp',
+  'overlay.cpp',
+  'tabs.cpp',
+  pango_dep.found() ? 'typesetter_pango.cpp' : 'typesetter_none.cpp')
 npu_private_deps += pango_dep

@@ -1,35 +1,142 @@
 #include "draw/overlay.h"
 
+#include <algorithm>
 #include <cmath>
+#include <optional>
+
+#include "draw/canvas.h"
+#include "draw/tabs.h"
 
 namespace npu {
+
+namespace {
+
+using draw::Canvas;
+
+/// Bounds the memory that rendered text takes.
+constexpr int kMaxFontSize = 256;
+
+/// Only so many of the first tabs are avoided, which keeps the time for a crowd linear.
+constexpr size_t kAvoidedTabs = 64;
+
+/// 9 pixels at 160x120, 14 at 640x480, 25 at 1080p and 79 at 8K.
+int suitable_font_size(Size frame) {
+    return std::lround(7 + std::sqrt(static_cast<double>(frame.width) * frame.height) / 80);
+}
+
+/// Even where there is room, so that a line covers whole chroma samples.
+int suitable_line_width(Size frame) {
+    return std::max(1, (suitable_font_size(frame) + 4) / 14 * 2);
+}
+
+bool shows_text(const OverlayStyle& style) {
+    return Overlay::has_text() && (style.show_labels || style.show_scores);
+}
+
+void draw_box(const Canvas& canvas, const Rect& box, int line_width, int class_id) {
+    // Without colour, only a dark lining sets a light line off from a light picture.
+    if (canvas.model() == ColorModel::Gray)
+        canvas.outline(box, line_width + (line_width + 1) / 2, draw::kBlack);
+    canvas.outline(box, line_width, draw::class_color(class_id, canvas.model()));
+}
+
+} // namespace
 
 class Overlay::Painter {
 public:
     explicit Painter(OverlayStyle style) : style_(std::move(style)) {}
 
-    void outline(const Image& frame, const Rect& area, const Box& box) const {
-        const int x = std::lround(box.x1);
-        const int y = std::lround(box.y1);
-        const Rect rect{x, y, static_cast<int>(box.width()), static_cast<int>(box.height())};
-        const int line = style_.line_width > 0 ? style_.line_width : 2;
-        for (const Rect& edge : {Rect{x, y, rect.width, line}, Rect{x, y, line, rect.height},
-                                 Rect{x, y + rect.height - line, rect.width, line},
-                                 Rect{x + rect.width - line, y, line, rect.height}})
-            fill(frame, intersect(edge, area));
-    }
+    const OverlayStyle& style() const { return style_; }
 
-private:
-    static void fill(const Image& frame, const Rect& rect) {
-        for (const Component& component : info_of(frame.format).components) {
-            for (int y = rect.y; y < rect.y + rect.height; ++y) {
-                for (int x = rect.x; x < rect.x + rect.width; ++x)
-                    *frame.sample(component, x, y) = 220;
-            }
+    void paint(const Canvas& canvas, const Transform& to_frame, const Results& results) {
+        const Size size = canvas.area().size();
+        const int line_width = style_.line_width > 0 ? std::min(style_.line_width, size.width)
+                                                     : suitable_line_width(size);
+
+        // The best are drawn last, to lie on top, and tabs after lines, so that none crosses text.
+        for (auto object = results.objects.rbegin(); object != results.objects.rend(); ++object)
+            draw_box(canvas, canvas.snap(to_frame(object->box)), line_width, object->class_id);
+        if (!shows_text(style_))
+            return;
+
+        prepare_tabs(size);
+        placed_.clear();
+        stack_in_corner(canvas, results);
+        for (const Object& object : results.objects)
+            attach_to_box(canvas, canvas.snap(to_frame(object.box)), object);
+
+        for (auto tab = placed_.rbegin(); tab != placed_.rend(); ++tab) {
+            if (tab->item)
+                tabs_->draw(canvas, tab->rect, *tab->item);
+            else
+                tabs_->draw(canvas, tab->rect, results.embedding);
         }
     }
 
+private:
+    struct PlacedTab {
+        Rect rect;
+        const Classification* item; ///< Null for the embedding.
+    };
+
+    void prepare_tabs(Size frame) {
+        const int font_size = style_.font_size > 0 ? style_.font_size : suitable_font_size(frame);
+        const int bounded = std::min(font_size, kMaxFontSize);
+        if (!typesetter_)
+            typesetter_ = draw::Typesetter::create(style_.font);
+        if (!tabs_ || !tabs_->suits(bounded, frame.width))
+            tabs_.emplace(*typesetter_, style_, bounded, frame.width);
+    }
+
+    /// Stacks the results of the whole frame, as many as fit.
+    void stack_in_corner(const Canvas& canvas, const Results& results) {
+        const Rect& area = canvas.area();
+        const int spacing = tabs_->spacing();
+        int y = area.y + spacing;
+        const auto add = [&](Size size, const Classification* item) {
+            if (size.width == 0)
+                return true;
+            if (!placed_.empty() && y + size.height > area.y + area.height)
+                return false;
+            placed_.push_back(
+                {canvas.keep_inside({area.x + spacing, y, size.width, size.height}), item});
+            y += size.height + spacing;
+            return true;
+        };
+        for (const Classification& item : results.classes) {
+            if (!add(tabs_->measure(item), &item))
+                return;
+        }
+        add(tabs_->measure(results.embedding), nullptr);
+    }
+
+    /// A tab stands on its box. Where the frame's edge or a better tab is in the way, it hangs
+    /// inside, from the top or else at the bottom.
+    void attach_to_box(const Canvas& canvas, const Rect& box, const Object& object) {
+        const Size size = box.empty() ? Size{} : tabs_->measure(object);
+        if (size.width == 0)
+            return;
+        const auto at = [&](int y) {
+            return canvas.keep_inside({box.x, y, size.width, size.height});
+        };
+        const int above = box.y - size.height;
+        const std::array<Rect, 3> choices{at(above >= canvas.area().y ? above : box.y), at(box.y),
+                                          at(box.y + box.height - size.height)};
+        const auto free = std::find_if(choices.begin(), choices.end(),
+                                       [&](const Rect& rect) { return is_free(rect); });
+        placed_.push_back({free != choices.end() ? *free : choices.front(), &object});
+    }
+
+    bool is_free(const Rect& rect) const {
+        const auto end = placed_.begin() + std::min(placed_.size(), kAvoidedTabs);
+        return std::all_of(placed_.begin(), end,
+                           [&](const PlacedTab& tab) { return intersect(tab.rect, rect).empty(); });
+    }
+
     OverlayStyle style_;
+    std::unique_ptr<draw::Typesetter> typesetter_; ///< Made on first use: finding fonts is slow.
+    std::optional<draw::Tabs> tabs_;
+    std::vector<PlacedTab> placed_; ///< Of the current frame. A member, to keep its capacity.
 };
 
 Overlay::Overlay(OverlayStyle style) : painter_(std::make_unique<Painter>(std::move(style))) {}
@@ -38,21 +145,21 @@ Overlay& Overlay::operator=(Overlay&&) noexcept = default;
 Overlay::~Overlay() = default;
 
 bool Overlay::has_text() {
-    return false;
+    return draw::Typesetter::available();
 }
 
 bool Overlay::draws_anything(const Results& results) const {
-    return !results.objects.empty();
+    const OverlayStyle& style = painter_->style();
+    return !results.objects.empty() || (!results.classes.empty() && shows_text(style)) ||
+           (!results.embedding.empty() && has_text() && style.show_labels);
 }
 
 void Overlay::draw(const Image& frame, const Rect& visible, const Results& results) {
-    const Rect area = intersect(visible, {0, 0, frame.size.width, frame.size.height});
+    const Canvas canvas(frame, visible);
+    if (canvas.area().empty() || !draws_anything(results))
+        return;
     const Transform to_frame{1, 1, static_cast<float>(visible.x), static_cast<float>(visible.y)};
-    for (const Object& object : results.objects) {
-        const Box box = clip(to_frame(object.box), area);
-        if (!box.empty())
-            painter_->outline(frame, area, box);
-    }
+    painter_->paint(canvas, to_frame, results);
 }
 
 } // namespace npu

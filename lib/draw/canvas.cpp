@@ -1,0 +1,200 @@
+#include "draw/canvas.h"
+
+#include <algorithm>
+#include <cstring>
+#include <type_traits>
+
+namespace npu::draw {
+
+namespace {
+
+/// Samples in memory.
+struct Block {
+    uint8_t* data;
+    ptrdiff_t stride;
+    int columns;
+    int rows;
+};
+
+/// Every sample of `component` that a pixel of `rect` uses.
+Block block_of(const Image& frame, const Component& component, const Rect& rect) {
+    const auto count = [](int start, int length, int shift) {
+        return ((start + length - 1) >> shift) - (start >> shift) + 1;
+    };
+    return {frame.sample(component, rect.x, rect.y), frame.planes[component.plane].stride,
+            count(rect.x, rect.width, component.shift_x),
+            count(rect.y, rect.height, component.shift_y)};
+}
+
+/// Hands `step` to `body` as a constant, which lets the compiler vectorise the loops in it.
+template <typename Body>
+void with_constant(int step, Body body) {
+    switch (step) {
+    case 1:
+        return body(std::integral_constant<int, 1>{});
+    case 2:
+        return body(std::integral_constant<int, 2>{});
+    case 3:
+        return body(std::integral_constant<int, 3>{});
+    default:
+        return body(std::integral_constant<int, 4>{});
+    }
+}
+
+template <int Size, int Step>
+void fill_block(Block block, std::array<uint8_t, 4> bytes) {
+    // The sides of a box are a few samples wide, and setting up each row would cost more than
+    // filling it.
+    constexpr int kNarrow = 4;
+    if (block.columns <= kNarrow) {
+        for (int x = 0; x < block.columns; ++x) {
+            for (int y = 0; y < block.rows; ++y)
+                std::memcpy(block.data + y * block.stride + x * Step, bytes.data(), Size);
+        }
+        return;
+    }
+    for (int y = 0; y < block.rows; ++y) {
+        for (int x = 0; x < block.columns; ++x)
+            std::memcpy(block.data + y * block.stride + x * Step, bytes.data(), Size);
+    }
+}
+
+template <int Step>
+void blend_block(Block block, const uint8_t* coverage, int coverage_stride, uint8_t ink,
+                 uint8_t paper) {
+    for (int y = 0; y < block.rows; ++y) {
+        const uint8_t* in = coverage + y * coverage_stride;
+        uint8_t* out = block.data + y * block.stride;
+        for (int x = 0; x < block.columns; ++x) {
+            // Division by 255 that is exact at both ends, and fits 16-bit lanes.
+            const uint16_t sum = ink * in[x] + paper * (255 - in[x]) + 255;
+            out[x * Step] = sum >> 8;
+        }
+    }
+}
+
+int round_down(int value, int multiple) {
+    return value - value % multiple;
+}
+
+Rect whole_cells(const Rect& visible, Size frame, Size cell) {
+    const Rect shown = intersect(visible, {0, 0, frame.width, frame.height});
+    const auto start = [](int at, int step) { return round_down(at + step - 1, step); };
+    // The last cell of an odd frame is cut short, and has no hidden pixel.
+    const auto end = [](int at, int step, int limit) {
+        return at == limit ? at : round_down(at, step);
+    };
+    const int x = start(shown.x, cell.width);
+    const int y = start(shown.y, cell.height);
+    return {x, y, end(shown.x + shown.width, cell.width, frame.width) - x,
+            end(shown.y + shown.height, cell.height, frame.height) - y};
+}
+
+} // namespace
+
+Canvas::Canvas(const Image& frame, const Rect& visible)
+    : frame_(frame), format_(info_of(frame.format)), cell_{1 << format_.components[1].shift_x,
+                                                           1 << format_.components[1].shift_y},
+      area_(whole_cells(visible, frame.size, cell_)) {}
+
+Rect Canvas::snap(const Box& box) const {
+    if (area_.empty())
+        return {};
+    const Box inside = clip(box, area_);
+    if (inside.empty())
+        return {};
+
+    const auto nearest = [](float at, int step) {
+        return static_cast<int>(at / step + 0.5F) * step;
+    };
+    const int x = nearest(inside.x1, cell_.width);
+    const int y = nearest(inside.y1, cell_.height);
+    const int right = std::min(nearest(inside.x2, cell_.width), area_.x + area_.width);
+    const int bottom = std::min(nearest(inside.y2, cell_.height), area_.y + area_.height);
+    return intersect(
+        keep_inside({x, y, std::max(right - x, cell_.width), std::max(bottom - y, cell_.height)}),
+        area_);
+}
+
+Rect Canvas::keep_inside(const Rect& rect) const {
+    const int x = std::max(area_.x, std::min(rect.x, area_.x + area_.width - rect.width));
+    const int y = std::max(area_.y, std::min(rect.y, area_.y + area_.height - rect.height));
+    return {round_down(x, cell_.width), round_down(y, cell_.height), rect.width, rect.height};
+}
+
+void Canvas::fill(const Rect& rect, Color color) const {
+    fill(rect, mix(color));
+}
+
+void Canvas::outline(const Rect& rect, int line_width, Color color) const {
+    const Paint paint = mix(color);
+    if (line_width > std::min(rect.width, rect.height) / 2) {
+        fill(rect, paint);
+        return;
+    }
+    const int side = rect.height - 2 * line_width;
+    fill({rect.x, rect.y, rect.width, line_width}, paint);
+    fill({rect.x, rect.y + line_width, line_width, side}, paint);
+    fill({rect.x + rect.width - line_width, rect.y + line_width, line_width, side}, paint);
+    fill({rect.x, rect.y + line_width + side, rect.width, line_width}, paint);
+}
+
+void Canvas::write(const Mask& text, int x, int y, Color ink, Color paper) const {
+    const Rect shown = intersect({x, y, text.size.width, text.size.height}, area_);
+    if (shown.empty())
+        return;
+    const uint8_t* coverage = &text.coverage[(shown.y - y) * text.size.width + (shown.x - x)];
+    const auto inks = encode(ink, model(), frame_.colorimetry);
+    const auto papers = encode(paper, model(), frame_.colorimetry);
+
+    // Strokes are finer than chroma samples, so YUV text keeps the paper's and has no fringes.
+    const int component_count = model() == ColorModel::Rgb ? 3 : 1;
+    for (int i = 0; i < component_count; ++i) {
+        const Component& component = format_.components[i];
+        with_constant(component.step, [&](auto step) {
+            blend_block<decltype(step)::value>(block_of(frame_, component, shown), coverage,
+                                               text.size.width, inks[i], papers[i]);
+        });
+    }
+}
+
+Canvas::Paint Canvas::mix(Color color) const {
+    const auto values = encode(color, model(), frame_.colorimetry);
+    Paint paint;
+    for (int i = 0; i < 3; ++i) {
+        const Component& component = format_.components[i];
+        // Luma and chroma in one plane differ in width, so they cannot be stored as one.
+        if (model() == ColorModel::Yuv && format_.plane_count == 1) {
+            paint.layers[paint.layer_count++] = {component, 1, {values[i]}};
+            continue;
+        }
+        Layer& layer = paint.layers[component.plane];
+        if (i == 0 || component.plane != format_.components[i - 1].plane) {
+            // The byte that no component claims is alpha or padding.
+            layer = {component, component.step, {255, 255, 255, 255}};
+            layer.first.offset = 0;
+            ++paint.layer_count;
+        }
+        layer.bytes[component.offset] = values[i];
+    }
+    return paint;
+}
+
+void Canvas::fill(const Rect& rect, const Paint& paint) const {
+    const Rect shown = intersect(rect, area_);
+    if (shown.empty())
+        return;
+    for (int i = 0; i < paint.layer_count; ++i) {
+        const Layer& layer = paint.layers[i];
+        const Block block = block_of(frame_, layer.first, shown);
+        with_constant(layer.first.step, [&](auto step) {
+            constexpr int kStep = decltype(step)::value;
+            if (layer.size == kStep)
+                fill_block<kStep, kStep>(block, layer.bytes);
+            else
+                fill_block<1, kStep>(block, layer.bytes);
+        });
+    }
+}
+
+} // namespace npu::draw

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <array>
+
+#include "core/image.h"
+#include "draw/color.h"
+#include "draw/mask.h"
+
+namespace npu::draw {
+
+/// Opaque drawing on part of a frame of any format, in the frame's coordinates. It never reads the
+/// frame, which may be uncached device memory.
+class Canvas {
+public:
+    Canvas(const Image& frame, const Rect& visible);
+
+    /// All drawing is clipped to this: the visible pixels that share no chroma with hidden ones.
+    const Rect& area() const { return area_; }
+    ColorModel model() const { return format_.model; }
+
+    /// The part of `box` within the area, moved to the nearest chroma boundaries so that its colour
+    /// has sharp edges. Empty only if there is no such part.
+    Rect snap(const Box& box) const;
+
+    /// Moves `rect` into the area and onto a chroma boundary. If it is too big, its top left shows.
+    Rect keep_inside(const Rect& rect) const;
+
+    void fill(const Rect& rect, Color color) const;
+
+    /// The line lies inside `rect`.
+    void outline(const Rect& rect, int line_width, Color color) const;
+
+    /// Draws text with its corner at `x`, `y`, on pixels that have been filled with `paper`.
+    void write(const Mask& text, int x, int y, Color ink, Color paper) const;
+
+private:
+    /// Bytes that are stored as one: an RGB pixel, a UV pair or a lone sample.
+    struct Layer {
+        Component first;
+        int size = 1;
+        std::array<uint8_t, 4> bytes{};
+    };
+
+    struct Paint {
+        std::array<Layer, 3> layers;
+        int layer_count = 0;
+    };
+
+    Paint mix(Color color) const;
+    void fill(const Rect& rect, const Paint& paint) const;
+
+    Image frame_;
+    const FormatInfo& format_;
+    Size cell_; ///< The pixels that share a chroma sample.
+    Rect area_;
+};
+
+} // namespace npu::draw

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/geometry.h"
+
+namespace npu::draw {
+
+/// Rendered text. It has no colour or pixel format, so one serves every class and frame.
+struct Mask {
+    Size size;
+    std::vector<uint8_t> coverage; ///< Row after row, from 0 for paper to 255 for ink.
+};
+
+} // namespace npu::draw

@@ -1,0 +1,132 @@
+#include "draw/tabs.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+
+#include "core/text.h"
+
+namespace npu::draw {
+
+namespace {
+
+/// Holds about 2000 labels at 1080p and 200 at 8K.
+constexpr size_t kCacheBytes = 8 << 20;
+
+constexpr Color kEmbeddingPaper{32, 35, 42};
+constexpr Color kEmbeddingBars{34, 216, 245};
+
+const Mask kNoText;
+
+int even(int length) {
+    return length + length % 2;
+}
+
+int max_tab_width(int font_size, int frame_width) {
+    constexpr int kLongestInEms = 20;
+    return std::min(kLongestInEms * font_size, frame_width - frame_width % 2);
+}
+
+/// Samples the vector at even intervals. Bars rise and fall from the middle, and the longest fills
+/// its half, so that normalised and raw vectors look alike.
+void draw_bars(const Canvas& canvas, const Rect& strip, int pitch,
+               const std::vector<float>& values) {
+    const int count = std::min<size_t>(strip.width / pitch, values.size());
+    const auto value = [&](int bar) {
+        const float sample = values[bar * values.size() / count];
+        return std::isfinite(sample) ? sample : 0;
+    };
+    float peak = 0;
+    for (int bar = 0; bar < count; ++bar)
+        peak = std::max(peak, std::abs(value(bar)));
+
+    const int half = strip.height / 2;
+    for (int bar = 0; bar < count; ++bar) {
+        const float share = peak > 0 ? std::abs(value(bar)) / peak : 0;
+        const int length = std::max<int>(1, std::lround(share * half));
+        const int y = strip.y + half - (value(bar) > 0 ? length : 0);
+        canvas.fill(
+            {strip.x + bar * strip.width / count, y, strip.width / count - pitch / 3, length},
+            kEmbeddingBars);
+    }
+}
+
+} // namespace
+
+Tabs::Tabs(Typesetter& typesetter, const OverlayStyle& style, int font_size, int frame_width)
+    : font_size_(font_size), height_(even(font_size * 7 / 5)), padding_((font_size + 1) / 3),
+      max_width_(max_tab_width(font_size, frame_width)) {
+    int room = max_width_ - 2 * padding_;
+    if (style.show_scores) {
+        // All at once, so that no later frame waits for a score that it is the first to have.
+        const TextStyle regular{font_size, {4 * font_size, height_}, false};
+        for (int percent = 0; percent <= 100; ++percent)
+            scores_.push_back(typesetter.render(concat(percent, '%'), regular));
+        room -= scores_.back().size.width + padding_;
+    }
+    if (style.show_labels) {
+        const TextStyle bold{font_size, {std::max(room, font_size), height_}, true};
+        labels_.emplace(typesetter, bold, kCacheBytes);
+    }
+}
+
+bool Tabs::suits(int font_size, int frame_width) const {
+    return font_size == font_size_ && max_tab_width(font_size, frame_width) == max_width_;
+}
+
+int Tabs::spacing() const {
+    return even(font_size_ / 6 + 1);
+}
+
+Size Tabs::measure(const Classification& item) {
+    int width = 0;
+    for (const int part : {label_of(item).size.width, score_of(item).size.width})
+        width += part > 0 ? part + padding_ : 0;
+    return width > 0 ? Size{even(width + padding_), height_} : Size{};
+}
+
+void Tabs::draw(const Canvas& canvas, const Rect& tab, const Classification& item) {
+    const Color paper = class_color(item.class_id, canvas.model());
+    const Color ink = contrasting(paper);
+    const Mask& score = score_of(item);
+    canvas.fill(tab, paper);
+    canvas.write(label_of(item), tab.x + padding_, tab.y, ink, paper);
+    canvas.write(score, tab.x + tab.width - padding_ - score.size.width, tab.y, ink, paper);
+}
+
+Size Tabs::measure(const std::vector<float>& embedding) {
+    if (!labels_ || embedding.empty())
+        return {};
+    return {even(label_of(embedding).size.width + 2 * padding_), even(2 * height_ + padding_)};
+}
+
+void Tabs::draw(const Canvas& canvas, const Rect& tab, const std::vector<float>& embedding) {
+    canvas.fill(tab, kEmbeddingPaper);
+    canvas.write(label_of(embedding), tab.x + padding_, tab.y, kWhite, kEmbeddingPaper);
+    draw_bars(canvas, {tab.x + padding_, tab.y + height_, tab.width - 2 * padding_, height_},
+              std::max(3, font_size_ / 4), embedding);
+}
+
+const Mask& Tabs::label_of(const Classification& item) {
+    if (!labels_)
+        return kNoText;
+    if (!item.label.empty())
+        return labels_->get(item.label);
+    std::array<char, 32> text;
+    std::snprintf(text.data(), text.size(), "class %d", item.class_id);
+    return labels_->get(text.data());
+}
+
+const Mask& Tabs::label_of(const std::vector<float>& embedding) {
+    std::array<char, 48> text;
+    std::snprintf(text.data(), text.size(), "embedding, %zu values", embedding.size());
+    return labels_ ? labels_->get(text.data()) : kNoText;
+}
+
+const Mask& Tabs::score_of(const Classification& item) const {
+    // A logit or a NaN is no percentage, and showing it as 0% or 100% would mislead.
+    const float percent = item.score * 100 + 0.5F;
+    return percent >= 0 && percent < scores_.size() ? scores_[static_cast<int>(percent)] : kNoText;
+}
+
+} // namespace npu::draw
