@@ -12,12 +12,13 @@ constexpr Color hex(uint32_t rgb) {
 }
 
 // Vivid enough to stand out from a photograph. Neighbours differ most, because related classes
-// (car and truck, cat and dog) have nearby ids and appear together.
+// (car and truck, cat and dog) have nearby ids and appear together. Each is light or dark enough
+// for text to reach a contrast of 4.5:1 by luma alone.
 constexpr std::array<Color, kPaletteSize> kPalette{
-    hex(0x19e68c), hex(0xffd21f), hex(0x1f63f2), hex(0xe01e4f), hex(0x8c3cf0),
-    hex(0xff8a1f), hex(0xb4f02d), hex(0x22d8f5), hex(0xc814b4), hex(0xffb199),
-    hex(0x007d73), hex(0xc9b3ff), hex(0xb34a05), hex(0xb0ffe0), hex(0x3423b0),
-    hex(0xfff59b), hex(0xff7ad1), hex(0x62adff), hex(0x2b8212), hex(0x8f1452),
+    hex(0x19e68c), hex(0xffd21f), hex(0x1f63f2), hex(0xb80a30), hex(0x7d2ee6),
+    hex(0xff8a1f), hex(0xb4f02d), hex(0x22d8f5), hex(0xa3109a), hex(0xffb199),
+    hex(0x00756c), hex(0xc9b3ff), hex(0xa64402), hex(0xb0ffe0), hex(0x3423b0),
+    hex(0xfff59b), hex(0xff7ad1), hex(0x62adff), hex(0x23780c), hex(0x701548),
 };
 
 float luma_of(Color color, const Colorimetry& c) {

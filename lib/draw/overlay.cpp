@@ -26,7 +26,7 @@ int suitable_font_size(Size frame) {
 
 /// Even where there is room, so that a line covers whole chroma samples.
 int suitable_line_width(Size frame) {
-    return std::max(1, (suitable_font_size(frame) + 4) / 14 * 2);
+    return std::max(1, (suitable_font_size(frame) + 2) / 12 * 2);
 }
 
 bool shows_text(const OverlayStyle& style) {

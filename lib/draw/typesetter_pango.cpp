@@ -19,7 +19,9 @@ constexpr float kCapitalHeight = 0.72F;
 int top_of(PangoLayout* layout, const PangoRectangle& ink, const TextStyle& style) {
     const int baseline = std::lround((style.limit.height + kCapitalHeight * style.font_size) / 2);
     const int centred = baseline - PANGO_PIXELS(pango_layout_get_baseline(layout));
-    return std::max(-ink.y, std::min(centred, style.limit.height - ink.y - ink.height));
+    const int fitted = std::max(-ink.y, std::min(centred, style.limit.height - ink.y - ink.height));
+    // A pile of combining marks must not push its letters out of sight.
+    return std::min(fitted, centred + style.font_size / 4);
 }
 
 Mask rasterize(PangoLayout* layout, int x, int y, Size size) {
@@ -60,13 +62,15 @@ public:
         PangoRectangle ink;
         PangoRectangle logical;
         pango_layout_get_pixel_extents(layout.get(), &ink, &logical);
+        // Pango stretches an ellipsised line to the limit, which would leave a gap in the tab.
+        if (pango_layout_is_ellipsized(layout.get()))
+            logical = ink;
 
         // Ink may overhang the line, and a right-to-left line does not start at zero.
         const int left = std::min(ink.x, logical.x);
         const int right = std::max(ink.x + ink.width, logical.x + logical.width);
-        const int start = ink.width > 0 ? left : logical.x;
-        return rasterize(layout.get(), -start, top_of(layout.get(), ink, style),
-                         {std::min(right - start, style.limit.width), style.limit.height});
+        return rasterize(layout.get(), -left, top_of(layout.get(), ink, style),
+                         {std::min(right - left, style.limit.width), style.limit.height});
     }
 
 private:
