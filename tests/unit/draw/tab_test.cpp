@@ -1,0 +1,171 @@
+#include <limits>
+#include <thread>
+
+#include <gmock/gmock.h>
+
+#include "draw/canvas.h"
+#include "scene.h"
+
+namespace npu::test {
+namespace {
+
+constexpr Size kSize{320, 160};
+constexpr int kTabHeight = 22;
+const OverlayStyle kStyle{2, 16};
+
+/// Two pixels wide, so that the bounds of a drawing are those of its tab and the box's height.
+constexpr Box kPole{40, 60, 42, 100};
+
+Scene drawing_of(const Results& results, const OverlayStyle& style = kStyle) {
+    Scene scene(PixelFormat::NV12, kSize);
+    scene.draw(results, style);
+    return scene;
+}
+
+/// Relative luminance plus flare, as in WCAG's contrast ratio.
+float luminance(Rgb color) {
+    for (float& value : color) {
+        value = std::clamp(value / 255, 0.F, 1.F);
+        value = value < 0.04045F ? value / 12.92F : std::pow((value + 0.055F) / 1.055F, 2.4F);
+    }
+    return 0.2126F * color[0] + 0.7152F * color[1] + 0.0722F * color[2] + 0.05F;
+}
+
+TEST(Text, IsBlendedAndReadableOnEveryColourAndFormat) {
+    const draw::Mask ramp{{3, 1}, {0, 128, 255}};
+    for (const FormatInfo& info : pixel_formats()) {
+        for (int id = 0; id < draw::kPaletteSize; ++id) {
+            SCOPED_TRACE(testing::Message() << info.name << ", class " << id);
+            const Scene scene(info.format, {6, 2}, kBt709);
+            const draw::Canvas canvas(scene.image(), scene.whole());
+            const draw::Color color = draw::class_color(id, info.model);
+            canvas.fill(scene.whole(), color);
+            canvas.write(ramp, 1, 1, draw::contrasting(color), color);
+
+            const Rgb paper = scene.color_at(0, 0);
+            const Rgb ink = scene.color_at(3, 1);
+            EXPECT_EQ(scene.color_at(1, 1), paper);
+            EXPECT_EQ(scene.color_at(4, 1), paper);
+            EXPECT_NEAR(distance(scene.color_at(2, 1), paper), distance(ink, paper) / 2, 3);
+            const float ratio = luminance(ink) / luminance(paper);
+            ASSERT_GE(std::max(ratio, 1 / ratio), 4.5);
+        }
+    }
+}
+
+TEST(Tab, StandsOnItsBox) {
+    const Rect bounds = drawing_of(one_object(kPole)).drawn_bounds();
+    EXPECT_EQ(bounds.x, 40);
+    EXPECT_EQ(bounds.y, 60 - kTabHeight);
+    EXPECT_GT(bounds.width, 30);
+}
+
+TEST(Tab, IsMovedWholeIntoTheFrame) {
+    const Scene free = drawing_of(one_object(kPole));
+    const Scene cornered = drawing_of(one_object({318, -10, 400, 4}));
+    const int width = free.drawn_bounds().width;
+    ASSERT_EQ(cornered.drawn_bounds(), (Rect{320 - width, 0, width, kTabHeight}));
+    for (int y = 0; y < kTabHeight; ++y) {
+        for (int x = 0; x < width; ++x)
+            ASSERT_EQ(cornered.color_at(320 - width + x, y), free.color_at(40 + x, 38 + y));
+    }
+}
+
+TEST(Tab, GivesWayToABetterOne) {
+    Results results = one_object(kPole);
+    const Scene alone = drawing_of(results);
+    results.objects.push_back({{1, "dog", 0.3F}, kPole});
+    const Scene both = drawing_of(results);
+
+    EXPECT_EQ(both.color_at(50, 59), alone.color_at(50, 59));
+    EXPECT_FALSE(alone.drawn(50, 70));
+    EXPECT_TRUE(both.drawn(50, 70));
+}
+
+TEST(Tab, ShortensALongLabelButKeepsTheScore) {
+    const std::string label(100'000, 'w');
+    const Scene scene = drawing_of(one_object(kPole, label, 0.25F));
+    EXPECT_GT(scene.drawn_bounds().width, 250);
+    EXPECT_NE(scene.bytes(), drawing_of(one_object(kPole, label, 0.26F)).bytes());
+}
+
+TEST(Tab, ShowsTheNearestPercent) {
+    const auto with = [](float score) {
+        return drawing_of(one_object(kPole, "cat", score)).bytes();
+    };
+    EXPECT_EQ(with(0.866F), with(0.874F));
+    EXPECT_NE(with(0.874F), with(0.876F));
+    EXPECT_EQ(with(1.003F), with(1));
+}
+
+TEST(Tab, LeavesOutAScoreThatIsNoProbability) {
+    OverlayStyle no_scores = kStyle;
+    no_scores.show_scores = false;
+    const Scene label_only = drawing_of(one_object(kPole), no_scores);
+    EXPECT_LT(label_only.drawn_bounds().width, drawing_of(one_object(kPole)).drawn_bounds().width);
+    for (const float score : {-0.5F, 7.F, 3e38F, std::numeric_limits<float>::quiet_NaN()})
+        EXPECT_EQ(drawing_of(one_object(kPole, "cat", score)).bytes(), label_only.bytes()) << score;
+}
+
+TEST(Tab, CanShowTheScoreAlone) {
+    OverlayStyle no_labels = kStyle;
+    no_labels.show_labels = false;
+    const Scene cat = drawing_of(one_object(kPole, "cat"), no_labels);
+    EXPECT_EQ(cat.drawn_bounds().y, 60 - kTabHeight);
+    EXPECT_EQ(cat.bytes(), drawing_of(one_object(kPole, "giraffe"), no_labels).bytes());
+}
+
+TEST(Tab, NamesAClassWithoutALabelByItsId) {
+    EXPECT_EQ(drawing_of(one_object(kPole, "", 0.5F, 12)).bytes(),
+              drawing_of(one_object(kPole, "class 12", 0.5F, 12)).bytes());
+}
+
+TEST(Tab, FollowsTheFrameAcrossSizesFormatsAndThreads) {
+    Overlay overlay;
+    const auto tab_height = [&](PixelFormat format, Size size) {
+        const Scene scene(format, size);
+        std::thread([&] {
+            overlay.draw(scene.image(), scene.whole(), one_object({8, 116, 10, 118}));
+        }).join();
+        int y = 116;
+        while (y > 0 && scene.drawn(8, y - 1))
+            --y;
+        return 116 - y;
+    };
+    EXPECT_EQ(tab_height(PixelFormat::NV12, {1920, 1080}), 36);
+    EXPECT_EQ(tab_height(PixelFormat::BGR, {160, 120}), 12);
+    EXPECT_EQ(tab_height(PixelFormat::GRAY8, {7680, 4320}), 110);
+}
+
+TEST(FrameResults, ClassesStackInTheCornerAsFarAsTheyFit) {
+    constexpr int kSpacing = 4;
+    for (const auto& [given, shown] : {std::pair{1, 1}, {3, 3}, {1000, 6}}) {
+        Results results;
+        results.classes.assign(given, {4, "tabby", 0.5F});
+        const Rect bounds = drawing_of(results).drawn_bounds();
+        EXPECT_EQ(bounds.x, kSpacing);
+        EXPECT_EQ(bounds.y, kSpacing);
+        EXPECT_EQ(bounds.height, shown * (kTabHeight + kSpacing) - kSpacing);
+    }
+}
+
+TEST(FrameResults, AnEmbeddingShowsItsShapeWhateverItsScale) {
+    const auto with = [](std::vector<float> values) {
+        return drawing_of({{}, {}, std::move(values)}).bytes();
+    };
+    EXPECT_EQ(with({1, -2, 4}), with({0.25F, -0.5F, 1}));
+    EXPECT_NE(with({1, -2, 4}), with({1, 2, 4}));
+    EXPECT_EQ(with({std::nanf(""), HUGE_VALF, 0}), with({0, 0, 0}));
+}
+
+TEST(FrameResults, AnEmbeddingGoesBelowTheClasses) {
+    Results results{{}, {{4, "tabby", 0.5F}}, {}};
+    const Scene classes = drawing_of(results);
+    results.embedding.assign(384, 1);
+    const Scene both = drawing_of(results);
+    EXPECT_EQ(both.color_at(4, 4), classes.color_at(4, 4));
+    EXPECT_GT(both.drawn_bounds().height, 3 * kTabHeight);
+}
+
+} // namespace
+} // namespace npu::test
