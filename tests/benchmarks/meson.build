@@ -7,5 +7,6 @@ endif
 executable('npu-bench',
   'harness.cpp',
   'main.cpp',
+  'overlay_bench.cpp',
   dependencies: [support_dep, opencv_dep, yuv_dep, hwy_dep],
   build_by_default: false)
