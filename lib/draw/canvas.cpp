@@ -1,6 +1,7 @@
 #include "draw/canvas.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <type_traits>
 
@@ -105,7 +106,7 @@ Rect Canvas::snap(const Box& box) const {
         return {};
 
     const auto nearest = [](float at, int step) {
-        return static_cast<int>(at / step + 0.5F) * step;
+        return static_cast<int>(std::lround(at / step)) * step;
     };
     const int x = nearest(inside.x1, cell_.width);
     const int y = nearest(inside.y1, cell_.height);
