@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <utility>
 
 #include "draw/canvas.h"
 #include "draw/tabs.h"
@@ -56,10 +57,9 @@ public:
         // The best are drawn last, to lie on top, and tabs after lines, so that none crosses text.
         for (auto object = results.objects.rbegin(); object != results.objects.rend(); ++object)
             draw_box(canvas, canvas.snap(to_frame(object->box)), line_width, object->class_id);
-        if (!shows_text(style_))
+        if (!shows_text(style_) || !prepare_tabs(size))
             return;
 
-        prepare_tabs(size);
         placed_.clear();
         stack_in_corner(canvas, results);
         for (const Object& object : results.objects)
@@ -79,13 +79,18 @@ private:
         const Classification* item; ///< Null for the embedding.
     };
 
-    void prepare_tabs(Size frame) {
-        const int font_size = style_.font_size > 0 ? style_.font_size : suitable_font_size(frame);
-        const int bounded = std::min(font_size, kMaxFontSize);
-        if (!typesetter_)
+    /// False if there is no font to draw them with.
+    bool prepare_tabs(Size frame) {
+        if (!std::exchange(looked_for_fonts_, true))
             typesetter_ = draw::Typesetter::create(style_.font);
-        if (!tabs_ || !tabs_->suits(bounded, frame.width))
-            tabs_.emplace(*typesetter_, style_, bounded, frame.width);
+        if (!typesetter_)
+            return false;
+
+        const int wanted = style_.font_size > 0 ? style_.font_size : suitable_font_size(frame);
+        const int font_size = std::min(wanted, kMaxFontSize);
+        if (!tabs_ || !tabs_->suits(font_size, frame.width))
+            tabs_.emplace(*typesetter_, style_, font_size, frame.width);
+        return true;
     }
 
     /// Stacks the results of the whole frame, as many as fit.
@@ -134,7 +139,8 @@ private:
     }
 
     OverlayStyle style_;
-    std::unique_ptr<draw::Typesetter> typesetter_; ///< Made on first use: finding fonts is slow.
+    bool looked_for_fonts_ = false; ///< It is slow, so it waits until there is text to draw.
+    std::unique_ptr<draw::Typesetter> typesetter_;
     std::optional<draw::Tabs> tabs_;
     std::vector<PlacedTab> placed_; ///< Of the current frame. A member, to keep its capacity.
 };

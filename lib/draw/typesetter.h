@@ -22,7 +22,7 @@ public:
     /// False in a build without Pango.
     static bool available();
 
-    /// Null unless available().
+    /// Null unless available(), and on a system with no font at all.
     static std::unique_ptr<Typesetter> create(const std::string& family);
 
     virtual Mask render(std::string_view text, const TextStyle& style) = 0;

@@ -46,6 +46,8 @@ class PangoTypesetter : public Typesetter {
 public:
     explicit PangoTypesetter(const std::string& family) {
         pango_font_description_set_family(font_.get(), family.c_str());
+        // Even has_font() needs a size.
+        pango_font_description_set_absolute_size(font_.get(), 16 * PANGO_SCALE);
 
         // Video is not tied to one screen's subpixel order, whatever the desktop's settings say.
         const Handle<cairo_font_options_t, cairo_font_options_destroy> options(
@@ -53,6 +55,11 @@ public:
         cairo_font_options_set_antialias(options.get(), CAIRO_ANTIALIAS_GRAY);
         cairo_font_options_set_hint_style(options.get(), CAIRO_HINT_STYLE_SLIGHT);
         pango_cairo_context_set_font_options(context_.get(), options.get());
+    }
+
+    bool has_font() const {
+        return Handle<PangoFont, g_object_unref>(
+                   pango_context_load_font(context_.get(), font_.get())) != nullptr;
     }
 
     Mask render(std::string_view text, const TextStyle& style) override {
@@ -102,7 +109,13 @@ bool Typesetter::available() {
 }
 
 std::unique_ptr<Typesetter> Typesetter::create(const std::string& family) {
-    return std::make_unique<PangoTypesetter>(family);
+    auto typesetter = std::make_unique<PangoTypesetter>(family);
+    if (typesetter->has_font())
+        return typesetter;
+
+    // Small root file systems often have none, and Pango would draw garbage.
+    g_message("No font is installed, so labels are not drawn. Install one, such as DejaVu Sans.");
+    return nullptr;
 }
 
 } // namespace npu::draw

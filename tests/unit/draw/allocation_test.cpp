@@ -3,6 +3,7 @@
 
 #include <gmock/gmock.h>
 
+#include "fonts.h"
 #include "scene.h"
 
 namespace {
@@ -33,8 +34,10 @@ void operator delete(void* memory, size_t /*size*/) noexcept {
 namespace npu::test {
 namespace {
 
+using SteadyState = NeedsAFont;
+
 // Whatever Pango renders is stored in a new mask, so this also shows that Pango is not called.
-TEST(Overlay, ChangingScoresAndPlacesAllocateNothing) {
+TEST_F(SteadyState, ChangingScoresAndPlacesAllocateNothing) {
     const Scene scene(PixelFormat::NV12, {320, 240});
     Results results = one_object({20, 120, 90, 200}, "a label too long for a short string");
     results.classes = {{7, "", 0.5F}};

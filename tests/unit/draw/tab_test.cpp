@@ -4,10 +4,14 @@
 #include <gmock/gmock.h>
 
 #include "draw/canvas.h"
+#include "fonts.h"
 #include "scene.h"
 
 namespace npu::test {
 namespace {
+
+using Tab = NeedsAFont;
+using FrameResults = NeedsAFont;
 
 constexpr Size kSize{320, 160};
 constexpr int kTabHeight = 22;
@@ -53,14 +57,14 @@ TEST(Text, IsBlendedAndReadableOnEveryColourAndFormat) {
     }
 }
 
-TEST(Tab, StandsOnItsBox) {
+TEST_F(Tab, StandsOnItsBox) {
     const Rect bounds = drawing_of(one_object(kPole)).drawn_bounds();
     EXPECT_EQ(bounds.x, 40);
     EXPECT_EQ(bounds.y, 60 - kTabHeight);
     EXPECT_GT(bounds.width, 30);
 }
 
-TEST(Tab, IsMovedWholeIntoTheFrame) {
+TEST_F(Tab, IsMovedWholeIntoTheFrame) {
     const Scene free = drawing_of(one_object(kPole));
     const Scene cornered = drawing_of(one_object({318, -10, 400, 4}));
     const int width = free.drawn_bounds().width;
@@ -71,7 +75,7 @@ TEST(Tab, IsMovedWholeIntoTheFrame) {
     }
 }
 
-TEST(Tab, GivesWayToABetterOne) {
+TEST_F(Tab, GivesWayToABetterOne) {
     Results results = one_object(kPole);
     const Scene alone = drawing_of(results);
     results.objects.push_back({{1, "dog", 0.3F}, kPole});
@@ -82,14 +86,14 @@ TEST(Tab, GivesWayToABetterOne) {
     EXPECT_TRUE(both.drawn(50, 70));
 }
 
-TEST(Tab, ShortensALongLabelButKeepsTheScore) {
+TEST_F(Tab, ShortensALongLabelButKeepsTheScore) {
     const std::string label(100'000, 'w');
     const Scene scene = drawing_of(one_object(kPole, label, 0.25F));
     EXPECT_GT(scene.drawn_bounds().width, 250);
     EXPECT_NE(scene.bytes(), drawing_of(one_object(kPole, label, 0.26F)).bytes());
 }
 
-TEST(Tab, ShowsTheNearestPercent) {
+TEST_F(Tab, ShowsTheNearestPercent) {
     const auto with = [](float score) {
         return drawing_of(one_object(kPole, "cat", score)).bytes();
     };
@@ -98,7 +102,7 @@ TEST(Tab, ShowsTheNearestPercent) {
     EXPECT_EQ(with(1.003F), with(1));
 }
 
-TEST(Tab, LeavesOutAScoreThatIsNoProbability) {
+TEST_F(Tab, LeavesOutAScoreThatIsNoProbability) {
     OverlayStyle no_scores = kStyle;
     no_scores.show_scores = false;
     const Scene label_only = drawing_of(one_object(kPole), no_scores);
@@ -107,7 +111,7 @@ TEST(Tab, LeavesOutAScoreThatIsNoProbability) {
         EXPECT_EQ(drawing_of(one_object(kPole, "cat", score)).bytes(), label_only.bytes()) << score;
 }
 
-TEST(Tab, CanShowTheScoreAlone) {
+TEST_F(Tab, CanShowTheScoreAlone) {
     OverlayStyle no_labels = kStyle;
     no_labels.show_labels = false;
     const Scene cat = drawing_of(one_object(kPole, "cat"), no_labels);
@@ -115,12 +119,12 @@ TEST(Tab, CanShowTheScoreAlone) {
     EXPECT_EQ(cat.bytes(), drawing_of(one_object(kPole, "giraffe"), no_labels).bytes());
 }
 
-TEST(Tab, NamesAClassWithoutALabelByItsId) {
+TEST_F(Tab, NamesAClassWithoutALabelByItsId) {
     EXPECT_EQ(drawing_of(one_object(kPole, "", 0.5F, 12)).bytes(),
               drawing_of(one_object(kPole, "class 12", 0.5F, 12)).bytes());
 }
 
-TEST(Tab, FollowsTheFrameAcrossSizesFormatsAndThreads) {
+TEST_F(Tab, FollowsTheFrameAcrossSizesFormatsAndThreads) {
     Overlay overlay;
     const auto tab_height = [&](PixelFormat format, Size size) {
         const Scene scene(format, size);
@@ -137,7 +141,7 @@ TEST(Tab, FollowsTheFrameAcrossSizesFormatsAndThreads) {
     EXPECT_EQ(tab_height(PixelFormat::GRAY8, {7680, 4320}), 110);
 }
 
-TEST(FrameResults, ClassesStackInTheCornerAsFarAsTheyFit) {
+TEST_F(FrameResults, ClassesStackInTheCornerAsFarAsTheyFit) {
     constexpr int kSpacing = 4;
     for (const auto& [given, shown] : {std::pair{1, 1}, {3, 3}, {1000, 6}}) {
         Results results;
@@ -149,7 +153,7 @@ TEST(FrameResults, ClassesStackInTheCornerAsFarAsTheyFit) {
     }
 }
 
-TEST(FrameResults, AnEmbeddingShowsItsShapeWhateverItsScale) {
+TEST_F(FrameResults, AnEmbeddingShowsItsShapeWhateverItsScale) {
     const auto with = [](std::vector<float> values) {
         return drawing_of({{}, {}, std::move(values)}).bytes();
     };
@@ -158,7 +162,7 @@ TEST(FrameResults, AnEmbeddingShowsItsShapeWhateverItsScale) {
     EXPECT_EQ(with({std::nanf(""), HUGE_VALF, 0}), with({0, 0, 0}));
 }
 
-TEST(FrameResults, AnEmbeddingGoesBelowTheClasses) {
+TEST_F(FrameResults, AnEmbeddingGoesBelowTheClasses) {
     Results results{{}, {{4, "tabby", 0.5F}}, {}};
     const Scene classes = drawing_of(results);
     results.embedding.assign(384, 1);

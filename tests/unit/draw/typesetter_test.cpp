@@ -1,15 +1,20 @@
-#include <numeric>
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
 #include <set>
 
+#include <glib.h>
 #include <gmock/gmock.h>
 
 #include "draw/typesetter.h"
+#include "fonts.h"
+#include "scene.h"
 
 namespace npu::draw {
 namespace {
 
 // Where no font has a character, Pango draws its code in a box, so these hold with any fonts.
-class Typesetting : public testing::Test {
+class Typesetting : public test::NeedsAFont {
 protected:
     Mask render(std::string_view text, int max_width = 600) {
         return typesetter_->render(text, {20, {max_width, 28}, false});
@@ -42,17 +47,36 @@ TEST_F(Typesetting, LineBreaksAndBadBytesHideNothing) {
 }
 
 TEST_F(Typesetting, LongTextEndsInAnEllipsis) {
-    const std::string text(60, 'm');
-    const Mask shortened = render(text, 150);
-    EXPECT_THAT(shortened.size.width, testing::AllOf(testing::Gt(100), testing::Le(150)));
+    const Mask mask = render(std::string(200, '|'), 150);
+    ASSERT_THAT(mask.size.width, testing::AllOf(testing::Gt(100), testing::Le(150)));
 
-    const auto ink_of = [](const Mask& mask) {
-        return std::accumulate(mask.coverage.begin(), mask.coverage.end(), 0);
+    const auto inked_rows_from = [&](int x) {
+        int rows = 0;
+        for (int y = 0; y < mask.size.height; ++y) {
+            const uint8_t* start = &mask.coverage[y * mask.size.width + x];
+            rows += *std::max_element(start, start + 8) > 0;
+        }
+        return rows;
     };
-    std::vector<int> inks_with_an_ellipsis;
-    for (size_t kept = 1; kept < 20; ++kept)
-        inks_with_an_ellipsis.push_back(ink_of(render(text.substr(0, kept) + "…")));
-    EXPECT_THAT(inks_with_an_ellipsis, testing::Contains(ink_of(shortened)));
+    // Dots are lower than bars.
+    EXPECT_LT(inked_rows_from(mask.size.width - 8), inked_rows_from(0) / 2);
+}
+
+[[noreturn]] void draw_without_fonts() {
+    const std::string config = testing::TempDir() + "npu-no-fonts.conf";
+    g_file_set_contents(config.c_str(), "<fontconfig/>", -1, nullptr);
+    g_setenv("FONTCONFIG_FILE", config.c_str(), TRUE);
+
+    const test::Scene scene(PixelFormat::NV12, {96, 64});
+    scene.draw(test::one_object({40, 40, 60, 60}));
+    std::remove(config.c_str());
+    std::_Exit(scene.drawn_bounds() == Rect{40, 40, 20, 20} ? 0 : 1);
+}
+
+TEST(WithoutFonts, BoxesAreDrawnAndTheUserIsTold) {
+    // Fontconfig reads its settings once, so this needs a fresh process.
+    testing::FLAGS_gtest_death_test_style = "threadsafe";
+    EXPECT_EXIT(draw_without_fonts(), testing::ExitedWithCode(0), "No font is installed");
 }
 
 } // namespace
