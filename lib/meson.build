@@ -21,12 +21,16 @@ npu_private_deps = [hwy_dep]
 npu_args = []
 
 subdir('core')
+subdir('model')
 subdir('preprocess')
+subdir('infer')
+subdir('decode')
+subdir('publish')
 subdir('draw')
 
 npu_lib = shared_library('npu', npu_sources,
   cpp_args: npu_args,
-  dependencies: [glib_dep, npu_private_deps],
+  dependencies: [glib_dep, dependency('threads'), npu_private_deps],
   install: true,
   install_dir: private_libdir)
 
@@ -34,3 +38,5 @@ npu_dep = declare_dependency(
   link_with: npu_lib,
   include_directories: '.',
   dependencies: [glib_dep, dependency('threads')])
+
+subdir('backends')

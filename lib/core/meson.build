@@ -1,1 +1,12 @@
-npu_sources += files('geometry.cpp', 'half.cpp', 'image.cpp', 'tensor.cpp', 'text.cpp')
+npu_sources += files(
+  'file.cpp',
+  'geometry.cpp',
+  'half.cpp',
+  'image.cpp',
+  'parse.cpp',
+  'results.cpp',
+  'shared_library.cpp',
+  'tensor.cpp',
+  'text.cpp',
+)
+npu_private_deps += cpp.find_library('dl', required: false)

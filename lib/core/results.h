@@ -22,6 +22,11 @@ struct Results {
     std::vector<Object> objects;         ///< Best first.
     std::vector<Classification> classes; ///< Of the whole frame, best first.
     std::vector<float> embedding;        ///< Of the whole frame.
+
+    /// Follows a scale or a crop. Objects that leave the picture are dropped.
+    void move_into(const Size& picture, const Transform& transform);
+    /// Takes in another model's results for the same frame.
+    void add_earlier(const Results& earlier);
 };
 
 } // namespace npu

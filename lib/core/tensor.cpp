@@ -101,6 +101,11 @@ bool TensorInfo::is_dynamic() const {
     return std::find(shape.begin(), shape.end(), kDynamic) != shape.end();
 }
 
+bool TensorInfo::is_vector() const {
+    const auto is_long = [](int64_t size) { return size > 1; };
+    return element_count() > 0 && std::count_if(shape.begin(), shape.end(), is_long) <= 1;
+}
+
 int64_t TensorInfo::element_count() const {
     int64_t count = 1;
     for (const int64_t size : shape)

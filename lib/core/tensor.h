@@ -39,6 +39,8 @@ struct TensorInfo {
     static TensorInfo dense(std::string name, DataType type, Dims shape, Quantization = {});
 
     bool is_dynamic() const;
+    /// Whether it has elements, and all of them along one axis.
+    bool is_vector() const;
     int64_t element_count() const;
     /// From the first element to the end of the last.
     size_t byte_size() const;

@@ -1,0 +1,151 @@
+#include "backends/onnx/onnx_file.h"
+
+#include <cstring>
+#include <utility>
+
+#include "backends/onnx/wire.h"
+#include "core/error.h"
+#include "core/file.h"
+
+namespace npu::onnx {
+
+namespace {
+
+// Field numbers of onnx.proto.
+enum ModelField { kGraph = 7, kOpsets = 8, kMetadata = 14 };
+enum GraphField { kNodes = 1, kInitializers = 5, kInputs = 11, kOutputs = 12 };
+enum NodeField { kNodeInputs = 1, kNodeOutputs = 2, kOperator = 4 };
+enum TensorField { kFloatData = 4, kTensorName = 8, kRawData = 9 };
+enum ValueField { kValueName = 1, kValueType = 2 };
+enum TypeField { kTensorType = 1 };
+enum TensorTypeField { kElementType = 1, kShape = 2 };
+enum ShapeField { kDimensions = 1 };
+enum DimensionField { kFixedSize = 1 };
+enum EntryField { kKey = 1, kValue = 2 };
+
+constexpr std::pair<int, DataType> kTypes[] = {
+    {1, DataType::Float32}, {2, DataType::UInt8}, {3, DataType::Int8},     {5, DataType::Int16},
+    {6, DataType::Int32},   {7, DataType::Int64}, {10, DataType::Float16}, {16, DataType::BFloat16},
+};
+
+constexpr int kMaxBatch = 256;
+
+using Initializers = std::map<std::string_view, std::string_view>;
+
+TensorInfo tensor_of(const Message& value) {
+    std::string name(value.bytes(kValueName));
+    const Message type = value.child(kValueType).child(kTensorType);
+    Dims shape;
+    for (const auto dimension : type.child(kShape).all(kDimensions)) {
+        const int64_t size = Message(dimension).integer(kFixedSize);
+        shape.push_back(size > 0 ? size : kDynamic);
+    }
+    const DataType element = data_type_of(type.integer(kElementType), name);
+    return TensorInfo::dense(std::move(name), element, std::move(shape));
+}
+
+/// The scales of the DequantizeLinear nodes, by the names of their outputs.
+std::map<std::string_view, float> steps_in(const Message& graph, const Initializers& initializers) {
+    std::map<std::string_view, float> steps;
+    for (const auto bytes : graph.all(kNodes)) {
+        const Message node(bytes);
+        const auto inputs = node.all(kNodeInputs);
+        if (node.bytes(kOperator) != "DequantizeLinear" || inputs.size() < 2 ||
+            initializers.count(inputs[1]) == 0)
+            continue;
+        const Message scale(initializers.at(inputs[1]));
+        const auto data = scale.bytes(scale.has(kRawData) ? kRawData : kFloatData);
+        if (data.size() == sizeof(float))
+            std::memcpy(&steps[node.bytes(kNodeOutputs)], data.data(), sizeof(float));
+    }
+    return steps;
+}
+
+Signature signature_of(const Message& model, const std::string& path) {
+    if (!model.has(kGraph) || !model.has(kOpsets))
+        throw WireError("it lacks a graph or an operator set");
+    const Message graph = model.child(kGraph);
+    Initializers initializers;
+    for (const auto bytes : graph.all(kInitializers))
+        initializers[Message(bytes).bytes(kTensorName)] = bytes;
+
+    Signature signature;
+    std::vector<std::string_view> inputs;
+    for (const auto bytes : graph.all(kInputs)) {
+        const Message value(bytes);
+        // Older exporters list the weights among the inputs.
+        if (initializers.count(value.bytes(kValueName)) > 0)
+            continue;
+        inputs.push_back(value.bytes(kValueName));
+        if (inputs.size() == 1)
+            signature.input = tensor_of(value);
+    }
+    if (inputs.size() != 1)
+        throw Error(Error::Kind::Model, path, " has ", inputs.size(), " inputs (",
+                    join(inputs, ", "), "). Export it with the picture as its only input.");
+
+    Dims& shape = signature.input.shape;
+    if (shape.size() == 4 && shape[0] > kMaxBatch)
+        throw Error(Error::Kind::Model, path, " has a batch of ", shape[0],
+                    ". Export it with a batch of at most ", kMaxBatch, ".");
+    if (shape.size() == 4 && shape[0] > 1)
+        signature.batch = std::exchange(shape[0], 1);
+
+    const auto steps = steps_in(graph, initializers);
+    for (const auto bytes : graph.all(kOutputs)) {
+        const TensorInfo& output = signature.outputs.emplace_back(tensor_of(Message(bytes)));
+        if (const auto step = steps.find(output.name); step != steps.end())
+            signature.output_steps[output.name] = step->second;
+    }
+    for (const auto bytes : model.all(kMetadata)) {
+        const Message entry(bytes);
+        signature.metadata[std::string(entry.bytes(kKey))] = entry.bytes(kValue);
+    }
+    return signature;
+}
+
+} // namespace
+
+Signature describe(const std::string& path) {
+    const MappedFile file(path, "model");
+    // Every exporter writes the IR version first: field 1, a varint.
+    if (file.bytes().empty() || file.bytes()[0] != 0x08)
+        throw Error(Error::Kind::Model, path,
+                    " is not an ONNX model. Check the file, or export the network to ONNX.");
+    try {
+        return signature_of(Message(file.bytes()), path);
+    } catch (const WireError& error) {
+        throw Error(Error::Kind::Model, "The ONNX model ", path,
+                    " is truncated or damaged: ", error.what(), ". Copy or download it again.");
+    }
+}
+
+DataType data_type_of(int number, const std::string& tensor) {
+    for (const auto& [known, type] : kTypes) {
+        if (known == number)
+            return type;
+    }
+    throw Error(Error::Kind::Model, "The tensor \"", tensor, "\" has ONNX's element type ", number,
+                ", which gst-npu does not read. Export it as float32.");
+}
+
+int number_of(DataType type) {
+    for (const auto& [number, known] : kTypes) {
+        if (known == type)
+            return number;
+    }
+    return 0;
+}
+
+TensorInfo item_of(TensorInfo whole, int batch) {
+    if (batch == 1)
+        return whole;
+    if (whole.shape.empty() || whole.shape[0] != batch)
+        throw Error(Error::Kind::Model, "The output \"", whole.name, "\" has the shape ",
+                    to_string(whole.shape), ", which does not begin with the batch of ", batch,
+                    ". Export the model with a batch of 1.");
+    whole.shape[0] = 1;
+    return whole;
+}
+
+} // namespace npu::onnx

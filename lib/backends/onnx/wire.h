@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string_view>
+#include <vector>
+
+namespace npu::onnx {
+
+struct WireError : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
+/// One level of a protobuf message. Nested messages stay bytes, so weights are never touched.
+class Message {
+public:
+    /// Throws WireError if the bytes are not a whole message.
+    explicit Message(std::string_view bytes);
+
+    std::vector<std::string_view> all(int number) const;
+    bool has(int number) const { return last(number) != nullptr; }
+    /// Absent fields are empty or 0.
+    std::string_view bytes(int number) const;
+    int64_t integer(int number) const;
+    Message child(int number) const { return Message(bytes(number)); }
+
+private:
+    struct Field {
+        uint64_t number;
+        uint64_t integer;
+        std::string_view bytes;
+    };
+
+    const Field* last(int number) const;
+
+    std::vector<Field> fields_;
+};
+
+} // namespace npu::onnx

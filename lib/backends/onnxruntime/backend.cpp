@@ -1,0 +1,150 @@
+#include <algorithm>
+#include <cstring>
+
+#include "backends/onnx/onnx_file.h"
+#include "backends/onnxruntime/api.h"
+#include "core/error.h"
+
+namespace npu::ort {
+
+namespace {
+
+Value allocate(const TensorInfo& info) {
+    OrtAllocator* allocator = nullptr;
+    check(api().GetAllocatorWithDefaultOptions(&allocator), "allocate");
+    return create<Value>(api().CreateTensorAsOrtValue, allocator, info.shape.data(),
+                         info.shape.size(),
+                         static_cast<ONNXTensorElementDataType>(onnx::number_of(info.type)));
+}
+
+std::byte* data_of(const Value& value) {
+    void* data = nullptr;
+    check(api().GetTensorMutableData(value.get(), &data), "read a tensor");
+    return static_cast<std::byte*>(data);
+}
+
+Dims shape_of(const Value& value) {
+    const auto info = create<ShapeInfo>(api().GetTensorTypeAndShape, value.get());
+    size_t rank = 0;
+    check(api().GetDimensionsCount(info.get(), &rank), "read a shape");
+    Dims shape(rank);
+    check(api().GetDimensions(info.get(), shape.data(), rank), "read a shape");
+    return shape;
+}
+
+/// Outputs come from the session's arena, which hands the same memory out run after run. That
+/// also serves outputs whose size depends on the picture.
+class OrtRequest : public Request {
+public:
+    OrtRequest(OrtSession* session, const Signature& signature, const std::string& path)
+        : session_(session), signature_(signature), action_("run " + path),
+          infos_(signature.outputs), outputs_(infos_.size()) {
+        TensorInfo whole = signature.input;
+        whole.shape[0] *= signature.batch;
+        input_ = allocate(whole);
+        input_data_ = data_of(input_);
+        std::memset(input_data_, 0, signature.input.byte_size() * signature.batch);
+        for (const TensorInfo& output : signature.outputs)
+            names_.push_back(output.name.c_str());
+    }
+
+    std::byte* input(int slot) override {
+        return input_data_ + slot * signature_.input.byte_size();
+    }
+
+    void run(int /*slots*/) override {
+        for (Value& output : outputs_)
+            output.reset();
+        const char* input_name = signature_.input.name.c_str();
+        const OrtValue* input = input_.get();
+        std::vector<OrtValue*> results(outputs_.size());
+        check(api().Run(session_, nullptr, &input_name, &input, 1, names_.data(), names_.size(),
+                        results.data()),
+              action_, "Check the model, and input-size if its input is dynamic.");
+
+        for (size_t index = 0; index < outputs_.size(); ++index)
+            outputs_[index].reset(results[index]);
+        for (size_t index = 0; index < outputs_.size(); ++index) {
+            TensorInfo& info = infos_[index];
+            info = onnx::item_of(TensorInfo::dense(info.name, info.type, shape_of(outputs_[index])),
+                                 signature_.batch);
+        }
+    }
+
+    TensorView output(size_t index, int slot) const override {
+        return {&infos_[index], data_of(outputs_[index]) + slot * infos_[index].byte_size()};
+    }
+
+    const std::vector<TensorInfo>& output_infos() const { return infos_; }
+
+private:
+    OrtSession* session_;
+    const Signature& signature_;
+    std::string action_;
+    Value input_;
+    std::byte* input_data_;
+    std::vector<const char*> names_;
+    std::vector<TensorInfo> infos_;
+    std::vector<Value> outputs_;
+};
+
+Session open_session(const std::string& path, const LoadOptions& load) {
+    // Each request brings its own thread to the pool that all of them share.
+    const int spare_cores = static_cast<int>(g_get_num_processors()) - load.requests;
+    const int threads = load.threads > 0 ? load.threads : 1 + std::max(spare_cores, 0);
+
+    const auto options = create<SessionOptions>(api().CreateSessionOptions);
+    check(api().SetIntraOpNumThreads(options.get(), threads), "set its threads");
+    check(api().AddSessionConfigEntry(options.get(), "session.intra_op.allow_spinning", "0"),
+          "set its threads");
+    OrtSession* session = nullptr;
+    check(api().CreateSession(environment(), path.c_str(), options.get(), &session), "load " + path,
+          "Export the model again, or point GST_NPU_ONNXRUNTIME at a newer library.");
+    return Session(session);
+}
+
+class OrtModel : public Model {
+public:
+    OrtModel(const std::string& path, const LoadOptions& options)
+        : path_(path), signature_(onnx::describe(path)), session_(open_session(path, options)) {
+        TensorInfo& input = signature_.input;
+        input = TensorInfo::dense(input.name, input.type, options.input_shape);
+
+        // Declared shapes are often symbolic, and sometimes wrong. A run gives the real ones.
+        OrtRequest trial(session_.get(), signature_, path_);
+        trial.run(1);
+        signature_.outputs = trial.output_infos();
+    }
+
+    const Signature& signature() const override { return signature_; }
+    std::string runtime() const override { return "ONNX Runtime " + version(); }
+
+    std::unique_ptr<Request> create_request() override {
+        return std::make_unique<OrtRequest>(session_.get(), signature_, path_);
+    }
+
+private:
+    std::string path_;
+    Signature signature_;
+    Session session_;
+};
+
+class OrtBackend : public Backend {
+public:
+    void require_runtime() const override { api(); }
+
+    Signature describe(const ModelFile& file) const override { return onnx::describe(file.path); }
+
+    std::unique_ptr<Model> load(const ModelFile& file, const LoadOptions& options) const override {
+        return std::make_unique<OrtModel>(file.path, options);
+    }
+};
+
+} // namespace
+
+} // namespace npu::ort
+
+const npu::Backend* npu_backend() {
+    static const npu::ort::OrtBackend backend;
+    return &backend;
+}

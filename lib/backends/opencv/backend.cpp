@@ -1,0 +1,132 @@
+#include "backends/onnx/onnx_file.h"
+#include "backends/opencv/network_files.h"
+#include "core/error.h"
+
+namespace npu::opencv {
+
+namespace {
+
+/// What the requests of one model share.
+struct Network {
+    std::string path;
+    std::unique_ptr<NetworkFiles> files;
+    Signature signature;
+
+    template <typename Call>
+    void attempt(const char* action, Call call) const {
+        try {
+            call();
+        } catch (const cv::Exception& error) {
+            throw Error(Error::Kind::Runtime, "OpenCV " CV_VERSION " cannot ", action, " ", path,
+                        ": ", join(words(error.err, "\n>"), " "), ". ", files->advice());
+        }
+    }
+};
+
+/// A cv::dnn::Net serves one thread, so each request has its own.
+class CvRequest : public Request {
+public:
+    explicit CvRequest(const Network& network) : network_(network) {
+        const Signature& signature = network.signature;
+        std::vector<int> shape(signature.input.shape.begin(), signature.input.shape.end());
+        shape[0] *= signature.batch;
+        network.attempt("load", [&] {
+            net_ = network.files->read();
+            input_ = cv::Mat(shape, CV_32F, cv::Scalar(0));
+            for (const TensorInfo& output : signature.outputs)
+                names_.push_back(output.name);
+            if (names_.empty())
+                names_ = net_.getUnconnectedOutLayersNames();
+        });
+    }
+
+    std::byte* input(int slot) override {
+        return reinterpret_cast<std::byte*>(input_.data) +
+               slot * network_.signature.input.byte_size();
+    }
+
+    void run(int /*slots*/) override {
+        network_.attempt("run", [&] {
+            net_.setInput(input_);
+            net_.forward(outputs_, names_);
+        });
+        infos_.clear();
+        for (size_t index = 0; index < names_.size(); ++index) {
+            const cv::Mat& output = outputs_.at(index);
+            if (output.type() != CV_32F || !output.isContinuous())
+                throw Error(Error::Kind::Model, "The output \"", names_[index], "\" of ",
+                            network_.path, " is not float32. ", network_.files->advice());
+            const Dims shape(output.size.p, output.size.p + output.dims);
+            infos_.push_back(
+                onnx::item_of(TensorInfo::dense(names_[index], DataType::Float32, shape),
+                              network_.signature.batch));
+        }
+    }
+
+    TensorView output(size_t index, int slot) const override {
+        const auto* data = reinterpret_cast<const std::byte*>(outputs_[index].data);
+        return {&infos_[index], data + slot * infos_[index].byte_size()};
+    }
+
+    const std::vector<TensorInfo>& output_infos() const { return infos_; }
+
+private:
+    const Network& network_;
+    cv::dnn::Net net_;
+    cv::Mat input_;
+    std::vector<std::string> names_;
+    std::vector<cv::Mat> outputs_;
+    std::vector<TensorInfo> infos_;
+};
+
+class CvModel : public Model {
+public:
+    CvModel(const std::string& path, const LoadOptions& options)
+        : network_{path, open_network_files(path), {}} {
+        Signature& signature = network_.signature = network_.files->describe();
+        if (signature.input.type != DataType::Float32)
+            throw Error(Error::Kind::Model, "OpenCV cannot load ", path, ": its input is ",
+                        name_of(signature.input.type), ", not float32. ", network_.files->advice());
+        signature.input =
+            TensorInfo::dense(signature.input.name, DataType::Float32, options.input_shape);
+        // OpenCV has one setting for the whole process, so it is touched only when asked.
+        if (options.threads > 0)
+            cv::setNumThreads(options.threads);
+
+        // Only a run gives the outputs' shapes, and finds the layers that OpenCV cannot run.
+        first_request_ = std::make_unique<CvRequest>(network_);
+        first_request_->run(1);
+        signature.outputs = first_request_->output_infos();
+    }
+
+    const Signature& signature() const override { return network_.signature; }
+    std::string runtime() const override { return "OpenCV " CV_VERSION; }
+
+    std::unique_ptr<Request> create_request() override {
+        return first_request_ ? std::move(first_request_) : std::make_unique<CvRequest>(network_);
+    }
+
+private:
+    Network network_;
+    std::unique_ptr<CvRequest> first_request_;
+};
+
+class CvBackend : public Backend {
+public:
+    Signature describe(const ModelFile& file) const override {
+        return open_network_files(file.path)->describe();
+    }
+
+    std::unique_ptr<Model> load(const ModelFile& file, const LoadOptions& options) const override {
+        return std::make_unique<CvModel>(file.path, options);
+    }
+};
+
+} // namespace
+
+} // namespace npu::opencv
+
+const npu::Backend* npu_backend() {
+    static const npu::opencv::CvBackend backend;
+    return &backend;
+}

@@ -1,0 +1,189 @@
+#include "backends/opencv/network_files.h"
+
+#include <cstring>
+
+#include "backends/onnx/onnx_file.h"
+#include "core/file.h"
+#include "core/parse.h"
+
+namespace npu::opencv {
+
+namespace {
+
+/// The file of the same name with another extension, or else the only such file in the folder.
+std::string companion(const std::string& path, const std::string& extension) {
+    if (extension_of(path) == extension)
+        return path;
+    std::string namesake = without_extension(path) + extension;
+    if (file_exists(namesake))
+        return namesake;
+
+    std::vector<std::string> found;
+    const Handle<GDir, g_dir_close> folder(g_dir_open(folder_of(path).c_str(), 0, nullptr));
+    while (const char* name = folder ? g_dir_read_name(folder.get()) : nullptr) {
+        if (extension_of(name) == extension)
+            found.push_back(folder_of(path) + "/" + name);
+    }
+    if (found.size() != 1)
+        throw Error(Error::Kind::NotFound, path, " needs its ", extension, " file. Put it at ",
+                    namesake, ".");
+    return found[0];
+}
+
+class OnnxFile : public NetworkFiles {
+public:
+    explicit OnnxFile(std::string path) : path_(std::move(path)) {}
+
+    Signature describe() const override { return onnx::describe(path_); }
+    cv::dnn::Net read() const override { return cv::dnn::readNetFromONNX(path_); }
+    std::string advice() const override {
+        return "OpenCV runs only simple ONNX models; use backend=onnxruntime.";
+    }
+
+private:
+    std::string path_;
+};
+
+class DarknetFiles : public NetworkFiles {
+public:
+    explicit DarknetFiles(const std::string& path)
+        : cfg_path_(companion(path, ".cfg")), weights_path_(companion(path, ".weights")) {
+        const std::string text = read_text_file(cfg_path_, "Darknet configuration");
+        std::string section;
+        for (const auto raw_line : words(text, "\n")) {
+            const std::string line = lower_case(split(raw_line, "#;")[0]);
+            const auto parts = split(line, "=");
+            if (!line.empty() && line[0] == '[')
+                section = line;
+            const bool in_region = section == "[yolo]" || section == "[region]";
+            if (section == "[net]" && parts.size() == 2)
+                net_[std::string(parts[0])] = parts[1];
+            if (!in_region || parts[0] != "thresh")
+                cfg_ += line + '\n';
+            // OpenCV would drop the scores below its own threshold, and suppress overlaps.
+            if (in_region && line == section) {
+                cfg_ += "thresh=0\n";
+                has_regions_ = true;
+            }
+        }
+    }
+
+    Signature describe() const override {
+        Signature signature;
+        signature.input =
+            TensorInfo::dense("data", DataType::Float32,
+                              {1, size_of("channels"), size_of("height"), size_of("width")});
+        signature.layout = InputLayout::Planar;
+        signature.metadata = net_;
+        signature.metadata["format"] = "darknet";
+        signature.metadata["regions"] = has_regions_ ? "1" : "0";
+        return signature;
+    }
+
+    cv::dnn::Net read() const override {
+        const MappedFile file(weights_path_, "model");
+        const auto weights = file.bytes();
+        const size_t header = header_size(weights);
+        cv::dnn::Net net =
+            cv::dnn::readNetFromDarknet(cfg_.data(), cfg_.size(), weights.data(), weights.size());
+
+        // OpenCV reads past the end of short weights without a word.
+        size_t expected = header;
+        for (const std::string& name : net.getLayerNames()) {
+            const auto layer = net.getLayer(net.getLayerId(name));
+            for (const cv::Mat& blob : layer->blobs)
+                expected += layer->type == "Region" ? 0 : blob.total() * sizeof(float);
+        }
+        if (expected != weights.size())
+            throw Error(Error::Kind::Model, weights_path_, " has ", weights.size(), " bytes, but ",
+                        cfg_path_, " needs ", expected, ". The weights are truncated or belong to ",
+                        "another network; get the matching pair.");
+        return net;
+    }
+
+    std::string advice() const override { return "Check " + cfg_path_ + "."; }
+
+private:
+    int size_of(const std::string& key) const {
+        if (net_.count(key) == 0)
+            throw Error(Error::Kind::Model, cfg_path_, " has no ", key,
+                        " in a [net] section. Use the network's own Darknet configuration.");
+        return parse_int(net_.at(key), 1, G_MAXINT, key + " in " + cfg_path_);
+    }
+
+    /// A version of three numbers, then a count of pictures that has 64 bits since version 0.2.
+    size_t header_size(std::string_view weights) const {
+        uint32_t version[3] = {UINT32_MAX};
+        if (weights.size() >= 20)
+            std::memcpy(version, weights.data(), sizeof version);
+        if (version[0] >= 1000 || version[1] >= 1000)
+            throw Error(Error::Kind::Model, weights_path_,
+                        " does not hold Darknet weights. Check the file.");
+        return version[0] * 10 + version[1] >= 2 ? 20 : 16;
+    }
+
+    std::string cfg_path_;
+    std::string weights_path_;
+    std::string cfg_;
+    std::map<std::string, std::string> net_;
+    bool has_regions_ = false;
+};
+
+class CaffeFiles : public NetworkFiles {
+public:
+    explicit CaffeFiles(const std::string& path)
+        : layers_path_(companion(path, ".prototxt")), weights_path_(companion(path, ".caffemodel")),
+          layers_(read_text_file(layers_path_, "Caffe network")) {}
+
+    Signature describe() const override {
+        // The input comes first, in either of Caffe's two spellings.
+        Dims shape;
+        bool after_key = false;
+        for (const auto line : words(layers_, "\n")) {
+            for (const auto word : words(split(line, "#")[0], " \t:{}[],")) {
+                const auto size = after_key ? to_int(word) : std::nullopt;
+                if (size && shape.size() < 4)
+                    shape.push_back(*size);
+                after_key = size || word == "dim" || word == "input_dim";
+            }
+        }
+        if (shape.size() != 4)
+            throw Error(Error::Kind::Model, layers_path_,
+                        " gives no input of four dimensions. Use the deploy form of the network.");
+        shape[0] = 1;
+
+        Signature signature;
+        signature.input = TensorInfo::dense("data", DataType::Float32, shape);
+        signature.layout = InputLayout::Planar;
+        signature.metadata["format"] = "caffe";
+        return signature;
+    }
+
+    cv::dnn::Net read() const override {
+        const MappedFile file(weights_path_, "model");
+        return cv::dnn::readNetFromCaffe(layers_.data(), layers_.size(), file.bytes().data(),
+                                         file.bytes().size());
+    }
+
+    std::string advice() const override {
+        return "Check that " + weights_path_ + " is whole and belongs to " + layers_path_ + ".";
+    }
+
+private:
+    std::string layers_path_;
+    std::string weights_path_;
+    std::string layers_;
+};
+
+} // namespace
+
+std::unique_ptr<NetworkFiles> open_network_files(const std::string& path) {
+    const std::string extension = extension_of(path);
+    if (extension == ".weights" || extension == ".cfg")
+        return std::make_unique<DarknetFiles>(path);
+    if (extension == ".caffemodel" || extension == ".prototxt")
+        return std::make_unique<CaffeFiles>(path);
+    return std::make_unique<OnnxFile>(path);
+}
+
+} // namespace npu::opencv

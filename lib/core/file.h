@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "core/handle.h"
+
+namespace npu {
+
+/// The bytes of a file. `role` is what errors call it, for example "model".
+class MappedFile {
+public:
+    MappedFile(const std::string& path, std::string_view role);
+
+    std::string_view bytes() const;
+
+private:
+    Handle<GMappedFile, g_mapped_file_unref> file_;
+};
+
+inline constexpr size_t kMaxTextFileSize = 4 << 20;
+
+/// UTF-8 text without its byte order mark, and with "\n" for every kind of line end.
+std::string read_text_file(const std::string& path, std::string_view role);
+
+bool file_exists(const std::string& path);
+
+/// The part from the last dot of the file's name, in lower case, or nothing.
+std::string extension_of(std::string_view path);
+std::string without_extension(std::string_view path);
+std::string folder_of(const std::string& path);
+
+} // namespace npu

@@ -1,0 +1,23 @@
+#include "core/shared_library.h"
+
+#include <dlfcn.h>
+
+#include "core/error.h"
+
+namespace npu {
+
+SharedLibrary::SharedLibrary(std::string name, std::string advice)
+    : name_(std::move(name)), advice_(std::move(advice)),
+      handle_(dlopen(name_.c_str(), RTLD_NOW | RTLD_LOCAL)) {
+    if (!handle_)
+        throw Error(Error::Kind::NotFound, "Cannot load ", name_, " (", dlerror(), "). ", advice_);
+}
+
+void* SharedLibrary::symbol(const char* name) const {
+    void* address = dlsym(handle_, name);
+    if (!address)
+        throw Error(Error::Kind::NotFound, name_, " has no function ", name, ". ", advice_);
+    return address;
+}
+
+} // namespace npu

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "model/head.h"
+
+namespace npu {
+
+/// An output that has some channels for each cell of a grid over the input.
+struct FeatureMap {
+    Field field;
+    int anchors = 1; ///< Above 1 where anchors have an axis of their own.
+    int64_t anchor_stride = 0;
+    std::optional<Role> role;
+
+    int channels() const { return field.channels; }
+};
+
+/// The outputs of one stride, by rising channel count.
+struct Level {
+    int stride = 0;
+    int rows = 0;
+    int columns = 0;
+    std::vector<FeatureMap> maps;
+};
+
+struct Pyramid {
+    std::vector<Level> levels; ///< Finest first. All have the same channel counts.
+    int mask_channels = 0;     ///< Of the mask prototypes, if there are any.
+};
+
+/// Sorts all outputs into levels, as NCHW or as NHWC, whichever fits every one of them.
+std::optional<Pyramid> find_pyramid(const HeadQuery& query);
+
+} // namespace npu

@@ -1,0 +1,81 @@
+#include "model/head.h"
+
+#include "model/exported_head.h"
+#include "model/raw_head.h"
+
+namespace npu {
+
+namespace {
+
+const char* shapes_taken_by(Family family) {
+    switch (family) {
+    case Family::Yolov2:
+    case Family::Yolov3:
+    case Family::Yolov4:
+        return "raw heads [1,anchors*(5+classes),H,W]";
+    case Family::Yolov5:
+    case Family::Yolov6:
+        return "[1,N,5+classes] or raw heads";
+    case Family::Yolov7:
+        return "[1,N,5+classes], [N,7] or raw heads";
+    case Family::Yolox:
+        return "[1,N,5+classes] with one row for each cell, or raw heads";
+    case Family::YoloxDecoded:
+        return "[1,N,5+classes]";
+    case Family::Yolov8:
+        return "[1,4+classes,N], [1,N,6] or raw heads";
+    case Family::Yolov10:
+        return "[1,N,6] or raw heads";
+    case Family::Yolo26:
+        return "[1,N,6], [1,4+classes,N] or raw heads";
+    case Family::Darknet:
+        return "[N,5+classes]";
+    case Family::Classifier:
+    case Family::Embedding:
+        break;
+    }
+    return "[1,N]";
+}
+
+} // namespace
+
+std::optional<int> HeadQuery::likely_class_count() const {
+    if (hints.class_count || !hints.labels)
+        return hints.class_count;
+    return hints.labels->names.size();
+}
+
+std::string HeadQuery::shapes() const {
+    std::vector<std::string> all;
+    for (const TensorInfo& output : outputs)
+        all.push_back(to_string(output.shape));
+    return join(all, " ");
+}
+
+Head recognize_head(const HeadQuery& query) {
+    const Hints& hints = query.hints;
+    if (hints.oriented_boxes.value_or(false))
+        throw UnknownHead("The model gives oriented boxes, which gst-npu does not decode. Use a ",
+                          "plain detector.");
+
+    auto head = recognize_exported_head(query);
+    if (!head)
+        head = recognize_raw_head(query);
+    if (!head && hints.family)
+        throw UnknownHead("The family ", name_in(kFamilies, *hints.family), " takes ",
+                          shapes_taken_by(*hints.family), ", but the model gives ", query.shapes(),
+                          ". Correct family, or leave it unset.");
+    if (!head)
+        throw UnknownHead("The model gives ", query.shapes(), ", which is not a known YOLO layout ",
+                          "for a ", query.input.size, " input. If it is a YOLO, set family.");
+
+    if (hints.class_count && head->class_count != *hints.class_count)
+        throw UnknownHead("The outputs ", query.shapes(), " hold ", head->class_count,
+                          " classes, but class-count or the model's metadata says ",
+                          *hints.class_count, ". Correct family or class-count.");
+    head->scores = hints.scores.value_or(head->scores);
+    head->normalized_boxes = hints.normalized_boxes.value_or(head->normalized_boxes);
+    return *head;
+}
+
+} // namespace npu

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "model/hints.h"
+
+namespace npu {
+
+/// One name a line. Empty lines, quotation marks and a running index before each name are dropped.
+Labels read_labels(const std::string& path);
+
+/// The names for a model of `class_count` classes. Throws if there are more or fewer.
+std::vector<std::string> fit_labels(const Labels& labels, int class_count);
+
+std::vector<std::string> coco_labels();
+
+} // namespace npu

@@ -1,0 +1,266 @@
+#include "model/modelinfo.h"
+
+#include <algorithm>
+
+#include "core/file.h"
+#include "model/input_format.h"
+#include "model/labels.h"
+
+namespace npu {
+
+namespace {
+
+using StringList = Handle<char*, g_strfreev>;
+
+std::vector<std::string> to_vector(const StringList& list) {
+    return {list.get(), list.get() + g_strv_length(list.get())};
+}
+
+constexpr Choice<ScoreKind> kScoreKinds[] = {{"logits", ScoreKind::Logits},
+                                             {"probabilities", ScoreKind::Probabilities}};
+constexpr Choice<bool> kCoordinates[] = {{"pixels", false}, {"normalized", true}};
+constexpr Choice<InputLayout> kLayouts[] = {{"nchw", InputLayout::Planar},
+                                            {"nhwc", InputLayout::Packed}};
+constexpr Choice<Role> kRoles[] = {{"boxes", Role::Boxes}, {"scores", Role::Scores}};
+constexpr Choice<bool> kIsInput[] = {{"input", true}, {"output", false}};
+
+// Upstream's ids that name a family.
+constexpr Choice<Family> kGroupIds[] = {
+    {"yolo-v8-out", Family::Yolov8},
+    {"yolo-v8-segmentation-out", Family::Yolov8},
+    {"yolo-26-end2end-out", Family::Yolo26},
+    {"yolox-out", Family::Yolox},
+    {"classification-generic-out", Family::Classifier},
+    {"classification-generic-softmaxed-out", Family::Classifier},
+};
+
+struct Value {
+    std::string text;
+    std::string origin;
+};
+
+/// Pixels 0..255 map linearly onto min..max, once or per channel.
+void read_ranges(const Value& ranges, PixelHints& pixels) {
+    const auto bounds = parse_numbers(ranges.text, ranges.origin);
+    pixels.mean.emplace();
+    pixels.scale.emplace();
+    for (size_t channel = 0; channel < 3; ++channel) {
+        const size_t low = bounds.size() == 6 ? 2 * channel : 0;
+        if ((bounds.size() != 2 && bounds.size() != 6) || bounds[low] >= bounds[low + 1])
+            throw Error(Error::Kind::Settings, ranges.origin, " is \"", ranges.text,
+                        "\". Give min,max once or for each of three channels, such as 0.0,1.0.");
+        const float scale = (bounds[low + 1] - bounds[low]) / 255;
+        (*pixels.scale)[channel] = scale;
+        (*pixels.mean)[channel] = 0 - bounds[low] / scale;
+    }
+}
+
+} // namespace
+
+/// Hands out each key once, so that what remains is unknown.
+class ModelInfo::Section {
+public:
+    Section(const ModelInfo& file, std::string name)
+        : file_(&file), name_(std::move(name)),
+          unread_(
+              to_vector(StringList(g_key_file_get_keys(keys(), name_.c_str(), nullptr, nullptr)))) {
+    }
+
+    bool is_header() const { return same_name(name_, "modelinfo"); }
+
+    int read_program() {
+        const auto program = take("program");
+        return program ? parse_int(program->text, 0, 1023, program->origin) : 0;
+    }
+
+    void read(const Signature& signature, Hints& hints) {
+        if (is_header())
+            read_header(hints);
+        else if (take_choice("dir", kIsInput).value_or(name_ == signature.input.name))
+            read_input(signature, hints);
+        else
+            read_output(signature, hints);
+
+        for (const char* upstream_only : {"id", "type", "dims", "dims-order"})
+            take(upstream_only);
+        for (const auto& key : unread_)
+            hints.warnings.push_back(concat(origin_of(key), " is not a key of that section and is ",
+                                            "ignored. Check its spelling and its place."));
+    }
+
+private:
+    GKeyFile* keys() const { return file_->keys_.get(); }
+
+    std::string origin_of(std::string_view key) const {
+        return concat(key, " in [", name_, "] of ", file_->path_);
+    }
+
+    /// The key as the file spells it. Of several, the last counts, as in any key file.
+    std::optional<std::string> take_key(std::string_view key) {
+        const auto others = [&](const std::string& spelt) { return !same_name(spelt, key); };
+        const auto matches = std::stable_partition(unread_.begin(), unread_.end(), others);
+        if (matches == unread_.end())
+            return std::nullopt;
+        std::string spelt = unread_.back();
+        unread_.erase(matches, unread_.end());
+        return spelt;
+    }
+
+    std::optional<Value> take(std::string_view key) {
+        const auto spelt = take_key(key);
+        if (!spelt)
+            return std::nullopt;
+        const GlibString raw(g_key_file_get_value(keys(), name_.c_str(), spelt->c_str(), nullptr));
+        return Value{std::string(unquote(trim(raw.get()))), origin_of(key)};
+    }
+
+    template <typename T, size_t N>
+    std::optional<T> take_choice(std::string_view key, const Choice<T> (&choices)[N]) {
+        const auto value = take(key);
+        if (!value)
+            return std::nullopt;
+        return parse_choice(value->text, choices, value->origin);
+    }
+
+    std::optional<Labels> take_names() {
+        const auto spelt = take_key("names");
+        if (!spelt)
+            return std::nullopt;
+        GlibError error;
+        const StringList list(g_key_file_get_string_list(keys(), name_.c_str(), spelt->c_str(),
+                                                         nullptr, error.out()));
+        if (error)
+            throw Error(Error::Kind::Settings, origin_of("names"), " is unreadable (",
+                        error->message, "). Write a backslash as \\\\ and a semicolon as \\;.");
+        Labels labels{{}, origin_of("names")};
+        for (const auto& name : to_vector(list)) {
+            if (!trim(name).empty())
+                labels.names.emplace_back(unquote(trim(name)));
+        }
+        return labels;
+    }
+
+    void read_header(Hints& hints) {
+        const auto version = take("version");
+        if (version && split(version->text, ".,")[0] != "1")
+            throw Error(Error::Kind::Settings, version->origin, " is \"", version->text,
+                        "\", but this gst-npu reads version 1.0. Correct it, or update gst-npu.");
+        read_program();
+
+        const auto group_id = take("group-id");
+        for (const auto& known : kGroupIds) {
+            if (group_id && same_name(group_id->text, known.name))
+                hints.family = known.value;
+        }
+        if (const auto family = take("family"))
+            hints.family = parse_family(family->text, family->origin);
+
+        hints.labels = take_names();
+        if (const auto labels = take("labels")) {
+            if (hints.labels)
+                throw Error(Error::Kind::Settings, labels->origin,
+                            " stands beside names. Remove one of the two.");
+            const bool absolute = g_path_is_absolute(labels->text.c_str());
+            hints.labels =
+                read_labels((absolute ? "" : folder_of(file_->path_) + "/") + labels->text);
+        }
+        if (const auto count = take("class-count"))
+            hints.class_count = parse_int(count->text, 1, kMaxClasses, count->origin);
+        if (const auto anchors = take("anchors"))
+            hints.anchors = parse_anchors(anchors->text, anchors->origin);
+        hints.scores = take_choice("scores", kScoreKinds);
+        hints.normalized_boxes = take_choice("coordinates", kCoordinates);
+    }
+
+    void read_input(const Signature& signature, Hints& hints) {
+        PixelHints& pixels = hints.pixels;
+        const auto mean = take("mean");
+        const auto scale = take("scale");
+        if (mean || scale) {
+            pixels.mean = mean ? parse_channels(mean->text, mean->origin) : PixelSettings().mean;
+            pixels.scale =
+                scale ? parse_channels(scale->text, scale->origin) : PixelSettings().scale;
+        }
+        if (const auto ranges = take("ranges")) {
+            if (mean || scale)
+                throw Error(Error::Kind::Settings, ranges->origin,
+                            " stands beside mean or scale. Give either ranges, or those two.");
+            read_ranges(*ranges, pixels);
+        }
+        pixels.color_order = take_choice("color-order", kColorOrders);
+        pixels.resize = take_choice("resize", kResizeModes);
+        if (const auto pad = take("pad-value"))
+            pixels.pad_value = parse_int(pad->text, 0, 255, pad->origin);
+        hints.layout = take_choice("layout", kLayouts);
+
+        if (const auto dims = take("dims")) {
+            Dims shape;
+            for (const auto size : words(dims->text, ",;x \t[]"))
+                shape.push_back(parse_int(size, -1, G_MAXINT, "A size of " + dims->origin));
+            hints.input_size = picture_size_in(shape, hints.layout);
+            if (!hints.layout && !signature.layout && signature.input.is_dynamic())
+                hints.layout = layout_of(shape);
+        }
+    }
+
+    void read_output(const Signature& signature, Hints& hints) {
+        const auto role = take_choice("role", kRoles);
+        if (!role)
+            return;
+        std::vector<std::string> names;
+        for (const TensorInfo& output : signature.outputs)
+            names.push_back(output.name);
+        if (!names.empty() && std::count(names.begin(), names.end(), name_) == 0)
+            throw Error(Error::Kind::Settings, origin_of("role"),
+                        " is for an output that the model lacks. Name the section after one of ",
+                        join(names, ", "), ".");
+        hints.roles[name_] = *role;
+    }
+
+    const ModelInfo* file_;
+    std::string name_;
+    std::vector<std::string> unread_;
+};
+
+ModelInfo::ModelInfo(const std::string& model_path)
+    : path_(model_path + ".modelinfo"), keys_(g_key_file_new()) {
+    if (!file_exists(path_))
+        path_ = without_extension(model_path) + ".modelinfo";
+    if (!file_exists(path_))
+        return;
+
+    const std::string text = read_text_file(path_, "model description");
+    GlibError error;
+    if (!g_key_file_load_from_data(keys_.get(), text.c_str(), text.size(), G_KEY_FILE_NONE,
+                                   error.out()))
+        throw Error(Error::Kind::Settings, "Cannot read ", path_, ": ", error->message,
+                    ". Begin with [modelinfo], and write each line as [section], key=value or ",
+                    "# comment.");
+}
+
+std::vector<ModelInfo::Section> ModelInfo::sections() const {
+    std::vector<Section> result;
+    for (const auto& name : to_vector(StringList(g_key_file_get_groups(keys_.get(), nullptr))))
+        result.emplace_back(*this, name);
+    return result;
+}
+
+int ModelInfo::program() const {
+    for (Section& section : sections()) {
+        if (section.is_header())
+            return section.read_program();
+    }
+    return 0;
+}
+
+Hints ModelInfo::hints(const Signature& signature) const {
+    Hints all;
+    for (Section& section : sections()) {
+        Hints hints;
+        section.read(signature, hints);
+        all.overlay(hints);
+    }
+    return all;
+}
+
+} // namespace npu

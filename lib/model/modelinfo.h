@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/handle.h"
+#include "model/backend.h"
+#include "model/hints.h"
+
+namespace npu {
+
+/// The key file beside a model. It extends upstream GStreamer's; docs/models.md lists the keys.
+class ModelInfo {
+public:
+    /// Reads `<model>.modelinfo`, else the same with the model's extension replaced, else nothing.
+    explicit ModelInfo(const std::string& model_path);
+
+    int program() const;
+    Hints hints(const Signature& signature) const;
+
+private:
+    class Section;
+
+    std::vector<Section> sections() const;
+
+    std::string path_;
+    Handle<GKeyFile, g_key_file_unref> keys_;
+};
+
+} // namespace npu
