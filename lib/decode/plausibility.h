@@ -1,0 +1,17 @@
+#pragma once
+
+#include "decode/candidates.h"
+#include "model/outputs.h"
+
+// Shapes leave some readings of a head open. Values betray the wrong ones, which would otherwise
+// give wrong boxes in silence. Each check throws an error that names the key to set.
+
+namespace npu {
+
+/// Reads the whole head, so it is meant for a model's first outputs only.
+void check_first_outputs(const Outputs& outputs, const std::vector<Grid>& grids);
+
+/// `box` is in pixels of the input.
+void check_candidate(const Description& model, const Candidate& candidate, const Box& box);
+
+} // namespace npu

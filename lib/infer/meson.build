@@ -1,0 +1,8 @@
+npu_sources += files(
+  'host_copies.cpp',
+  'job.cpp',
+  'request_pool.cpp',
+  'scheduler.cpp',
+  'stage.cpp',
+  'worker_threads.cpp',
+)

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+
+#include "model/backend.h"
+
+namespace npu {
+
+/// A request on loan from its pool, to which it returns with its last user.
+class Batch {
+public:
+    /// Where a slot's picture lay last time. Its padding is still there.
+    struct Padding {
+        Rect around;
+        PixelSettings pixels;
+    };
+
+    Batch(std::unique_ptr<Request> request, int slots)
+        : request_(std::move(request)), paddings_(slots) {}
+
+    Request& request() { return *request_; }
+    std::optional<Padding>& padding(int slot) { return paddings_[slot]; }
+
+    /// Hands out the slots in order, until they run out or the batch is sealed.
+    std::optional<int> add_slot();
+    void seal() { sealed_ = true; }
+    bool is_sealed() const { return sealed_; }
+    void reopen();
+
+private:
+    std::unique_ptr<Request> request_;
+    std::vector<std::optional<Padding>> paddings_;
+    std::atomic<int> next_slot_{0};
+    std::atomic<bool> sealed_{false};
+};
+
+struct Slot {
+    std::shared_ptr<Batch> batch;
+    int index = 0;
+};
+
+/// A model and its requests. Loans keep both alive. No call waits for a request to return.
+class RequestPool : public std::enable_shared_from_this<RequestPool> {
+public:
+    /// Makes `ready` requests now, and up to `capacity` as they are needed.
+    RequestPool(std::unique_ptr<Model> model, int ready, int capacity);
+
+    /// A slot to fill ahead of the scheduler. The last request stays in reserve, because a filled
+    /// slot may wait in a queue for ever.
+    std::optional<Slot> try_slot_ahead();
+    /// For the scheduler, which may take the reserve. Null if all are out.
+    std::shared_ptr<Batch> try_batch();
+
+    bool is_exhausted() const;
+
+private:
+    std::shared_ptr<Batch> lend(int reserve);
+    std::unique_ptr<Batch> make_batch();
+
+    std::unique_ptr<Model> model_;
+    mutable std::mutex mutex_;
+    std::vector<std::unique_ptr<Batch>> idle_;
+    int available_; ///< Idle, or not made yet.
+    std::weak_ptr<Batch> filling_ahead_;
+};
+
+} // namespace npu
