@@ -5,12 +5,14 @@ project('gst-npu', 'cpp',
   default_options: ['cpp_std=c++17', 'buildtype=release', 'warning_level=2'])
 
 cpp = meson.get_compiler('cpp')
+fs = import('fs')
 devenv = environment()
 
 # No header of the inference library is installed, so it lives beside its backends.
 private_libdir = get_option('prefix') / get_option('libdir') / 'gst-npu-1.0'
 
 subdir('lib')
+subdir('gst')
 subdir('tests')
 
 meson.add_devenv(devenv)

@@ -1,0 +1,174 @@
+// npuinfer loads a model and runs it on worker threads. Frames leave in order, with its outputs.
+//
+//   ... ! npupreprocess ! npuinfer model=yolox_nano.onnx ! npuyolodecode ! ...
+
+#include "elements/elements.h"
+#include "support/properties.h"
+#include "support/scheduled_stream.h"
+#include "support/stage_query.h"
+
+namespace npu::gst {
+
+namespace {
+
+struct InferSettings : StageSettings {
+    int batch_timeout_ms = 100;
+};
+
+class Infer : public Element {
+public:
+    explicit Infer(GstElement* element)
+        : Element(element), sink_pad_(add_pad("sink")), src_pad_(add_pad("src")) {
+        gst_pad_set_chain_function(sink_pad_, chain);
+        gst_pad_set_event_function(sink_pad_, sink_event);
+        gst_pad_set_query_function(sink_pad_, sink_query);
+        gst_pad_set_query_function(src_pad_, src_query);
+        gst_pad_set_activatemode_function(src_pad_, activate_src);
+    }
+
+    static void init_class(GstElementClass* klass) { klass->change_state = change_state; }
+
+    Settings<InferSettings> settings;
+
+private:
+    GstPad* add_pad(const char* name) {
+        GstPad* pad =
+            gst_pad_new_from_template(gst_element_get_pad_template(element(), name), name);
+        GST_PAD_SET_PROXY_CAPS(pad);
+        gst_element_add_pad(element(), pad);
+        return pad;
+    }
+
+    /// Null while stopped.
+    static std::shared_ptr<ScheduledStream> stream_of(void* object) {
+        return std::atomic_load(&of<Infer>(object).stream_);
+    }
+
+    void start() {
+        const auto chosen = settings.snapshot();
+        const auto stage = open_stage(*chosen);
+        report(*stage);
+        std::atomic_store(&stream_, std::make_shared<ScheduledStream>(
+                                        *this, src_pad_, stage,
+                                        std::chrono::milliseconds(chosen->batch_timeout_ms)));
+    }
+
+    void report(const Stage& stage) {
+        const Description& model = *stage.description;
+        GST_INFO_OBJECT(element(), "%s runs on %s", model.path.c_str(), stage.runtime.c_str());
+        for (const std::string& warning : model.warnings)
+            post(GST_MESSAGE_WARNING, warning);
+        if (!model.assumptions.empty())
+            post(GST_MESSAGE_INFO,
+                 concat("Assumed for ", model.path, ": ", join(model.assumptions, "; "),
+                        ". A .modelinfo file or properties can change these."));
+    }
+
+    void post(GstMessageType type, const std::string& text) {
+        // Of an info message, gst-launch-1.0 prints only the debug text.
+        const GlibString valid(g_utf8_make_valid(text.c_str(), -1));
+        const Handle<GError, g_error_free> error(
+            g_error_new_literal(GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS, valid.get()));
+        GstObject* source = GST_OBJECT(element());
+        gst_element_post_message(element(),
+                                 type == GST_MESSAGE_INFO
+                                     ? gst_message_new_info(source, error.get(), valid.get())
+                                     : gst_message_new_warning(source, error.get(), nullptr));
+    }
+
+    static GstStateChangeReturn change_state(GstElement* element, GstStateChange transition) {
+        auto& self = of<Infer>(element);
+        if (transition == GST_STATE_CHANGE_READY_TO_PAUSED) {
+            self.recover();
+            if (!self.attempt([&] { self.start(); }))
+                return GST_STATE_CHANGE_FAILURE;
+        }
+        const auto result = static_cast<GstElementClass*>(g_type_class_peek(GST_TYPE_ELEMENT))
+                                ->change_state(element, transition);
+        if (transition == GST_STATE_CHANGE_READY_TO_PAUSED)
+            gst_pad_push_event(self.sink_pad_, gst_event_new_reconfigure());
+        if (GST_STATE_TRANSITION_NEXT(transition) <= GST_STATE_READY)
+            std::atomic_store(&self.stream_, {});
+        return result;
+    }
+
+    static gboolean activate_src(GstPad*, GstObject* parent, GstPadMode mode, gboolean active) {
+        const auto stream = stream_of(parent);
+        if (mode != GST_PAD_MODE_PUSH || !stream)
+            return !active;
+        return active ? stream->start_task() : stream->stop_task();
+    }
+
+    static GstFlowReturn chain(GstPad*, GstObject* parent, GstBuffer* buffer) {
+        MiniRef<GstBuffer> frame(buffer);
+        const auto stream = stream_of(parent);
+        return stream ? stream->chain(std::move(frame)) : GST_FLOW_FLUSHING;
+    }
+
+    static gboolean sink_event(GstPad*, GstObject* parent, GstEvent* event) {
+        MiniRef<GstEvent> owned(event);
+        const auto stream = stream_of(parent);
+        return stream && stream->send_event(std::move(owned));
+    }
+
+    static gboolean sink_query(GstPad* pad, GstObject* parent, GstQuery* query) {
+        const auto stream = stream_of(parent);
+        if (is_stage_query(query)) {
+            answer_stage_query(query, stream ? stream->stage() : nullptr);
+            return stream != nullptr;
+        }
+        if (GST_QUERY_IS_SERIALIZED(query))
+            return stream && stream->send_serialized_query(query);
+        return gst_pad_query_default(pad, parent, query);
+    }
+
+    static gboolean src_query(GstPad* pad, GstObject* parent, GstQuery* query) {
+        if (!gst_pad_query_default(pad, parent, query))
+            return FALSE;
+        if (const auto stream = stream_of(parent);
+            stream && GST_QUERY_TYPE(query) == GST_QUERY_LATENCY)
+            stream->add_latency(query);
+        return TRUE;
+    }
+
+    GstPad* sink_pad_;
+    GstPad* src_pad_;
+    std::shared_ptr<ScheduledStream> stream_;
+};
+
+} // namespace
+
+const ElementType& infer_type() {
+    using S = InferSettings;
+    const Properties<Infer> add(kAtStart);
+    static const ElementType type{
+        "npuinfer",
+        "GstNpuInfer",
+        "NPU inference",
+        "Filter/Analyzer/Video",
+        "Runs a model on an accelerator or the CPU",
+        supported_video_caps,
+        GST_TYPE_ELEMENT,
+        Infer::init_class,
+        create<Infer>,
+        {
+            add.string("model", &S::model, "The model file"),
+            add.string("backend", &S::backend,
+                       "The runtime to use (unset: by the model's extension)"),
+            add.string("family", &S::family,
+                       "How to read the outputs, such as yolov8 or yolox (unset: by their shapes)"),
+            add.string("labels", &S::labels, "A file with one class name a line"),
+            add.string("anchors", &S::anchors,
+                       "Widths and heights for raw anchor-based heads, finest head first"),
+            add.string("input-size", &S::input_size,
+                       "WIDTHxHEIGHT, for a model with a dynamic input"),
+            add.integer("threads", &S::threads, 0, 256,
+                        "CPU threads for one run (0: the cores that requests leave free)"),
+            add.integer("requests", &S::requests, 1, 64, "How many runs are in flight at once"),
+            add.integer("batch-timeout", &S::batch_timeout_ms, 0, 60'000,
+                        "Milliseconds that a frame waits for a model's batch to fill"),
+        }};
+    return type;
+}
+
+} // namespace npu::gst

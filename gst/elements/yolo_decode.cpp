@@ -1,0 +1,59 @@
+// npuyolodecode turns a detector's outputs into objects.
+//
+//   ... ! npuinfer model=yolov8n.onnx ! npuyolodecode score-threshold=0.5 classes=person ! ...
+
+#include "decode/yolo_decoder.h"
+#include "elements/elements.h"
+#include "support/decoder.h"
+#include "support/properties.h"
+
+namespace npu::gst {
+
+namespace {
+
+class YoloDecode : public Decoder {
+public:
+    using Decoder::Decoder;
+
+    Settings<YoloSettings> settings;
+
+private:
+    void stop() override { decoder_ = {}; }
+
+    Results decode(const Outputs& outputs) override {
+        Results results;
+        results.objects = decoder_.decode(outputs, *settings.snapshot());
+        return results;
+    }
+
+    YoloDecoder decoder_;
+};
+
+} // namespace
+
+const ElementType& yolo_decode_type() {
+    using S = YoloSettings;
+    const Properties<YoloDecode> add(kAtOnce);
+    static const ElementType type{
+        "npuyolodecode",
+        "GstNpuYoloDecode",
+        "NPU YOLO decoder",
+        "Filter/Analyzer/Video",
+        "Turns the outputs of a YOLO model into objects",
+        any_video_caps,
+        Filter::parent_type(),
+        Filter::init_class,
+        create<YoloDecode>,
+        {
+            add.fraction("score-threshold", &S::score_threshold, "The least score of an object"),
+            add.fraction("iou-threshold", &S::iou_threshold,
+                         "The overlap above which the weaker of two boxes of a class is dropped"),
+            add.integer("max-detections", &S::max_detections, 1, 10'000,
+                        "The most objects in a frame"),
+            add.string("classes", &S::classes,
+                       "The classes to keep, as labels or numbers between commas (unset: all)"),
+        }};
+    return type;
+}
+
+} // namespace npu::gst

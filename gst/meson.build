@@ -1,0 +1,39 @@
+gst_deps = []
+foreach name : ['gstreamer-1.0', 'gstreamer-base-1.0', 'gstreamer-video-1.0']
+  gst_deps += dependency(name, version: '>= 1.14', include_type: 'system')
+endforeach
+
+# A library of its own, because a process may register each type of metadata only once.
+meta_lib = shared_library('npu-meta', 'meta/meta.cpp',
+  dependencies: [npu_dep, gst_deps],
+  install: true,
+  install_dir: private_libdir,
+  install_rpath: private_libdir)
+
+meta_dep = declare_dependency(
+  link_with: meta_lib,
+  include_directories: '.',
+  dependencies: [npu_dep, gst_deps])
+
+plugin = shared_module('gstnpu',
+  'elements/detect.cpp',
+  'elements/infer.cpp',
+  'elements/overlay.cpp',
+  'elements/plugin.cpp',
+  'elements/preprocess.cpp',
+  'elements/publish.cpp',
+  'elements/yolo_decode.cpp',
+  'support/element.cpp',
+  'support/filter.cpp',
+  'support/frame_copier.cpp',
+  'support/scheduled_stream.cpp',
+  'support/stage_query.cpp',
+  'support/video.cpp',
+  cpp_args: ['-DPACKAGE="gst-npu"', '-DNPU_VERSION="@0@"'.format(meson.project_version())],
+  dependencies: meta_dep,
+  gnu_symbol_visibility: 'hidden',
+  install: true,
+  install_dir: get_option('libdir') / 'gstreamer-1.0',
+  install_rpath: private_libdir)
+
+devenv.prepend('GST_PLUGIN_PATH', meson.current_build_dir())

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <gst/gst.h>
+
+#include "core/results.h"
+#include "infer/job.h"
+#include "model/outputs.h"
+
+namespace npu::gst {
+
+/// Immutable data that rides on a frame and is shared by its copies.
+template <typename Payload>
+struct Attachment {
+    std::shared_ptr<const Payload> payload;
+    Size size;              ///< Of the visible picture when it was attached.
+    Box area;               ///< Where that picture lies now, in the buffer's stored pixels.
+    bool displaced = false; ///< A scaler changed its shape, and may have added borders.
+
+    /// Replaces any earlier attachment of this kind. The buffer must be writable.
+    void attach_to(GstBuffer* buffer) const;
+    static void remove_from(GstBuffer* buffer);
+    static const Attachment* find(GstBuffer* buffer);
+};
+
+extern template struct Attachment<Job>;
+extern template struct Attachment<Outputs>;
+extern template struct Attachment<Results>;
+
+template <typename Payload>
+void attach(GstBuffer* buffer, std::shared_ptr<const Payload> payload, const Rect& visible) {
+    const Box area = Transform::between({0, 0, 1, 1}, visible)({0, 0, 1, 1});
+    Attachment<Payload>{std::move(payload), visible.size(), area}.attach_to(buffer);
+}
+
+/// The results in pixels of `visible`, whatever scaling and cropping came between. Null if the
+/// frame has none.
+std::shared_ptr<const Results> results_in(GstBuffer* buffer, const Rect& visible);
+
+/// Adds what was decoded from the buffer's outputs to its results, and removes the outputs, which
+/// frees their request.
+void replace_outputs(GstBuffer* buffer, Results decoded, const Rect& visible);
+
+} // namespace npu::gst

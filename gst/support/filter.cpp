@@ -1,0 +1,77 @@
+#include "support/filter.h"
+
+#include <utility>
+
+#include "meta/meta.h"
+
+namespace npu::gst {
+
+namespace {
+
+GstBaseTransformClass* parent_class() {
+    return static_cast<GstBaseTransformClass*>(g_type_class_peek(GST_TYPE_BASE_TRANSFORM));
+}
+
+} // namespace
+
+Filter::Filter(GstElement* element) : Element(element) {
+    // In this mode the base class leaves caps and allocation to the neighbours.
+    gst_base_transform_set_passthrough(GST_BASE_TRANSFORM(element), TRUE);
+}
+
+void Filter::init_class(GstElementClass* element_class) {
+    auto* klass = GST_BASE_TRANSFORM_CLASS(element_class);
+
+    klass->start = [](GstBaseTransform* base) -> gboolean {
+        auto& self = of<Filter>(base);
+        self.recover();
+        self.has_seen_results_ = false;
+        return self.attempt([&] { self.start(); });
+    };
+    klass->stop = [](GstBaseTransform* base) -> gboolean {
+        of<Filter>(base).stop();
+        return TRUE;
+    };
+    klass->set_caps = [](GstBaseTransform* base, GstCaps* caps, GstCaps*) -> gboolean {
+        auto& self = of<Filter>(base);
+        self.attempt([&] { self.info_ = video_info_of(caps); });
+        return TRUE;
+    };
+    klass->generate_output = [](GstBaseTransform* base, GstBuffer** output) {
+        auto& self = of<Filter>(base);
+        MiniRef<GstBuffer> frame(std::exchange(base->queued_buf, nullptr));
+        *output = nullptr;
+        if (frame && !self.attempt([&] { *output = self.process(std::move(frame)).release(); }))
+            return kFlowAfterError;
+        return GST_FLOW_OK;
+    };
+    klass->sink_event = [](GstBaseTransform* base, GstEvent* event) {
+        auto& self = of<Filter>(base);
+        if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP)
+            self.recover();
+        if (GST_EVENT_TYPE(event) == GST_EVENT_EOS)
+            self.attempt([&] { self.end_of_stream(); });
+        return parent_class()->sink_event(base, event);
+    };
+    klass->src_event = [](GstBaseTransform* base, GstEvent* event) {
+        if (GST_EVENT_TYPE(event) == GST_EVENT_RECONFIGURE)
+            of<Filter>(base).reconfigure();
+        return parent_class()->src_event(base, event);
+    };
+}
+
+std::shared_ptr<const Results> Filter::expect_results(GstBuffer* frame, const Rect& visible) {
+    auto results = results_in(frame, visible);
+    has_seen_results_ |= results != nullptr;
+    if (has_seen_results_)
+        return results;
+
+    if (Attachment<Outputs>::find(frame))
+        throw Error(Error::Kind::Settings, "The model's outputs have not been decoded. Put ",
+                    "npuyolodecode, or another decoder, right after npuinfer.");
+    throw Error(Error::Kind::Settings, "Frames arrive without results. Put npupreprocess ! ",
+                "npuinfer ! npuyolodecode before this element, with nothing between that flips, ",
+                "crops or encodes the video.");
+}
+
+} // namespace npu::gst

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <gst/base/gstbasetransform.h>
+
+#include "core/results.h"
+#include "support/element.h"
+#include "support/video.h"
+
+namespace npu::gst {
+
+/// An element through which video passes with its caps unchanged, on the caller's thread.
+/// Its methods may throw.
+class Filter : public Element {
+public:
+    explicit Filter(GstElement* element);
+
+    static GType parent_type() { return GST_TYPE_BASE_TRANSFORM; }
+    static void init_class(GstElementClass* element_class);
+
+protected:
+    virtual void start() {}
+    virtual void stop() {}
+    /// Returns the frame to pass on, which may be the same one.
+    virtual MiniRef<GstBuffer> process(MiniRef<GstBuffer> frame) = 0;
+    virtual void end_of_stream() {}
+    /// Called on any thread when something downstream has changed.
+    virtual void reconfigure() {}
+
+    GstPad* src_pad() const { return GST_BASE_TRANSFORM_SRC_PAD(element()); }
+    const GstVideoInfo& info() const { return info_; }
+
+    /// For elements that show results. A first frame without any means a miswired pipeline.
+    std::shared_ptr<const Results> expect_results(GstBuffer* frame, const Rect& visible);
+
+private:
+    GstVideoInfo info_{};
+    bool has_seen_results_ = false;
+};
+
+/// Lets metadata be changed. The pixels stay shared.
+inline MiniRef<GstBuffer> make_writable(MiniRef<GstBuffer> buffer) {
+    return MiniRef<GstBuffer>(gst_buffer_make_writable(buffer.release()));
+}
+
+} // namespace npu::gst

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "infer/job.h"
+#include "support/video.h"
+
+namespace npu::gst {
+
+/// Presents a buffer to the library, and maps it only if its pixels are read.
+class FrameSource {
+public:
+    FrameSource(const GstVideoInfo& info, GstBuffer* buffer)
+        : picture_{visible_rect(info, buffer), static_cast<double>(info.par_n) / info.par_d,
+                   [this, &info, buffer]() -> const Image& {
+                       if (!mapped_)
+                           mapped_.emplace(info, buffer, GST_MAP_READ);
+                       return mapped_->image();
+                   }} {}
+
+    const Picture& picture() const { return picture_; }
+    void unmap() { mapped_.reset(); }
+
+private:
+    std::optional<MappedFrame> mapped_;
+    Picture picture_;
+};
+
+} // namespace npu::gst

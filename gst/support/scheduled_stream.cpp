@@ -1,0 +1,184 @@
+#include "support/scheduled_stream.h"
+
+#include "meta/meta.h"
+#include "support/frame_source.h"
+
+namespace npu::gst {
+
+namespace {
+
+template <typename T>
+Scheduler::Payload to_payload(MiniRef<T> object) {
+    return {object.release(), unref_mini_object};
+}
+
+/// Upstream's pool must have room for the frames that wait here, or a camera starves.
+void declare_held_frames(GstQuery* query, guint held) {
+    if (gst_query_get_n_allocation_pools(query) == 0) {
+        GstCaps* caps = nullptr;
+        GstVideoInfo info;
+        gst_query_parse_allocation(query, &caps, nullptr);
+        const bool has_size = caps && gst_video_info_from_caps(&info, caps);
+        gst_query_add_allocation_pool(query, nullptr, has_size ? info.size : 0, 0, 0);
+    }
+    for (guint index = 0; index < gst_query_get_n_allocation_pools(query); ++index) {
+        GstBufferPool* pool = nullptr;
+        guint size = 0;
+        guint least = 0;
+        guint most = 0;
+        gst_query_parse_nth_allocation_pool(query, index, &pool, &size, &least, &most);
+        const Ref<GstBufferPool> owned(pool);
+        least += held;
+        gst_query_set_nth_allocation_pool(query, index, pool, size, least,
+                                          most == 0 ? 0 : std::max(most, least));
+    }
+}
+
+} // namespace
+
+ScheduledStream::ScheduledStream(Element& owner, GstPad* src_pad,
+                                 const std::shared_ptr<const Stage>& stage,
+                                 Scheduler::Clock::duration batch_timeout)
+    : owner_(owner), src_pad_(src_pad), stage_(stage), scheduler_(stage, batch_timeout) {}
+
+bool ScheduledStream::start_task() {
+    return gst_pad_start_task(
+        src_pad_, [](gpointer self) { static_cast<ScheduledStream*>(self)->push_next(); }, this,
+        nullptr);
+}
+
+bool ScheduledStream::stop_task() {
+    scheduler_.interrupt();
+    return gst_pad_stop_task(src_pad_);
+}
+
+void ScheduledStream::pause_task() {
+    scheduler_.interrupt();
+    gst_pad_pause_task(src_pad_);
+}
+
+GstFlowReturn ScheduledStream::chain(MiniRef<GstBuffer> frame) {
+    bool accepted = false;
+    owner_.attempt([&] {
+        const auto* attached = Attachment<Job>::find(frame.get());
+        if (!attached)
+            throw Error(Error::Kind::Settings, "Frames arrive without a picture for the model. ",
+                        "Put npupreprocess right before npuinfer.");
+        const auto job = attached->payload;
+        FrameSource source(info_, frame.get());
+        accepted = scheduler_.push(*job, source.picture(), [&] {
+            source.unmap();
+            return to_payload(std::move(frame));
+        });
+    });
+    static_assert(kFlowAfterError == GST_FLOW_FLUSHING);
+    return reported_flow_ = accepted ? flow_.load() : GST_FLOW_FLUSHING;
+}
+
+void ScheduledStream::push_next() {
+    auto item = scheduler_.pop();
+    if (!item)
+        gst_pad_pause_task(src_pad_);
+    else if (GST_IS_EVENT(item->payload.get()))
+        gst_pad_push_event(src_pad_, GST_EVENT(item->payload.release()));
+    else if (!owner_.attempt([&] { push_frame(std::move(*item)); }))
+        flow_ = kFlowAfterError;
+}
+
+void ScheduledStream::push_frame(Scheduler::Item item) {
+    if (item.failure)
+        std::rethrow_exception(item.failure);
+    if (latency_.update(item.latency) && is_live_)
+        gst_element_post_message(owner_.element(),
+                                 gst_message_new_latency(GST_OBJECT(owner_.element())));
+
+    GstBuffer* frame = gst_buffer_make_writable(GST_BUFFER(item.payload.release()));
+    Attachment<Job>::remove_from(frame);
+    attach(frame, std::move(item.outputs), item.visible);
+    flow_ = gst_pad_push(src_pad_, frame);
+}
+
+bool ScheduledStream::send_event(MiniRef<GstEvent> event) {
+    switch (GST_EVENT_TYPE(event.get())) {
+    case GST_EVENT_FLUSH_START: {
+        // Downstream first, in case the task is blocked there.
+        const bool sent = gst_pad_push_event(src_pad_, event.release());
+        pause_task();
+        return sent;
+    }
+    case GST_EVENT_FLUSH_STOP:
+        return flush(std::move(event));
+    case GST_EVENT_EOS:
+        return finish(std::move(event));
+    case GST_EVENT_STREAM_START:
+    case GST_EVENT_SEGMENT:
+        // Downstream's "enough" held for the old segment only.
+        scheduler_.drain();
+        if (flow_ == GST_FLOW_EOS)
+            flow_ = GST_FLOW_OK;
+        break;
+    case GST_EVENT_CAPS: {
+        GstCaps* caps = nullptr;
+        gst_event_parse_caps(event.get(), &caps);
+        owner_.attempt([&] { info_ = video_info_of(caps); });
+        scheduler_.run_partial_batch();
+        break;
+    }
+    default:
+        break;
+    }
+    if (GST_EVENT_IS_SERIALIZED(event.get()))
+        return scheduler_.push(to_payload(std::move(event)));
+    return gst_pad_push_event(src_pad_, event.release());
+}
+
+bool ScheduledStream::flush(MiniRef<GstEvent> flush_stop) {
+    pause_task();
+    const auto left = scheduler_.reset();
+    flow_ = reported_flow_ = GST_FLOW_OK;
+    owner_.recover();
+    const bool sent = gst_pad_push_event(src_pad_, flush_stop.release());
+
+    // Caps and tags outlast a flush, and upstream will not send them again.
+    for (const auto& payload : left) {
+        auto* event = static_cast<GstEvent*>(payload.get());
+        if (GST_IS_EVENT(event) && GST_EVENT_IS_STICKY(event) &&
+            GST_EVENT_TYPE(event) != GST_EVENT_SEGMENT)
+            gst_pad_store_sticky_event(src_pad_, event);
+    }
+    return gst_pad_is_active(src_pad_) && start_task() && sent;
+}
+
+bool ScheduledStream::finish(MiniRef<GstEvent> eos) {
+    if (!scheduler_.drain())
+        return false;
+    // No later frame can carry a failure of the last pushes upstream.
+    const GstFlowReturn flow = flow_;
+    if ((flow == GST_FLOW_NOT_LINKED || flow == GST_FLOW_NOT_NEGOTIATED) && flow != reported_flow_)
+        GST_ELEMENT_FLOW_ERROR(owner_.element(), flow);
+    return gst_pad_push_event(src_pad_, eos.release());
+}
+
+bool ScheduledStream::send_serialized_query(GstQuery* query) {
+    if (!scheduler_.drain())
+        return false;
+    const bool answered = gst_pad_peer_query(src_pad_, query);
+    if (GST_QUERY_TYPE(query) != GST_QUERY_ALLOCATION)
+        return answered;
+    // One more is on its way downstream.
+    declare_held_frames(query, scheduler_.capacity() + 1);
+    return true;
+}
+
+void ScheduledStream::add_latency(GstQuery* query) {
+    gboolean live = FALSE;
+    GstClockTime least = 0;
+    GstClockTime most = 0;
+    gst_query_parse_latency(query, &live, &least, &most);
+    is_live_ = live;
+    const GstClockTime own = std::chrono::nanoseconds(latency_.announced()).count();
+    gst_query_set_latency(query, live, least + own,
+                          GST_CLOCK_TIME_IS_VALID(most) ? most + own : most);
+}
+
+} // namespace npu::gst

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "infer/latency_estimate.h"
+#include "infer/scheduler.h"
+#include "support/element.h"
+#include "support/video.h"
+
+namespace npu::gst {
+
+/// Carries a stream through a Scheduler, from a sink pad's callbacks to a source pad's task.
+class ScheduledStream {
+public:
+    ScheduledStream(Element& owner, GstPad* src_pad, const std::shared_ptr<const Stage>& stage,
+                    Scheduler::Clock::duration batch_timeout);
+
+    const std::shared_ptr<const Stage>& stage() const { return stage_; }
+
+    bool start_task();
+    bool stop_task();
+
+    GstFlowReturn chain(MiniRef<GstBuffer> frame);
+    bool send_event(MiniRef<GstEvent> event);
+    bool send_serialized_query(GstQuery* query);
+    /// Adds to an answered latency query.
+    void add_latency(GstQuery* query);
+
+private:
+    void push_next();
+    void push_frame(Scheduler::Item item);
+    void pause_task();
+    bool flush(MiniRef<GstEvent> flush_stop);
+    bool finish(MiniRef<GstEvent> eos);
+
+    Element& owner_;
+    GstPad* src_pad_;
+    std::shared_ptr<const Stage> stage_;
+    Scheduler scheduler_;
+    GstVideoInfo info_{}; ///< Of the frames that enter.
+
+    std::atomic<GstFlowReturn> flow_{GST_FLOW_OK}; ///< Of the latest push.
+    GstFlowReturn reported_flow_ = GST_FLOW_OK;
+    LatencyEstimate latency_;
+    std::atomic<bool> is_live_{false};
+};
+
+} // namespace npu::gst
