@@ -1,1 +1,12 @@
-unit_tests += {'preprocess': {'sources': files('placement_test.cpp')}}
+unit_tests += {
+  'preprocess': {
+    'sources': files(
+      'padding_test.cpp',
+      'placement_test.cpp',
+      'preprocessor_test.cpp',
+      'reference_test.cpp',
+      'test_tensor.cpp',
+    ),
+    'dependencies': [hwy_dep],
+  },
+}

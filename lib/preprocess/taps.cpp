@@ -1,0 +1,101 @@
+#include "preprocess/taps.h"
+
+#include <algorithm>
+
+namespace npu {
+
+namespace {
+
+constexpr int kOne = 1 << kWeightBits;
+
+struct Span {
+    int start;
+    int length;
+};
+
+/// `grid` is the part of a surface that covers `target`. Each shift halves a resolution.
+void find_taps(Span source, int source_shift, Span target, Span grid, int grid_shift,
+               std::vector<Tap>& taps) {
+    const double ratio = static_cast<double>(source.length) / target.length;
+    const double per_pixel = 1.0 / (1 << source_shift);
+    const double first = source.start >> source_shift;
+    const double last = (source.start + source.length - 1) >> source_shift;
+
+    taps.resize(grid.length);
+    for (int i = 0; i < grid.length; ++i) {
+        const double centre = (grid.start + i + 0.5) * (1 << grid_shift) - target.start;
+        const double position = (source.start + centre * ratio) * per_pixel - 0.5;
+        const auto fixed = static_cast<int64_t>(std::clamp(position, first, last) * kOne);
+        const int nearer = (fixed + kOne / 2) >> kWeightBits;
+        const int rest = fixed - int64_t{nearer} * kOne;
+        taps[i] = {nearer, nearer + (rest > 0) - (rest < 0), std::abs(rest)};
+    }
+}
+
+int lowest(const Tap& tap) {
+    return std::min(tap.nearer, tap.farther);
+}
+
+int highest(const Tap& tap) {
+    return std::max(tap.nearer, tap.farther);
+}
+
+bool windows_hold(const std::vector<Tap>& columns, size_t results) {
+    for (size_t i = 0; i < columns.size(); i += results) {
+        const Tap& last = columns[std::min(i + results, columns.size()) - 1];
+        if (highest(last) - lowest(columns[i]) >= Windows::kBytes)
+            return false;
+    }
+    return true;
+}
+
+void find_windows(const std::vector<Tap>& columns, Windows& windows) {
+    // No window may pass the last sample, which can be the last byte of the frame.
+    const int last_start = highest(columns.back()) + 1 - Windows::kBytes;
+    windows.per_group = 0;
+    if (last_start < 0)
+        return;
+
+    int results = Windows::kGroup;
+    while (!windows_hold(columns, results))
+        results /= 2;
+    windows.per_group = Windows::kGroup / results;
+
+    const int width = columns.size();
+    const int padded = padded_width(width);
+    windows.starts.resize(padded / results);
+    windows.picks.resize(padded * 2);
+    windows.low_weights.resize(padded);
+    windows.pair_weights.resize(padded);
+
+    const auto tap_at = [&](int x) { return columns[std::min(x, width - 1)]; };
+    int x = 0;
+    for (int32_t& start : windows.starts) {
+        start = std::min(lowest(tap_at(x)), last_start);
+        for (const int end = x + results; x < end; ++x) {
+            const Tap tap = tap_at(x);
+            windows.picks[2 * x] = tap.nearer - start;
+            windows.picks[2 * x + 1] = tap.farther - start;
+            windows.low_weights[x] = kOne - tap.weight - tap.weight / 256;
+            windows.pair_weights[x] = tap.weight;
+        }
+    }
+}
+
+} // namespace
+
+void Taps::update(const Component& component, const Placement& placement, const Surface& surface) {
+    const auto& [source, target] = placement;
+    const Rect grid = surface.cover(target);
+    find_taps({source.y, source.height}, component.shift_y, {target.y, target.height},
+              {grid.y, grid.height}, surface.shift, rows);
+    find_taps({source.x, source.width}, component.shift_x, {target.x, target.width},
+              {grid.x, grid.width}, surface.shift, columns);
+    for (Tap& tap : columns) {
+        tap.nearer = component.offset + tap.nearer * component.step;
+        tap.farther = component.offset + tap.farther * component.step;
+    }
+    find_windows(columns, windows);
+}
+
+} // namespace npu

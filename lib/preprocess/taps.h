@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/image.h"
+#include "core/input.h"
+#include "preprocess/surface.h"
+
+namespace npu {
+
+inline constexpr int kWeightBits = 15;
+
+/// The two samples that one result lies between. Both are the same one if it suffices.
+struct Tap {
+    int nearer = 0;
+    int farther = 0;
+    int weight = 0; ///< Of the farther one, so at most a half.
+};
+
+/// Horizontal taps as vector code needs them. That has no fast way to gather bytes, but can load
+/// a short window of a row and shuffle it. Each group of results is shared out evenly among as
+/// few windows as hold its samples.
+struct Windows {
+    static constexpr int kBytes = 16;
+    static constexpr int kGroup = 8;
+    /// Tables and resampled rows are padded to a multiple of this many results.
+    static constexpr int kPadding = 16;
+
+    int per_group = 0;           ///< 1, 2, 4 or 8; 0 if the row is shorter than a window.
+    std::vector<int32_t> starts; ///< The offset of each window in the row.
+    std::vector<uint8_t> picks;  ///< Per result: its nearer and farther sample, within its window.
+    std::vector<uint16_t> low_weights; ///< Per result: see weigh() in the vector kernels.
+    std::vector<uint16_t> pair_weights;
+};
+
+/// Where the samples of one component lie for each pixel of a surface.
+struct Taps {
+    std::vector<Tap> rows;    ///< As row numbers of the plane.
+    std::vector<Tap> columns; ///< As byte offsets in a row.
+    Windows windows;
+
+    /// Reuses the tables' memory, since every crop of a frame has its own placement.
+    void update(const Component& component, const Placement& placement, const Surface& surface);
+};
+
+inline int padded_width(int width) {
+    return (width + Windows::kPadding - 1) / Windows::kPadding * Windows::kPadding;
+}
+
+} // namespace npu

@@ -1,0 +1,254 @@
+#include <cmath>
+#include <random>
+
+#include <gmock/gmock.h>
+#include <hwy/targets.h>
+
+#include "core/text.h"
+#include "preprocess/preprocessor.h"
+#include "preprocess/reference.h"
+#include "support/test_image.h"
+#include "test_tensor.h"
+
+namespace npu {
+namespace {
+
+using test::TestImage;
+using test::TestTensor;
+
+constexpr Colorimetry kColorimetries[] = {
+    kBt601, kBt709, {kBt601.kr, kBt601.kb, true}, {kBt709.kr, kBt709.kb, true}};
+constexpr DataType kTypes[] = {DataType::UInt8,    DataType::Int8,   DataType::Int16,
+                               DataType::Int32,    DataType::Int64,  DataType::Float16,
+                               DataType::BFloat16, DataType::Float32};
+
+constexpr PixelSettings kRaw{};
+constexpr PixelSettings kUnit{ColorOrder::Rgb, {}, {1.F / 255, 1.F / 255, 1.F / 255}};
+constexpr PixelSettings kImageNet{
+    ColorOrder::Bgr, {103.53F, 116.28F, 123.675F}, {1 / 57.375F, 1 / 57.12F, 1 / 58.395F}};
+
+/// Settings, each with a quantisation that integer tensors use.
+constexpr std::pair<PixelSettings, Quantization> kNormalisations[] = {
+    {kRaw, {1, 0}},          {kUnit, {1.F / 255, -128}}, {kUnit, {1.F / 64, 0}},
+    {kImageNet, {0.02F, 9}}, {kImageNet, {0.005F, 0}},   {kImageNet, {0.001F, 100}},
+};
+
+Rect whole(Size size) {
+    return {0, 0, size.width, size.height};
+}
+
+/// Every kernel set that this processor runs.
+std::vector<const Kernels*> all_kernels() {
+    std::vector<const Kernels*> all{&scalar_kernels()};
+    for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
+        hwy::SetSupportedTargetsForTest(target);
+        if (std::count(all.begin(), all.end(), &best_kernels()) == 0)
+            all.push_back(&best_kernels());
+    }
+    hwy::SetSupportedTargetsForTest(0);
+    return all;
+}
+
+/// The distance from `value` to the next one that the tensor can hold.
+float step_at(float value, const InputFormat& input) {
+    if (is_integer(input.type))
+        return input.quantization.scale;
+    if (input.type == DataType::Float32)
+        return 0;
+    return std::abs(value) / (input.type == DataType::Float16 ? 1024 : 128);
+}
+
+/// One preprocessor serves a whole test, so that stale tables would show.
+class Preprocess : public testing::TestWithParam<const Kernels*> {
+protected:
+    int between(int low, int high) { return low + random_() % (high - low + 1); }
+
+    template <typename Range>
+    auto one_of(const Range& range) {
+        return range[between(0, std::size(range) - 1)];
+    }
+
+    Rect part_of(Size size) {
+        const int width = between(1, size.width);
+        const int height = between(1, size.height);
+        return {between(0, size.width - width), between(0, size.height - height), width, height};
+    }
+
+    /// Noise shows any error of position or weight, and holds colours beyond RGB's range.
+    TestImage noise(PixelFormat format, Size size, Colorimetry colorimetry = {}, int padding = 0) {
+        TestImage frame(format, size, colorimetry, padding);
+        for (int plane = 0; plane < 3; ++plane)
+            std::generate_n(frame.image().planes[plane].data, frame.bytes()[plane].size(),
+                            std::ref(random_));
+        return frame;
+    }
+
+    TestTensor run(const Image& image, const Placement& placement, const PixelSettings& settings,
+                   TestTensor tensor) {
+        preprocessor_.run(image, placement, settings, tensor.format(), tensor.data());
+        return tensor;
+    }
+
+    void expect_like_reference(const Image& image, const Placement& placement,
+                               const PixelSettings& settings, TestTensor expected) {
+        const InputFormat input = expected.format();
+        SCOPED_TRACE(concat(info_of(image.format).name, " ", placement.source, " to ",
+                            placement.target, " of ", name_of(input.type), " layout ",
+                            static_cast<int>(input.layout), " channels ", input.channels));
+        const TestTensor actual = run(image, placement, settings, expected);
+        preprocess_reference(image, placement, settings, input, expected.data());
+        ASSERT_TRUE(actual.is_untouched_outside(placement.target));
+
+        // Table look-ups round to whole levels.
+        constexpr float kLevels = 0.65F;
+        const std::vector<float> got = actual.pixels(placement.target);
+        const std::vector<float> wanted = expected.pixels(placement.target);
+        for (size_t i = 0; i < got.size(); ++i) {
+            const float level = settings.scale[i % input.channels];
+            ASSERT_NEAR(got[i], wanted[i], kLevels * level + step_at(wanted[i], input)) << i;
+        }
+    }
+
+private:
+    std::mt19937 random_{1};
+    Preprocessor preprocessor_{*GetParam()};
+};
+
+TEST_P(Preprocess, MatchesTheReferenceForEveryFormatAndRatio) {
+    // The ratios need every number of windows, and the first rows are shorter than one.
+    for (const FormatInfo& info : pixel_formats()) {
+        for (const int width : {1, 2, 15, 16, 17, 37, 74, 111, 117, 200, 701}) {
+            const TestImage frame = noise(info.format, {width, 7}, one_of(kColorimetries));
+            expect_like_reference(frame.image(), {whole({width, 7}), whole({37, 3})}, kRaw,
+                                  {{37, 3}, InputLayout::Planar});
+        }
+    }
+}
+
+TEST_P(Preprocess, MatchesTheReferenceForEveryKindOfTensor) {
+    const TestImage frame = noise(PixelFormat::NV12, {101, 9});
+    const Placement placement{{3, 1, 97, 7}, {1, 1, 35, 3}};
+    for (const DataType type : kTypes) {
+        for (const auto& [settings, quantization] : kNormalisations) {
+            for (const InputLayout layout : {InputLayout::Planar, InputLayout::Packed}) {
+                for (const int channels : {1, 3})
+                    expect_like_reference(frame.image(), placement, settings,
+                                          {{38, 5},
+                                           layout,
+                                           type,
+                                           channels,
+                                           is_integer(type) ? quantization : Quantization{},
+                                           3});
+            }
+        }
+    }
+}
+
+TEST_P(Preprocess, MatchesTheReferenceForRandomCrops) {
+    constexpr InputLayout kLayouts[] = {InputLayout::Planar, InputLayout::Packed, InputLayout::NV12,
+                                        InputLayout::NV21};
+    for (int round = 0; round < 400; ++round) {
+        const Size from{between(1, 300), between(1, 12)};
+        const Size to{between(1, 90), between(1, 8)};
+        const PixelFormat format = one_of(pixel_formats()).format;
+        const Colorimetry colorimetry = one_of(kColorimetries);
+        const TestImage frame = noise(format, from, colorimetry, between(0, 5));
+        const TestTensor tensor{to, one_of(kLayouts), DataType::UInt8, 3, {}, between(0, 3)};
+        for (int crop = 0; crop < 2; ++crop)
+            expect_like_reference(frame.image(), {part_of(from), part_of(to)}, kRaw, tensor);
+    }
+}
+
+TEST_P(Preprocess, KeepsItsPrecisionAcross8K) {
+    for (const auto& [from, to] : {std::pair<Size, Size>{{7680, 2}, {641, 1}},
+                                   {{7680, 2}, {7679, 1}},
+                                   {{2, 4320}, {1, 4319}},
+                                   {{7680, 2}, {1, 1}}}) {
+        const TestImage frame = noise(PixelFormat::UYVY, from);
+        expect_like_reference(frame.image(), {whole(from), whole(to)}, kRaw,
+                              {to, InputLayout::Packed});
+    }
+}
+
+TEST_P(Preprocess, ReadsFramesStoredBottomUp) {
+    const TestImage frame = noise(PixelFormat::BGR, {50, 9});
+    Image image = frame.image();
+    Plane& plane = image.planes[0];
+    plane = {plane.data + 8 * plane.stride, -plane.stride};
+    expect_like_reference(image, {whole({50, 9}), whole({20, 4})}, kRaw,
+                          {{20, 4}, InputLayout::Planar});
+}
+
+TEST_P(Preprocess, FollowsAChangeOfColorimetryAlone) {
+    const TestImage frame = noise(PixelFormat::I420, {50, 4});
+    Image image = frame.image();
+    for (const Colorimetry& colorimetry : kColorimetries) {
+        image.colorimetry = colorimetry;
+        expect_like_reference(image, {whole({50, 4}), whole({20, 2})}, kRaw,
+                              {{20, 2}, InputLayout::Planar});
+    }
+}
+
+TEST_P(Preprocess, UnscaledRgbIsExact) {
+    constexpr Size kSize{256, 1};
+    TestImage frame(PixelFormat::BGRx, kSize);
+    frame.paint([](int x, int) { return test::Rgb{float(x), float(255 - x), float(x ^ 85)}; });
+    const Placement placement{whole(kSize), whole(kSize)};
+
+    for (const DataType type : kTypes) {
+        for (const auto& [settings, quantization] : kNormalisations) {
+            TestTensor expected(kSize, InputLayout::Packed, type, 3,
+                                is_integer(type) ? quantization : Quantization{});
+            const TestTensor actual = run(frame.image(), placement, settings, expected);
+            preprocess_reference(frame.image(), placement, settings, expected.format(),
+                                 expected.data());
+            EXPECT_EQ(actual.bytes(), expected.bytes()) << name_of(type);
+        }
+    }
+}
+
+TEST_P(Preprocess, UnscaledNv12PassesIntoAnNv12TensorUnchanged) {
+    constexpr Size kSize{64, 6};
+    const TestImage frame = noise(PixelFormat::NV12, kSize);
+    const TestTensor tensor = run(frame.image(), {whole(kSize), whole(kSize)}, kImageNet,
+                                  {kSize, InputLayout::NV12, DataType::UInt8});
+    std::vector<std::byte> expected;
+    for (const auto& plane : frame.bytes()) {
+        for (const uint8_t sample : plane)
+            expected.push_back(std::byte{sample});
+    }
+    EXPECT_EQ(tensor.bytes(), expected);
+}
+
+TEST_P(Preprocess, OnePictureGivesOneTensorWhateverItsColorimetry) {
+    constexpr Size kFrom{120, 24};
+    constexpr Size kTo{38, 7};
+    const auto tensor_of = [&](PixelFormat format, Colorimetry colorimetry, int channels) {
+        TestImage frame(format, kFrom, colorimetry);
+        frame.paint([](int x, int y) { return test::Rgb{250.F - 2 * x, 2.F * x, 200.F - 5 * y}; });
+        return run(frame.image(), {whole(kFrom), whole(kTo)}, kRaw,
+                   {kTo, InputLayout::Planar, DataType::Float32, channels})
+            .pixels(whole(kTo));
+    };
+    // 8-bit YUV itself loses up to 1.7 levels of blue. A wrong matrix would cost 20.
+    for (const int channels : {1, 3}) {
+        const std::vector<float> original = tensor_of(PixelFormat::RGB, {}, channels);
+        for (const Colorimetry& colorimetry : kColorimetries)
+            EXPECT_THAT(tensor_of(PixelFormat::NV12, colorimetry, channels),
+                        testing::Pointwise(testing::FloatNear(2.2F), original));
+    }
+}
+
+TEST_P(Preprocess, AnEmptyPlacementWritesNothing) {
+    const TestImage frame = noise(PixelFormat::RGB, {4, 4});
+    const Rect all = whole({4, 4});
+    for (const Placement& placement : {Placement{{}, all}, Placement{all, {}}})
+        EXPECT_TRUE(run(frame.image(), placement, kRaw, {{4, 4}, InputLayout::Planar})
+                        .is_untouched_outside({}));
+}
+
+INSTANTIATE_TEST_SUITE_P(Kernels, Preprocess, testing::ValuesIn(all_kernels()),
+                         [](const auto& info) { return std::string(info.param->name); });
+
+} // namespace
+} // namespace npu
