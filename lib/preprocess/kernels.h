@@ -15,7 +15,8 @@ struct RowPair {
 /// One row of each component, with kSampleBits fractional bits.
 using SampleRows = std::array<const int16_t*, 3>;
 
-/// Interpolates one row of one component. It may prefetch `next`, and write padded_width().
+/// Interpolates one row of each component of a bundle, and may prefetch `next`. The results follow
+/// one another at intervals of padded_width().
 using Resampler = void (*)(const Taps& taps, RowPair rows, RowPair next, int16_t* out);
 
 /// Converts, normalises and stores exactly `width` pixels.

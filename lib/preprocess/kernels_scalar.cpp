@@ -13,16 +13,29 @@ int along(const uint8_t* row, const Tap& tap) {
            (((row[tap.farther] - nearer) * tap.weight) >> (kWeightBits - kSampleBits));
 }
 
+template <int Components, bool BothRows>
+void resample_rows(const Taps& taps, RowPair rows, int16_t* out) {
+    const int out_stride = padded_width(taps.columns.size());
+    const int spacing = taps.bundle.spacing;
+    for (const Tap tap : taps.columns) {
+        for (int i = 0; i < Components; ++i) {
+            int result = along(rows.nearer + i * spacing, tap);
+            if constexpr (BothRows) {
+                const int other = along(rows.farther + i * spacing, tap);
+                result += ((other - result) * rows.weight) >> kWeightBits;
+            }
+            out[i * out_stride] = result;
+        }
+        ++out;
+    }
+}
+
+template <int Components>
 void resample(const Taps& taps, RowPair rows, RowPair /*next*/, int16_t* out) {
-    if (rows.weight == 0) {
-        for (const Tap& tap : taps.columns)
-            *out++ = along(rows.nearer, tap);
-        return;
-    }
-    for (const Tap& tap : taps.columns) {
-        const int nearer = along(rows.nearer, tap);
-        *out++ = nearer + (((along(rows.farther, tap) - nearer) * rows.weight) >> kWeightBits);
-    }
+    if (rows.weight == 0)
+        resample_rows<Components, false>(taps, rows, out);
+    else
+        resample_rows<Components, true>(taps, rows, out);
 }
 
 template <size_t ElementSize>
@@ -32,8 +45,9 @@ void write(const Encoding& encoding, SampleRows samples, int width, std::byte* o
 
     for (int c = 0; c < encoding.surface.channels; ++c) {
         const Encoding::Channel& channel = encoding.channels[c];
-        const std::array<int16_t, 3> gains = channel.gains;
-        const int offset = channel.offset * (1 << (kSumBits - kLevelBits)) + (1 << (kSumBits - 1));
+        const std::array<int16_t, 3> gains = channel.level.gains;
+        const int offset =
+            channel.level.offset * (1 << (kSumBits - kLevelBits)) + (1 << (kSumBits - 1));
         const std::byte* table = channel.table.data();
         std::byte* element = out + c * encoding.surface.channel_stride;
 
@@ -46,8 +60,9 @@ void write(const Encoding& encoding, SampleRows samples, int width, std::byte* o
     }
 }
 
-Resampler choose_resampler(const Taps& /*taps*/) {
-    return resample;
+Resampler choose_resampler(const Taps& taps) {
+    constexpr Resampler kByComponents[] = {resample<1>, resample<2>, resample<3>};
+    return kByComponents[taps.bundle.count - 1];
 }
 
 Writer choose_writer(const Encoding& encoding, int /*width*/, bool /*exact*/) {

@@ -20,14 +20,18 @@ void Pass::set_colors(const ColorMatrix& to_rgb, const Surface& surface) {
 void Pass::set_geometry(const Kernels& kernels, const FormatInfo& format,
                         const Placement& placement) {
     target_ = encoding_.surface.cover(placement.target);
+    const int row_size = padded_width(target_.width);
+
+    for (Source& source : sources_)
+        source.resample = nullptr;
     for (int index = 0; index < 3; ++index) {
         const Component& component = format.components[index];
-        Source& source = sources_[index];
-        source.plane = component.plane;
-        source.samples.resize(padded_width(target_.width));
-        source.resample = nullptr;
-        if (encoding_.needs(index)) {
-            source.taps.update(component, placement, encoding_.surface);
+        const Bundle bundle = Bundle::of(format, component);
+        Source& source = sources_[bundle.number];
+        source.samples.resize(bundle.count * row_size);
+        samples_[index] = &source.samples[bundle.index_of(component) * row_size];
+        if (encoding_.needs(index) && !source.resample) {
+            source.taps.update(bundle, placement, encoding_.surface);
             source.resample = kernels.resampler(source.taps);
         }
     }
@@ -38,18 +42,16 @@ void Pass::set_geometry(const Kernels& kernels, const FormatInfo& format,
 }
 
 void Pass::run(const Image& image, std::byte* tensor) {
-    const SampleRows samples{sources_[0].samples.data(), sources_[1].samples.data(),
-                             sources_[2].samples.data()};
     for (int y = 0; y < target_.height; ++y) {
         const int next = std::min(y + 1, target_.height - 1);
         for (Source& source : sources_) {
             if (!source.resample)
                 continue;
-            const Plane& plane = image.planes[source.plane];
+            const Plane& plane = image.planes[source.taps.bundle.first.plane];
             source.resample(source.taps, rows_at(plane, source.taps.rows[y]),
                             rows_at(plane, source.taps.rows[next]), source.samples.data());
         }
-        write_(encoding_, samples, target_.width,
+        write_(encoding_, samples_, target_.width,
                tensor + encoding_.surface.offset_of(target_.x, target_.y + y));
     }
 }

@@ -40,24 +40,26 @@ int highest(const Tap& tap) {
     return std::max(tap.nearer, tap.farther);
 }
 
-bool windows_hold(const std::vector<Tap>& columns, size_t results) {
+bool windows_hold(const std::vector<Tap>& columns, size_t results, int bytes) {
     for (size_t i = 0; i < columns.size(); i += results) {
         const Tap& last = columns[std::min(i + results, columns.size()) - 1];
-        if (highest(last) - lowest(columns[i]) >= Windows::kBytes)
+        if (highest(last) - lowest(columns[i]) >= bytes)
             return false;
     }
     return true;
 }
 
-void find_windows(const std::vector<Tap>& columns, Windows& windows) {
+void find_windows(const std::vector<Tap>& columns, const Bundle& bundle, Windows& windows) {
+    // The end of each window is kept for the bundle's other components.
+    const int bytes = Windows::kBytes - (bundle.count - 1) * bundle.spacing;
     // No window may pass the last sample, which can be the last byte of the frame.
-    const int last_start = highest(columns.back()) + 1 - Windows::kBytes;
+    const int last_start = highest(columns.back()) + 1 - bytes;
     windows.per_group = 0;
     if (last_start < 0)
         return;
 
     int results = Windows::kGroup;
-    while (!windows_hold(columns, results))
+    while (!windows_hold(columns, results, bytes))
         results /= 2;
     windows.per_group = Windows::kGroup / results;
 
@@ -84,7 +86,30 @@ void find_windows(const std::vector<Tap>& columns, Windows& windows) {
 
 } // namespace
 
-void Taps::update(const Component& component, const Placement& placement, const Surface& surface) {
+Bundle Bundle::of(const FormatInfo& format, const Component& component) {
+    Bundle bundle{0, component};
+    int last_offset = component.offset;
+    int members = 0;
+    for (int index = 0; index < 3; ++index) {
+        const Component& other = format.components[index];
+        if (other.plane == component.plane && other.step == component.step) {
+            bundle.number = index;
+            bundle.first.offset = std::min(bundle.first.offset, other.offset);
+            last_offset = std::max(last_offset, other.offset);
+            ++members;
+        }
+    }
+    // Grey lists the same component three times.
+    if (last_offset > bundle.first.offset) {
+        bundle.count = members;
+        bundle.spacing = (last_offset - bundle.first.offset) / (members - 1);
+    }
+    return bundle;
+}
+
+void Taps::update(const Bundle& components, const Placement& placement, const Surface& surface) {
+    bundle = components;
+    const Component& component = bundle.first;
     const auto& [source, target] = placement;
     const Rect grid = surface.cover(target);
     find_taps({source.y, source.height}, component.shift_y, {target.y, target.height},
@@ -95,7 +120,7 @@ void Taps::update(const Component& component, const Placement& placement, const 
         tap.nearer = component.offset + tap.nearer * component.step;
         tap.farther = component.offset + tap.farther * component.step;
     }
-    find_windows(columns, windows);
+    find_windows(columns, bundle, windows);
 }
 
 } // namespace npu

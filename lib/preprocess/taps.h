@@ -30,18 +30,34 @@ struct Windows {
     int per_group = 0;           ///< 1, 2, 4 or 8; 0 if the row is shorter than a window.
     std::vector<int32_t> starts; ///< The offset of each window in the row.
     std::vector<uint8_t> picks;  ///< Per result: its nearer and farther sample, within its window.
-    std::vector<uint16_t> low_weights; ///< Per result: see weigh() in the vector kernels.
+    std::vector<uint16_t> low_weights; ///< Per result: see weigh() in resample-inl.h.
     std::vector<uint16_t> pair_weights;
 };
 
-/// Where the samples of one component lie for each pixel of a surface.
+/// Components that lie side by side on one grid, like U and V in NV12, and so can share taps.
+struct Bundle {
+    int number = 0; ///< Below 3, and unique among the bundles of a format.
+    Component first;
+    int count = 1;
+    int spacing = 1; ///< Bytes from one component to the next.
+
+    /// The bundle that holds `component`.
+    static Bundle of(const FormatInfo& format, const Component& component);
+
+    int index_of(const Component& component) const {
+        return (component.offset - first.offset) / spacing;
+    }
+};
+
+/// Where the first component of a bundle is sampled for each pixel of a surface.
 struct Taps {
+    Bundle bundle;
     std::vector<Tap> rows;    ///< As row numbers of the plane.
     std::vector<Tap> columns; ///< As byte offsets in a row.
     Windows windows;
 
     /// Reuses the tables' memory, since every crop of a frame has its own placement.
-    void update(const Component& component, const Placement& placement, const Surface& surface);
+    void update(const Bundle& components, const Placement& placement, const Surface& surface);
 };
 
 inline int padded_width(int width) {
