@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <cstring>
 
 #include "preprocess/kernels.h"
@@ -17,7 +16,7 @@ template <int Components, bool BothRows>
 void resample_rows(const Taps& taps, RowPair rows, int16_t* out) {
     const int out_stride = padded_width(taps.columns.size());
     const int spacing = taps.bundle.spacing;
-    for (const Tap tap : taps.columns) {
+    for (const Tap& tap : taps.columns) {
         for (int i = 0; i < Components; ++i) {
             int result = along(rows.nearer + i * spacing, tap);
             if constexpr (BothRows) {
@@ -38,26 +37,54 @@ void resample(const Taps& taps, RowPair rows, RowPair /*next*/, int16_t* out) {
         resample_rows<Components, true>(taps, rows, out);
 }
 
-template <size_t ElementSize>
-void write(const Encoding& encoding, SampleRows samples, int width, std::byte* out) {
-    constexpr int kSumBits = kSampleBits + kGainBits;
-    const size_t pixel_stride = encoding.surface.pixel_stride;
+/// One channel's constants, in locals that stores to the tensor cannot alias.
+class Channel {
+public:
+    Channel(const Encoding& encoding, int c)
+        : gains_{encoding.channels[c].level.gains[0], encoding.channels[c].level.gains[1],
+                 encoding.channels[c].level.gains[2]},
+          offset_(encoding.channels[c].level.offset * (1 << (kSumBits - kLevelBits)) +
+                  (1 << (kSumBits - 1))),
+          table_(encoding.channels[c].table.data()) {}
 
-    for (int c = 0; c < encoding.surface.channels; ++c) {
-        const Encoding::Channel& channel = encoding.channels[c];
-        const std::array<int16_t, 3> gains = channel.level.gains;
-        const int offset =
-            channel.level.offset * (1 << (kSumBits - kLevelBits)) + (1 << (kSumBits - 1));
-        const std::byte* table = channel.table.data();
-        std::byte* element = out + c * encoding.surface.channel_stride;
-
-        for (int x = 0; x < width; ++x, element += pixel_stride) {
-            const int sum = offset + samples[0][x] * gains[0] + samples[1][x] * gains[1] +
-                            samples[2][x] * gains[2];
-            const int level = std::clamp(sum >> kSumBits, 0, 255);
-            std::memcpy(element, table + level * ElementSize, ElementSize);
-        }
+    template <size_t ElementSize>
+    void write(int a, int b, int c, std::byte* out) const {
+        const int level = (offset_ + a * gains_[0] + b * gains_[1] + c * gains_[2]) >> kSumBits;
+        // One rarely taken branch is cheaper than clamping every level.
+        if (__builtin_expect(static_cast<unsigned>(level) > 255, 0))
+            std::memcpy(out, table_ + (level < 0 ? 0 : 255 * ElementSize), ElementSize);
+        else
+            std::memcpy(out, table_ + level * ElementSize, ElementSize);
     }
+
+private:
+    static constexpr int kSumBits = kSampleBits + kGainBits;
+
+    int gains_[3];
+    int offset_;
+    const std::byte* table_;
+};
+
+template <size_t ElementSize, int Channels>
+void write(const Encoding& encoding, SampleRows samples, int width, std::byte* out) {
+    const size_t pixel_stride = encoding.surface.pixel_stride;
+    const size_t channel_stride = encoding.surface.channel_stride;
+    const Channel channels[] = {{encoding, 0}, {encoding, 1}, {encoding, 2}};
+
+    for (int x = 0; x < width; ++x, out += pixel_stride) {
+        const int a = samples[0][x];
+        const int b = samples[1][x];
+        const int c = samples[2][x];
+        for (int i = 0; i < Channels; ++i)
+            channels[i].write<ElementSize>(a, b, c, out + i * channel_stride);
+    }
+}
+
+template <size_t ElementSize>
+Writer writer_for(const Surface& surface) {
+    constexpr Writer kByChannels[] = {write<ElementSize, 1>, write<ElementSize, 2>,
+                                      write<ElementSize, 3>};
+    return kByChannels[surface.channels - 1];
 }
 
 Resampler choose_resampler(const Taps& taps) {
@@ -68,13 +95,13 @@ Resampler choose_resampler(const Taps& taps) {
 Writer choose_writer(const Encoding& encoding, int /*width*/, bool /*exact*/) {
     switch (size_of(encoding.surface.type)) {
     case 1:
-        return write<1>;
+        return writer_for<1>(encoding.surface);
     case 2:
-        return write<2>;
+        return writer_for<2>(encoding.surface);
     case 4:
-        return write<4>;
+        return writer_for<4>(encoding.surface);
     default:
-        return write<8>;
+        return writer_for<8>(encoding.surface);
     }
 }
 

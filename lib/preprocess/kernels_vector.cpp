@@ -1,6 +1,7 @@
-// The kernels are built from 128-bit blocks, which scalable vectors do not speed up. Every core
-// with SVE also has NEON.
-#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+// The kernels are built from 128-bit blocks, and gain nothing from vectors that are scalable or
+// wider than 256 bits. Cores with those also have NEON or AVX2; RISC-V takes the scalar path.
+#define HWY_DISABLED_TARGETS                                                                       \
+    (HWY_AVX3 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "preprocess/kernels_vector.cpp"

@@ -1,6 +1,7 @@
 #include "preprocess/taps.h"
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace npu {
 
@@ -65,6 +66,7 @@ void find_windows(const std::vector<Tap>& columns, const Bundle& bundle, Windows
 
     const int width = columns.size();
     const int padded = padded_width(width);
+    windows.starts.reserve(padded); // Enough for any other ratio too.
     windows.starts.resize(padded / results);
     windows.picks.resize(padded * 2);
     windows.low_weights.resize(padded);

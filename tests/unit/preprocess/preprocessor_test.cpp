@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <random>
 
 #include <gmock/gmock.h>
@@ -170,6 +172,23 @@ TEST_P(Preprocess, KeepsItsPrecisionAcross8K) {
     }
 }
 
+TEST_P(Preprocess, RoundsWithoutBias) {
+    constexpr Size kFrom{500, 40};
+    constexpr Size kTo{157, 13};
+    const TestImage frame = noise(PixelFormat::NV12, kFrom);
+    const Placement placement{whole(kFrom), whole(kTo)};
+    TestTensor exact(kTo, InputLayout::Packed);
+    preprocess_reference(frame.image(), placement, kRaw, exact.format(), exact.data());
+
+    const auto mean = [&](const TestTensor& tensor) {
+        const std::vector<float> values = tensor.pixels(whole(kTo));
+        return std::accumulate(values.begin(), values.end(), 0.0) / values.size();
+    };
+    for (const DataType type : {DataType::UInt8, DataType::Int16, DataType::Float32})
+        EXPECT_NEAR(mean(run(frame.image(), placement, kRaw, {kTo, InputLayout::Packed, type})),
+                    mean(exact), 0.05);
+}
+
 TEST_P(Preprocess, ReadsFramesStoredBottomUp) {
     const TestImage frame = noise(PixelFormat::BGR, {50, 9});
     Image image = frame.image();
@@ -245,6 +264,20 @@ TEST_P(Preprocess, AnEmptyPlacementWritesNothing) {
     for (const Placement& placement : {Placement{{}, all}, Placement{all, {}}})
         EXPECT_TRUE(run(frame.image(), placement, kRaw, {{4, 4}, InputLayout::Planar})
                         .is_untouched_outside({}));
+}
+
+TEST_P(Preprocess, CarriesOnAfterAMove) {
+    const TestImage frame = noise(PixelFormat::NV12, {100, 6});
+    const Placement placement{whole({100, 6}), whole({40, 2})};
+    TestTensor before({40, 2}, InputLayout::Planar);
+    TestTensor after = before;
+
+    auto original = std::make_unique<Preprocessor>(*GetParam());
+    original->run(frame.image(), placement, kRaw, before.format(), before.data());
+    Preprocessor moved = std::move(*original);
+    original.reset();
+    moved.run(frame.image(), placement, kRaw, after.format(), after.data());
+    EXPECT_EQ(after.bytes(), before.bytes());
 }
 
 INSTANTIATE_TEST_SUITE_P(Kernels, Preprocess, testing::ValuesIn(all_kernels()),
