@@ -8,5 +8,6 @@ executable('npu-bench',
   'harness.cpp',
   'main.cpp',
   'overlay_bench.cpp',
+  'preprocess_bench.cpp',
   dependencies: [support_dep, opencv_dep, yuv_dep, hwy_dep],
   build_by_default: false)
