@@ -1,0 +1,163 @@
+"""What is known about an ONNX model: from flags, its .modelinfo and its metadata."""
+
+import ast
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import modelinfo
+from errors import ConversionError
+from preprocessing import RESIZE_RULES, Preprocessing
+
+DETECTORS = ("yolov8", "yolov6", "yolov10", "yolov5", "yolox")
+FAMILIES = (*DETECTORS, "classifier", "embedding")
+MODEL_KEYS = ("family", "labels", "scores")
+INPUT_KEYS = ("color-order", "ranges", "mean", "scale", "resize", "pad-value")
+
+
+@dataclass
+class Description:
+    """The keys of a .modelinfo, as text."""
+
+    model: dict[str, str] = field(default_factory=dict)
+    input: dict[str, str] = field(default_factory=dict)
+    roles: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def family(self) -> str | None:
+        return self.model.get("family")
+
+    @property
+    def class_count(self) -> int:
+        return len(modelinfo.split_list(self.model.get("names", "")))
+
+    def overlay(self, stronger: "Description") -> None:
+        # ranges and mean/scale are two spellings of one setting.
+        if "ranges" in stronger.input:
+            self.input.pop("mean", None)
+            self.input.pop("scale", None)
+        elif stronger.input.keys() & {"mean", "scale"}:
+            self.input.pop("ranges", None)
+        self.model |= stronger.model
+        self.input |= stronger.input
+        self.roles |= stronger.roles
+
+
+def describe(onnx: Path, metadata: Mapping[str, str], flags: Mapping[str, str]) -> Description:
+    description = _from_ultralytics(metadata)
+    if modelinfo.path_for(onnx).exists():
+        description.overlay(_from_file(modelinfo.path_for(onnx)))
+    model = {key: flags[key] for key in MODEL_KEYS if key in flags}
+    keys = {key: flags[key] for key in INPUT_KEYS if key in flags}
+    description.overlay(Description(_with_names(model, Path()), keys))
+    _check_choice(description.model, "family", FAMILIES)
+    _check_choice(description.model, "scores", ("logits", "probabilities"))
+    return description
+
+
+def assume_defaults(description: Description, channels: int) -> dict[str, str]:
+    """Fills in the input keys that the family settles, and returns them."""
+    defaults = {"resize": "stretch"}
+    if description.family == "yolox":
+        defaults = {"resize": "top-left", "color-order": "bgr", "ranges": "0,255"}
+    elif description.family in DETECTORS:
+        defaults = {"resize": "letterbox", "color-order": "rgb", "ranges": "0,1"}
+    if description.input.keys() & {"mean", "scale"}:
+        defaults.pop("ranges", None)
+    if channels == 1:
+        defaults.pop("color-order", None)
+    assumed = {key: value for key, value in defaults.items() if key not in description.input}
+    description.input |= assumed
+    return assumed
+
+
+def preprocessing_of(description: Description, channels: int) -> Preprocessing:
+    keys = description.input
+    _check_choice(keys, "resize", RESIZE_RULES)
+    if channels == 3:
+        _check_choice(keys, "color-order", ("rgb", "bgr"))
+        if "color-order" not in keys:
+            raise ConversionError("the model's colour order is unknown; give --color-order")
+    pad = keys.get("pad-value", "114")
+    if not pad.isdecimal() or int(pad) > 255:
+        raise ConversionError(f"pad-value is '{pad}', not a whole number from 0 to 255")
+    mean, scale = _normalisation(keys, channels)
+    order = keys["color-order"] if channels == 3 else "gray"
+    return Preprocessing(order, mean, scale, keys["resize"], int(pad))
+
+
+def _normalisation(
+    keys: Mapping[str, str], channels: int
+) -> tuple[tuple[float, ...], tuple[float, ...]]:
+    has_mean_or_scale = bool(keys.keys() & {"mean", "scale"})
+    if "ranges" in keys:
+        if has_mean_or_scale:
+            raise ConversionError("give either ranges or mean and scale, not both")
+        pairs = [_numbers("ranges", pair) for pair in modelinfo.split_list(keys["ranges"])]
+        if len(pairs) not in (1, channels) or any(len(p) != 2 or p[0] >= p[1] for p in pairs):
+            raise ConversionError(f"ranges is '{keys['ranges']}', not min,max once or per channel")
+        pairs *= channels // len(pairs)
+        return (
+            tuple(255 * (0 - low) / (high - low) for low, high in pairs),
+            tuple((high - low) / 255 for low, high in pairs),
+        )
+    if not has_mean_or_scale:
+        raise ConversionError(
+            "the model's normalisation is unknown; give --ranges, or --mean and --scale"
+        )
+    mean, scale = _numbers("mean", keys.get("mean", "0")), _numbers("scale", keys.get("scale", "1"))
+    if not {len(mean), len(scale)} <= {1, channels} or 0 in scale:
+        raise ConversionError("mean and scale need one value, or one per channel, and no scale 0")
+    return mean * (channels // len(mean)), scale * (channels // len(scale))
+
+
+def _numbers(key: str, text: str) -> tuple[float, ...]:
+    try:
+        numbers = tuple(float(item) for item in text.split(","))
+        if all(map(math.isfinite, numbers)):
+            return numbers
+    except ValueError:
+        pass
+    raise ConversionError(f"{key} is '{text}', not numbers separated by commas")
+
+
+def _check_choice(keys: Mapping[str, str], key: str, choices: tuple[str, ...]) -> None:
+    if key in keys and keys[key] not in choices:
+        raise ConversionError(f"{key} is '{keys[key]}', not one of {', '.join(choices)}")
+
+
+def _with_names(model: dict[str, str], folder: Path) -> dict[str, str]:
+    """Inlines a labels file, so that the result needs no third file."""
+    if "labels" in model:
+        lines = modelinfo.read_text(folder / model.pop("labels")).rstrip().splitlines()
+        model["names"] = modelinfo.join_list(line.strip() for line in lines)
+    return model
+
+
+def _from_file(path: Path) -> Description:
+    sections = modelinfo.read(path)
+    inputs = [keys for keys in sections.values() if keys.get("dir") == "input"]
+    if len(inputs) > 1:
+        raise ConversionError(f"{path} has several sections with dir=input")
+    return Description(
+        _with_names(sections.get("modelinfo", {}), path.parent),
+        {key: value for keys in inputs for key, value in keys.items() if key in INPUT_KEYS},
+        {name: keys["role"] for name, keys in sections.items() if "role" in keys},
+    )
+
+
+def _from_ultralytics(metadata: Mapping[str, str]) -> Description:
+    description = Description()
+    if "names" in metadata:
+        try:
+            names = ast.literal_eval(metadata["names"])
+            labels = [str(names[index]) for index in range(len(names))]
+            description.model["names"] = modelinfo.join_list(labels)
+        except (ValueError, SyntaxError, LookupError, TypeError):
+            return description  # Another exporter's key of the same name.
+        description.input = {"color-order": "rgb", "ranges": "0,1", "resize": "letterbox"}
+    if metadata.get("task") == "classify":
+        description.model |= {"family": "classifier", "scores": "probabilities"}
+        description.input["resize"] = "crop"
+    return description

@@ -1,0 +1,130 @@
+"""Cuts a detector at its heads.
+
+A decoded output holds pixels and probabilities side by side. They cannot share an INT8
+scale, so the decoding is left to npuyolodecode.
+"""
+
+from collections.abc import Iterable, Mapping
+
+import onnx
+from description import DETECTORS, Description
+from errors import ConversionError
+from onnx_network import Network
+
+Shapes = Mapping[str, tuple[int, ...]]
+
+# Plain distances, or 16 or 17 bins for each of the four sides.
+_BOX_CHANNELS = (4, 64, 68)
+_NO_CUT = "give --outputs, or keep the whole model with --no-cut --precision bf16"
+_YOLOX = (
+    "npuyolodecode cannot decode YOLOX's raw heads; keep the whole model with "
+    "--family yolox --no-cut --precision bf16"
+)
+
+
+def is_decoded(rank: int) -> bool:
+    return rank in (3, 5)
+
+
+def cut_at_heads(network: Network, ranks: Mapping[str, int], description: Description) -> None:
+    """Replaces the decoded outputs with the last convolutions, named by role and stride."""
+    if description.family == "yolox":
+        raise ConversionError(_YOLOX)
+    producers = network.producers()
+    end_to_end = any(node.op_type == "TopK" for node in producers.values())
+    heads = _last_convolutions(producers, (name for name in ranks if is_decoded(ranks[name])))
+    if not heads:
+        raise ConversionError(f"found no detection heads; {_NO_CUT}")
+    network.cut([*heads, *(name for name in ranks if not is_decoded(ranks[name]))])
+    shapes = network.infer_shapes()
+
+    names, box_channels = {}, 0
+    for level in _levels({name: shapes[name] for name in heads}):
+        channels = [shapes[name][1] for name in level]
+        _check_level(channels, description, "task" in network.metadata)
+        box_channels = channels[0]
+        stride = round(network.shape[2] / shapes[level[0]][2])
+        for name, role in zip(level, ("boxes", "scores", "extras"), strict=False):
+            names[name] = f"{role}_{stride}"
+    network.rename(names)
+    roles = {name: name.partition("_")[0] for name in names.values()}
+    description.roles = {name: role for name, role in roles.items() if role != "extras"}
+    description.model["scores"] = "logits"
+    family = "yolov10" if end_to_end else "yolov6" if box_channels == 68 else "yolov8"
+    description.model.setdefault("family", family)
+
+
+def refuse_raw_yolox(network: Network, shapes: Shapes, description: Description) -> None:
+    if any(len(shape) != 4 for shape in shapes.values()):
+        return
+    if description.family == "yolox" or (
+        description.family is None
+        and "task" not in network.metadata
+        and any(_is_yolox([shapes[name][1] for name in level]) for level in _levels(shapes))
+    ):
+        raise ConversionError(_YOLOX)
+
+
+def ambiguous_outputs(shapes: Shapes, description: Description) -> list[str]:
+    """The box and class tensors that their shapes do not tell apart."""
+    if description.family not in (None, *DETECTORS):
+        return []
+    heads = {name: shape for name, shape in shapes.items() if len(shape) == 4}
+    return [
+        name
+        for name, shape in heads.items()
+        if shape[1] in _BOX_CHANNELS and list(heads.values()).count(shape) > 1
+    ]
+
+
+def _last_convolutions(
+    producers: Mapping[str, onnx.NodeProto], outputs: Iterable[str]
+) -> list[str]:
+    """Depth first and left to right, so a level's boxes come before its scores."""
+    found, seen, pending = [], set(), list(outputs)[::-1]
+    while pending:
+        name = pending.pop()
+        node = producers.get(name)
+        # A dynamic export reads the feature maps' shapes to make its grid.
+        if name in seen or node is None or node.op_type == "Shape":
+            continue
+        seen.add(name)
+        if node.op_type == "Conv" and not _sums_bins(producers, node):
+            found.append(name)
+        else:
+            pending += node.input[::-1]
+    return found
+
+
+def _sums_bins(producers: Mapping[str, onnx.NodeProto], convolution: onnx.NodeProto) -> bool:
+    """The decoder's own convolution, which follows the softmax over a side's bins."""
+    source = producers.get(convolution.input[0])
+    while source is not None and source.op_type in ("Transpose", "Reshape"):
+        source = producers.get(source.input[0])
+    return source is not None and source.op_type == "Softmax"
+
+
+def _levels(shapes: Shapes) -> list[list[str]]:
+    levels: dict[tuple[int, ...], list[str]] = {}
+    for name, shape in shapes.items():
+        levels.setdefault(shape[2:], []).append(name)
+    return list(levels.values())
+
+
+def _is_yolox(channels: list[int]) -> bool:
+    return len(channels) == 3 and 4 in channels and 1 in channels
+
+
+def _check_level(channels: list[int], description: Description, ultralytics: bool) -> None:
+    if _is_yolox(channels) and not ultralytics:
+        raise ConversionError(_YOLOX)
+    # Only Ultralytics' pose, mask and angle heads explain a third tensor.
+    if not 2 <= len(channels) <= (3 if ultralytics else 2) or channels[0] not in _BOX_CHANNELS:
+        raise ConversionError(
+            f"found no anchor-free heads (a level ends in {channels} channels); {_NO_CUT}"
+        )
+    if description.class_count not in (0, channels[1]):
+        raise ConversionError(
+            f"the model has {channels[1]} classes but {description.class_count} labels; "
+            "give the right --labels"
+        )
