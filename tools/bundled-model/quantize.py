@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
+from onnxruntime.quantization import quantize_static
+
 from common import CALIBRATION_SEED, Array, letterbox
 from detector import to_tensor
-from onnxruntime.quantization import quantize_static
 from scenes import make_scene
 
 CALIBRATION_SCENES = 200

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+
 from errors import ConversionError
 from preprocessing import Floats, Preprocessing
 

@@ -7,9 +7,10 @@ from collections.abc import Collection, Mapping
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 import heads
 import modelinfo
-import numpy as np
 import options
 from compiler import Compiler, Target
 from description import DETECTORS, Description, assume_defaults, describe, preprocessing_of

@@ -1,6 +1,7 @@
 """Lays a picture out in memory as a compiled model's input wants it."""
 
 import numpy as np
+
 from compiler import Target
 from preprocessing import Pixels, Preprocessing, in_order
 

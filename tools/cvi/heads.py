@@ -7,6 +7,7 @@ scale, so the decoding is left to npuyolodecode.
 from collections.abc import Iterable, Mapping
 
 import onnx
+
 from description import DETECTORS, Description
 from errors import ConversionError
 from onnx_network import Network

@@ -8,8 +8,9 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from compiler import Compiler, Target
 from onnx import TensorProto, helper, numpy_helper
+
+from compiler import Compiler, Target
 from preprocessing import Preprocessing
 
 # Rows of 40 and of 120 bytes both need padding to reach a multiple of 64.

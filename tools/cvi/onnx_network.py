@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 import onnx
 import onnxruntime
-from errors import ConversionError
 from google.protobuf.message import DecodeError
+
+from errors import ConversionError
 from preprocessing import Floats
 
 _QUANTISED = {"ConvInteger", "DynamicQuantizeLinear", "DequantizeLinear", "QLinearConv"}

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from errors import ConversionError
 from numpy.typing import NDArray
+
+from errors import ConversionError
 
 Pixels = NDArray[np.uint8]
 Floats = NDArray[np.float32]

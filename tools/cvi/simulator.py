@@ -9,6 +9,7 @@ from concurrent.futures.process import BrokenProcessPool
 from importlib.metadata import distribution
 
 import numpy as np
+
 from errors import ConversionError
 from preprocessing import Floats
 

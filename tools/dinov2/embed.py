@@ -6,9 +6,10 @@ import sys
 from pathlib import Path
 
 import cv2
-import extractor
 import numpy as np
 import torch
+
+import extractor
 
 
 def main() -> None:

@@ -6,8 +6,9 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-import extractor
 import torch
+
+import extractor
 
 MODELINFO = f"""\
 [modelinfo]
