@@ -1,5 +1,5 @@
 # In order of preference. Each folder sets `extensions` and `built`, and adds its module.
-backends = ['onnxruntime', 'opencv']
+backends = ['onnxruntime', 'opencv', 'cvi']
 
 backend_modules = []
 backend_options = {

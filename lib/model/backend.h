@@ -28,6 +28,7 @@ struct Signature {
 
     /// The steps in which float outputs move because the model rounds them, by output name.
     std::map<std::string, float> output_steps;
+    std::vector<std::string> warnings; ///< For the user.
 };
 
 /// One set of input and output tensors in the backend's own memory. One thread runs it at a time,

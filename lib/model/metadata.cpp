@@ -105,6 +105,7 @@ void read_darknet(const Metadata& metadata, Hints& hints) {
 
 Hints hints_in_model(const Signature& signature) {
     Hints hints;
+    hints.warnings = signature.warnings;
     hints.layout = signature.layout;
     hints.pixels.color_order = signature.color_order;
     hints.pixels.mean = signature.mean;

@@ -1,0 +1,91 @@
+#include "backends/cvi/program.h"
+#include "backends/cvi/runtime.h"
+#include "core/error.h"
+
+namespace npu::cvi {
+
+namespace {
+
+/// The tensors' memory is the TPU's own, and a run flushes and invalidates the caches for it.
+class CviRequest : public Request {
+public:
+    CviRequest(Instance instance, const Program& program)
+        : instance_(std::move(instance)), program_(program) {}
+
+    bool matches_program() const {
+        const Signature& signature = program_.signature;
+        const auto holds = [&](const abi::Tensor& tensor, const TensorInfo& info,
+                               size_t item_size) {
+            return info.name == tensor.name && tensor.memory &&
+                   tensor.memory_size >= item_size * signature.batch;
+        };
+        bool matches = instance_.input_count() == 1 &&
+                       instance_.output_count() == static_cast<int>(signature.outputs.size()) &&
+                       holds(instance_.input(), signature.input, program_.input_item_size);
+        for (size_t index = 0; matches && index < signature.outputs.size(); ++index) {
+            const TensorInfo& info = signature.outputs[index];
+            matches = holds(instance_.output(index), info, info.byte_size());
+        }
+        return matches;
+    }
+
+    std::byte* input(int slot) override {
+        return instance_.input().memory + slot * program_.input_item_size;
+    }
+
+    void run(int /*slots*/) override { instance_.run(); }
+
+    TensorView output(size_t index, int slot) const override {
+        const TensorInfo& info = program_.signature.outputs[index];
+        return {&info, instance_.output(index).memory + slot * info.byte_size()};
+    }
+
+private:
+    Instance instance_;
+    const Program& program_;
+};
+
+class CviModel : public Model {
+public:
+    explicit CviModel(const ModelFile& file)
+        : file_(file), program_(read_program(file)),
+          weights_(Instance::open(file.path, program_.chip)) {}
+
+    const Signature& signature() const override { return program_.signature; }
+    std::string runtime() const override { return "libcviruntime for " + program_.chip; }
+
+    std::unique_ptr<Request> create_request() override {
+        auto request = std::make_unique<CviRequest>(weights_.clone(file_.program), program_);
+        if (!request->matches_program())
+            throw Error(Error::Kind::Runtime, "The TPU runtime's tensors differ from those in ",
+                        file_.path, ". Use a libcviruntime of 2023 or later.");
+        return request;
+    }
+
+private:
+    ModelFile file_;
+    Program program_;
+    Instance weights_; ///< Never asked for tensors, so it takes no memory for them.
+};
+
+class CviBackend : public Backend {
+public:
+    void require_runtime() const override { cvi::require_runtime(); }
+
+    Signature describe(const ModelFile& file) const override {
+        return read_program(file).signature;
+    }
+
+    std::unique_ptr<Model> load(const ModelFile& file, const LoadOptions&) const override {
+        return std::make_unique<CviModel>(file);
+    }
+};
+
+} // namespace
+
+} // namespace npu::cvi
+
+const npu::Backend* npu_backend() {
+    static const npu::cvi::CviBackend backend;
+    return &backend;
+}
