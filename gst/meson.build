@@ -16,7 +16,9 @@ meta_dep = declare_dependency(
   dependencies: [npu_dep, gst_deps])
 
 plugin = shared_module('gstnpu',
+  'elements/class_decode.cpp',
   'elements/detect.cpp',
+  'elements/embed_decode.cpp',
   'elements/infer.cpp',
   'elements/overlay.cpp',
   'elements/plugin.cpp',

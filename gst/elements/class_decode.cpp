@@ -1,0 +1,50 @@
+// npuclassdecode turns a classifier's output into the frame's best classes.
+//
+//   ... ! npuinfer model=resnet.onnx labels=imagenet.txt ! npuclassdecode top-k=3 ! ...
+
+#include "decode/vector_decoders.h"
+#include "elements/elements.h"
+#include "support/decoder.h"
+#include "support/properties.h"
+
+namespace npu::gst {
+
+namespace {
+
+class ClassDecode : public Decoder {
+public:
+    using Decoder::Decoder;
+
+    Settings<ClassSettings> settings;
+
+private:
+    Results decode(const Outputs& outputs) override {
+        Results results;
+        results.classes = decode_classes(outputs, *settings.snapshot());
+        return results;
+    }
+};
+
+} // namespace
+
+const ElementType& class_decode_type() {
+    using S = ClassSettings;
+    const Properties<ClassDecode> add(kAtOnce);
+    static const ElementType type{
+        "npuclassdecode",
+        "GstNpuClassDecode",
+        "NPU class decoder",
+        "Filter/Analyzer/Video",
+        "Turns the output of a classifier into its best classes",
+        any_video_caps,
+        Filter::parent_type(),
+        Filter::init_class,
+        create<ClassDecode>,
+        {
+            add.integer("top-k", &S::top_k, 1, kMaxClasses, "The most classes to report"),
+            add.fraction("score-threshold", &S::score_threshold, "The least score of a class"),
+        }};
+    return type;
+}
+
+} // namespace npu::gst
