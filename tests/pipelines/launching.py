@@ -1,0 +1,123 @@
+"""Runs launch lines, and compares the objects that they publish."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+SOURCE = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("GST_NPU_BUILD_DIR", SOURCE / "build")).resolve()
+BUNDLED_MODEL = SOURCE / "pipelines/models/codes.onnx"
+CODES = SOURCE / "tests/data/codes"
+
+# Only a hang takes this long.
+PATIENCE_S = 900
+
+
+def need_backend(name):
+    if not (BUILD / f"lib/backends/{name}/lib{name}-backend.so").exists():
+        pytest.skip(f"the {name} backend is not built")
+
+
+def environment(extra=None):
+    return {
+        **os.environ,
+        "GST_PLUGIN_PATH": str(BUILD / "gst"),
+        "GST_REGISTRY": str(BUILD / "pipelines-registry.bin"),
+        "G_DEBUG": "fatal-criticals",
+        "LC_ALL": "C.UTF-8",
+        **(extra or {}),
+    }
+
+
+def quoted(value):
+    return '"' + str(value).replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+@dataclass
+class Run:
+    status: int
+    stdout: str
+    stderr: str
+    frames: list
+
+    @property
+    def output(self):
+        return self.stdout + self.stderr
+
+    def succeeded(self):
+        assert self.status == 0, self.output
+        return self
+
+    def error(self):
+        """The text of the one bus error of a process that ended by itself."""
+        errors = re.findall(r"^ERROR: from element [^ ]+: (.*)$", self.output, re.MULTILINE)
+        assert self.status > 0 and len(errors) == 1, self.output
+        return errors[0]
+
+
+def launch(line, env=None):
+    """`{publish}` in the line stands for an npupublish whose lines become `frames`."""
+    with tempfile.TemporaryDirectory() as folder:
+        results = Path(folder, "results.jsonl")
+        line = line.replace("{publish}", f"npupublish location={quoted(results)}")
+        words = re.findall(r'(?:[^\s"]|"(?:\\.|[^"\\])*")+', line)
+        done = subprocess.run(
+            ["gst-launch-1.0", "--no-fault", *words],
+            env=environment(env),
+            capture_output=True,
+            errors="replace",
+            timeout=PATIENCE_S,
+            check=False,
+        )
+        lines = results.read_text().splitlines() if results.exists() else []
+    return Run(done.returncode, done.stdout, done.stderr, [json.loads(text) for text in lines])
+
+
+def infer(model, pictures, *, settings="", pre="", decoder="npuyolodecode", env=None):
+    """Runs the usual line on JPEG pictures, as consecutive frames of one stream."""
+    with tempfile.TemporaryDirectory() as folder:
+        for index, picture in enumerate(pictures):
+            Path(folder, f"{index}.jpg").symlink_to(picture)
+        return launch(
+            f"multifilesrc location={quoted(folder + '/%d.jpg')} stop-index={len(pictures) - 1} "
+            f"caps=image/jpeg ! jpegdec ! npupreprocess {pre} "
+            f"! npuinfer model={quoted(model)} {settings} ! {decoder} ! {{publish}} ! fakesink",
+            env,
+        )
+
+
+def iou(a, b):
+    width = max(0, min(a[2], b[2]) - max(a[0], b[0]))
+    height = max(0, min(a[3], b[3]) - max(a[1], b[1]))
+    areas = sum((box[2] - box[0]) * (box[3] - box[1]) for box in (a, b))
+    return width * height / (areas - width * height)
+
+
+def best_match(class_id, box, frame):
+    """The overlap and the object of that class in a published frame that fits `box` best."""
+    rivals = [found for found in frame["objects"] if found["class_id"] == class_id]
+    matches = [(iou(box, found["box"]), found) for found in rivals]
+    return max(matches, key=lambda match: match[0], default=(0, None))
+
+
+def play_in_one_process(lines, env=None):
+    """The reports of in_process.py. The lines publish with a bare npupublish."""
+    with tempfile.TemporaryDirectory() as folder:
+        reports = Path(folder, "reports.json")
+        done = subprocess.run(
+            [sys.executable, Path(__file__).with_name("in_process.py"), reports, *lines],
+            env=environment(env),
+            capture_output=True,
+            errors="replace",
+            timeout=PATIENCE_S,
+            check=False,
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+        return json.loads(reports.read_text())
