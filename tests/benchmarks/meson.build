@@ -5,9 +5,11 @@ if not opencv_dep.found() or not yuv_dep.found()
 endif
 
 executable('npu-bench',
+  'decode_bench.cpp',
   'harness.cpp',
   'main.cpp',
   'overlay_bench.cpp',
+  'plain_passes.cpp',
   'preprocess_bench.cpp',
   dependencies: [support_dep, opencv_dep, yuv_dep, hwy_dep],
   build_by_default: false)

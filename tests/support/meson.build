@@ -1,4 +1,4 @@
-support_lib = static_library('support', 'test_image.cpp',
+support_lib = static_library('support', 'synthetic_model.cpp', 'test_image.cpp',
   include_directories: '..',
   dependencies: npu_dep)
 

@@ -2,7 +2,10 @@
 unit_tests = {}
 
 subdir('core')
+subdir('model')
 subdir('preprocess')
+subdir('decode')
+subdir('cvi')
 subdir('draw')
 
 foreach name, parts : unit_tests

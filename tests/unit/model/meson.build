@@ -1,0 +1,1 @@
+unit_tests += {'model': {'sources': files('description_test.cpp', 'side_files_test.cpp')}}

@@ -1,0 +1,161 @@
+#include "core/file.h"
+#include "model/labels.h"
+#include "model/modelinfo.h"
+#include "support/checks.h"
+
+namespace npu::test {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::FloatNear;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+std::vector<std::string> labels_in(std::string_view content, int class_count = 3) {
+    return fit_labels(read_labels(TemporaryFolder().write("labels.txt", content)), class_count);
+}
+
+TEST(Labels, ReadTheSameHoweverTheyWereSaved) {
+    for (const char* content : {
+             "cat\nhot dog\n7up\n",
+             "cat\nhot dog\n7up",
+             "\xEF\xBB\xBF"
+             "cat\r\nhot dog\r\n7up\r\n\r\n\r\n",
+             "cat\rhot dog\r7up\r",
+             "\n  cat \n\n\thot dog\n7up  \n",
+             "0 cat\n1 hot dog\n2 7up\n",
+             "1: cat\n2: hot dog\n3: 7up\n",
+             "0,\"cat\"\n1,\"hot dog\"\n2,\"7up\"\n",
+             "0\tcat\n1\thot dog\n2\t7up\n",
+             "cat;hot dog;7up;\n",
+             "\"cat\", \"hot dog\", \"7up\"",
+         })
+        EXPECT_THAT(labels_in(content), ElementsAre("cat", "hot dog", "7up")) << content;
+}
+
+TEST(Labels, KeepNumbersAndCommasThatBelongToTheName) {
+    EXPECT_THAT(labels_in("0\n1\n2\n"), ElementsAre("0", "1", "2"));
+    EXPECT_THAT(labels_in("1 euro\n2 euro\n5 euro\n"), ElementsAre("1 euro", "2 euro", "5 euro"));
+    EXPECT_THAT(labels_in("tabby, tabby cat\n", 1), ElementsAre("tabby, tabby cat"));
+}
+
+TEST(Labels, StayTheTextTheyAre) {
+    EXPECT_THAT(labels_in("猫\nقطة\n<b>&\"%s\n"), ElementsAre("猫", "قطة", "<b>&\"%s"));
+}
+
+TEST(Labels, AWrongCountGivesBothCounts) {
+    EXPECT_THAT(error_of([] { labels_in("a\nb\n"); }),
+                AllOf(HasSubstr("labels.txt has 2 names"), HasSubstr("3 classes")));
+}
+
+TEST(Labels, BadFilesNameTheCause) {
+    EXPECT_THAT(error_of([] { labels_in("a\r\nb\r\nv\xE9lo\r\n"); }), HasSubstr("Line 3 "));
+    EXPECT_THAT(error_of([] { labels_in(" \n\n"); }), HasSubstr("is empty"));
+    EXPECT_THAT(error_of([] { labels_in(std::string(kMaxTextFileSize + 1, 'a')); }),
+                HasSubstr("larger than 4 MiB"));
+    EXPECT_THAT(error_of([] { read_labels("/nonexistent.txt"); }), HasSubstr("No such file"));
+    EXPECT_THAT(error_of([] { read_labels("/"); }), HasSubstr("folder"));
+}
+
+class ModelInfoTest : public testing::Test {
+protected:
+    Hints read(std::string_view content) const {
+        folder.write("net.onnx.modelinfo", content);
+        return read();
+    }
+
+    Hints read() const {
+        Signature signature;
+        signature.input =
+            TensorInfo::dense("images", DataType::Float32, {1, 3, kDynamic, kDynamic});
+        signature.outputs = {TensorInfo::dense("heads", DataType::Float32, {1, 4, 8, 8})};
+        return ModelInfo(folder.path_of("net.onnx")).hints(signature);
+    }
+
+    TemporaryFolder folder;
+};
+
+TEST_F(ModelInfoTest, IsOptional) {
+    EXPECT_FALSE(read().family);
+}
+
+TEST_F(ModelInfoTest, PrefersTheModelsWholeName) {
+    folder.write("net.modelinfo", "[modelinfo]\nfamily=yolov6\n");
+    EXPECT_EQ(read().family, Family::Yolov6);
+    EXPECT_EQ(read("[modelinfo]\nfamily=yolox\n").family, Family::Yolox);
+}
+
+TEST_F(ModelInfoTest, ReadsUpstreamsFile) {
+    const Hints hints = read("[modelinfo]\nversion=1.0\ngroup-id=yolo-v8-out\n"
+                             "[x]\nid=in\ndir=input\ntype=float32\ndims=1,3,384,640\n"
+                             "ranges=-1.0,1.0\n"
+                             "[output0]\nid=yolo-v8-out\ndir=output\ntype=float32\n"
+                             "dims=1,84,8400\ndims-order=col-major\n");
+    EXPECT_EQ(hints.family, Family::Yolov8);
+    EXPECT_EQ(hints.input_size, (Size{640, 384}));
+    EXPECT_THAT(*hints.pixels.mean, testing::Each(FloatNear(127.5F, 1e-3F)));
+    EXPECT_THAT(*hints.pixels.scale, testing::Each(FloatNear(2 / 255.F, 1e-7F)));
+    EXPECT_THAT(hints.warnings, IsEmpty());
+}
+
+TEST_F(ModelInfoTest, ReadsEveryKeyAsPeopleTypeIt) {
+    const Hints hints = read("\xEF\xBB\xBF# mine\r\n[ModelInfo]\r\n  Family = \"YOLOv11\" \r\n"
+                             "names=a\\;b; 猫 ;\r\nclass_count=2\r\nanchors=10,13, 16.5 30\r\n"
+                             "Scores=Probabilities\r\ncoordinates=normalized\r\n\r\n"
+                             "[images]\r\nmean=1, 2, 3\r\nscale=1/255\r\nCOLOR_ORDER=BGR\r\n"
+                             "resize=Top Left\r\npad-value=0\r\nlayout=NHWC\r\n"
+                             "[heads]\r\nrole=boxes");
+    EXPECT_EQ(hints.family, Family::Yolov8);
+    EXPECT_THAT(hints.labels->names, ElementsAre("a;b", "猫"));
+    EXPECT_EQ(hints.class_count, 2);
+    EXPECT_THAT(*hints.anchors, ElementsAre(10, 13, 16.5, 30));
+    EXPECT_EQ(hints.scores, ScoreKind::Probabilities);
+    EXPECT_EQ(hints.normalized_boxes, true);
+    EXPECT_EQ(hints.layout, InputLayout::Packed);
+    EXPECT_EQ(hints.roles.at("heads"), Role::Boxes);
+    EXPECT_EQ(hints.pixels.over({}), (PixelSettings{ColorOrder::Bgr,
+                                                    {1, 2, 3},
+                                                    {1 / 255.F, 1 / 255.F, 1 / 255.F},
+                                                    ResizeMode::TopLeft,
+                                                    0}));
+    EXPECT_THAT(hints.warnings, IsEmpty());
+}
+
+TEST_F(ModelInfoTest, FindsLabelsBesideItself) {
+    folder.write("my names.txt", "a\nb\n");
+    EXPECT_THAT(read("[modelinfo]\nlabels=my names.txt\n").labels->names, ElementsAre("a", "b"));
+}
+
+TEST_F(ModelInfoTest, WarnsOfAKeyThatItIgnores) {
+    EXPECT_THAT(read("[images]\ncolour-order=bgr\n").warnings,
+                ElementsAre(HasSubstr("colour-order in [images]")));
+    EXPECT_THAT(read("[modelinfo]\nresize=stretch\n").warnings,
+                ElementsAre(HasSubstr("resize in [modelinfo]")));
+}
+
+TEST_F(ModelInfoTest, ErrorsNameTheFileAndTheCause) {
+    const std::pair<const char*, const char*> cases[] = {
+        {"family=yolox\n", "[modelinfo]"},
+        {"[modelinfo]\nfamily: yolox\n", "family: yolox"},
+        {"[modelinfo]\nversion=2.0\n", "version 1.0"},
+        {"[modelinfo]\nfamily=ssd\n", "yolov8"},
+        {"[modelinfo]\nclass-count=0\n", "class-count"},
+        {"[modelinfo]\nanchors=1,2,3\n", "pairs"},
+        {"[modelinfo]\nnames=a\nlabels=b\n", "Remove one"},
+        {"[modelinfo]\nnames=a\\q\n", "backslash"},
+        {"[modelinfo]\nnames=v\xE9lo\n", "Line 2"},
+        {"[images]\nmean=0,5\n", "point for decimals"},
+        {"[images]\nscale=1/0\n", "not a number"},
+        {"[images]\nranges=0,0,1,0\n", "min,max"},
+        {"[images]\nranges=0,1\nmean=3\n", "either"},
+        {"[images]\npad-value=256\n", "0 to 255"},
+        {"[other]\nrole=boxes\n", "heads"},
+    };
+    for (const auto& entry : cases)
+        EXPECT_THAT(error_of([&] { read(entry.first); }),
+                    AllOf(HasSubstr("net.onnx.modelinfo"), HasSubstr(entry.second)));
+}
+
+} // namespace
+} // namespace npu::test
