@@ -7,7 +7,9 @@ if get_option('opencv').disabled()
   opencv_dep = dependency('', required: false)
 elif not opencv_dep.found()
   opencv_args = ['-isystem', meson.get_external_property('sys_root', '') + '/usr/include/opencv4']
-  if cpp.has_header('opencv2/dnn.hpp', args: opencv_args, required: get_option('opencv'))
+  # The library comes first: Meson would remember a missing header after it is installed.
+  if (cpp.find_library('opencv_dnn', required: get_option('opencv')).found() and
+      cpp.has_header('opencv2/dnn.hpp', args: opencv_args, required: get_option('opencv')))
     opencv_libs = []
     foreach module : ['core', 'imgproc', 'dnn']
       opencv_libs += cpp.find_library('opencv_' + module)

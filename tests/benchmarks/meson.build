@@ -1,5 +1,5 @@
 # The baselines are OpenCV and libyuv, so the benchmarks need both.
-yuv_dep = cpp.find_library('yuv', has_headers: 'libyuv.h', required: false)
+yuv_dep = cpp.find_library('yuv', required: false)
 if not opencv_dep.found() or not yuv_dep.found()
   subdir_done()
 endif
