@@ -13,6 +13,14 @@ private_libdir = get_option('prefix') / get_option('libdir') / 'gst-npu-1.0'
 
 subdir('lib')
 subdir('gst')
+subdir('pipelines')
 subdir('tests')
 
 meson.add_devenv(devenv)
+
+summary({
+  'GStreamer': gst_deps[0].version(),
+  'Highway': hwy_dep.version(),
+  'Label text': pango_dep.found(),
+  'Tests': gtest_dep.found(),
+}, bool_yn: true, section: 'Build')
