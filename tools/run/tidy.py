@@ -45,11 +45,6 @@ def read_sources(build: Path) -> list[Source]:
 
 
 @cache
-def digest(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()
-
-
-@cache
 def resolve(build: Path, name: str) -> Path:
     return (build / name).resolve()
 
@@ -61,8 +56,14 @@ class Tidy:
         self.chosen = chosen
         self.has_headers = any(path.suffix == ".h" for path in chosen)
         self.version = self.run("clang-tidy", "--version").stdout
+        self.digests: dict[Path, str] = {}
 
-    def run(self, *command: str) -> "subprocess.CompletedProcess[str]":
+    def digest(self, path: Path) -> str:
+        if path not in self.digests:
+            self.digests[path] = hashlib.sha256(path.read_bytes()).hexdigest()
+        return self.digests[path]
+
+    def run(self, *command: str) -> subprocess.CompletedProcess[str]:
         return subprocess.run(command, cwd=self.build, capture_output=True, text=True, check=False)
 
     def inputs(self, source: Source) -> list[str]:
@@ -75,9 +76,9 @@ class Tidy:
         configs = [folder / ".clang-tidy" for folder in folders]
         facts = [
             self.version,
-            [digest(config) for config in configs if config.exists()],
+            [self.digest(config) for config in configs if config.exists()],
             source.command,
-            [(name, digest(resolve(self.build, name))) for name in inputs],
+            [(name, self.digest(resolve(self.build, name))) for name in inputs],
         ]
         return self.passed / hashlib.sha256(json.dumps(facts).encode()).hexdigest()
 

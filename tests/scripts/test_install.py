@@ -1,0 +1,134 @@
+"""The installers, on a PATH where every package manager is a script that takes notes."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+SCRIPTS = Path(__file__).resolve().parents[2] / "tools/run"
+TOOLS = "bash comm dirname echo env flock grep head mkdir readlink rm sed sort timeout touch xargs"
+
+# The packages that are not installed are the files in $HOME/missing.
+DPKG_QUERY = """shift 2
+for name; do [[ -e $HOME/missing/$name ]] || echo "installed $name"; done"""
+APT_GET = """echo "$*" >>"$HOME/calls"
+[[ $* != *"${UNKNOWN:-no such name}"* ]] || exit 100
+if [[ $* == *" -y "* ]]; then for name; do rm -f "$HOME/missing/$name"; done; fi"""
+MICROMAMBA = """echo "$*" >>"$HOME/calls"
+mkdir -p "$4/include" "$4/lib"
+echo "#define ORT_API_VERSION 20" >"$4/include/onnxruntime_c_api.h"
+[[ ! $OFFLINE ]] && touch "$4/lib/libonnxruntime.so.1" """
+
+
+class Machine:
+    def __init__(self, home):
+        self.home = home
+        (home / "bin").mkdir()
+        (home / "missing").mkdir()
+        (home / "calls").touch()
+        for tool in TOOLS.split():
+            (home / "bin" / tool).symlink_to(shutil.which(tool))
+
+    def add(self, **programs):
+        for name, body in programs.items():
+            path = self.home / "bin" / name.replace("_", "-")
+            path.write_text(f"#!/usr/bin/env bash\n{body}\n")
+            path.chmod(0o755)
+
+    def lack(self, *packages):
+        for name in packages:
+            (self.home / "missing" / name).touch()
+
+    def missing(self):
+        return {path.name for path in (self.home / "missing").iterdir()}
+
+    def calls(self):
+        return (self.home / "calls").read_text().splitlines()
+
+    def run(self, script, *arguments, **variables):
+        return subprocess.run(
+            [SCRIPTS / script, *arguments],
+            env={"HOME": self.home, "PATH": self.home / "bin", "CXX": "bash", **variables},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=60,
+        )
+
+
+@pytest.fixture
+def machine(tmp_path):
+    machine = Machine(tmp_path)
+    machine.add(id="echo 0", nproc="echo 1")
+    return machine
+
+
+@pytest.fixture
+def debian(machine):
+    machine.add(apt_get=APT_GET, dpkg_query=DPKG_QUERY, meson="", ninja="", pkg_config="")
+    return machine
+
+
+def test_a_complete_machine_is_left_alone(debian):
+    result = debian.run("install-packages", "test")
+    assert (result.returncode, result.stderr, debian.calls()) == (0, "", [])
+
+
+def test_the_demo_installs_nothing_for_tests(debian):
+    debian.lack("meson", "opencv-doc", "libgtest-dev")
+    assert debian.run("install-packages", "demo").returncode == 0
+    assert debian.missing() == {"libgtest-dev"}
+
+
+def test_an_unknown_optional_package_stops_nothing(debian):
+    debian.lack("meson", "opencv-doc")
+    result = debian.run("install-packages", "demo", UNKNOWN="opencv-doc")
+    assert (result.returncode, debian.missing()) == (0, {"opencv-doc"})
+    assert "apt-get install opencv-doc" in result.stderr
+
+
+def test_a_user_installs_through_sudo(debian):
+    debian.add(id="echo 1000", sudo='[[ $1 == -n ]] || { echo sudo >>"$HOME/calls"; "$@"; }')
+    debian.lack("meson")
+    assert debian.run("install-packages").returncode == 0
+    assert (debian.calls()[0], debian.missing()) == ("sudo", set())
+
+
+def test_a_user_without_sudo_is_told_what_to_install(debian):
+    debian.add(id="echo 1000", pkg_config="exit 1")
+    debian.lack("libgstreamer1.0-dev")
+    result = debian.run("install-packages")
+    assert (result.returncode, debian.calls()) == (1, [])
+    assert "apt-get install libgstreamer1.0-dev" in result.stderr
+
+
+def test_another_system_gets_a_list_until_it_can_build(machine):
+    result = machine.run("install-packages")
+    assert result.returncode == 1
+    assert "required: g++" in result.stderr
+    machine.add(meson="", ninja="", pkg_config="")
+    assert machine.run("install-packages").returncode == 0
+
+
+@pytest.fixture
+def without_onnxruntime(machine):
+    if machine.run("install-onnxruntime").returncode == 0:
+        pytest.skip("this system has its own ONNX Runtime")
+    return machine
+
+
+def test_without_conda_one_line_says_how_to_add_onnxruntime(without_onnxruntime):
+    result = without_onnxruntime.run("install-onnxruntime")
+    (line,) = result.stderr.splitlines()
+    assert "install micromamba" in line
+
+
+def test_onnxruntime_is_installed_once_and_never_by_half(without_onnxruntime):
+    machine, prefix = without_onnxruntime, ".cache/gst-npu/onnxruntime-1.20.1"
+    machine.add(micromamba=MICROMAMBA)
+    assert machine.run("install-onnxruntime", OFFLINE="1").returncode == 1
+    assert not (machine.home / prefix).exists()
+    for _ in range(2):
+        assert machine.run("install-onnxruntime").stdout == f"{machine.home / prefix}\n"
+    assert len(machine.calls()) == 2

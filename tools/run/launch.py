@@ -1,0 +1,111 @@
+"""Writes and runs gst-launch-1.0 lines."""
+
+import os
+import re
+import shlex
+import signal
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+Element = list[str]  # A name and its settings.
+
+POLL_SECONDS = 0.02
+DRAIN_SECONDS = 10
+
+
+def setting(name: str, value: str | Path) -> str:
+    """gst-launch joins its arguments and parses them again, so values need quotes of its own."""
+    text = str(value)
+    if not re.fullmatch(r"[\w./:+-]+", text):
+        text = '"' + re.sub(r'(["\\])', r"\\\1", text) + '"'
+    return f"{name}={text}"
+
+
+def first_error(log: str) -> str:
+    """The user's part of the first error: the later ones only follow from it."""
+    if "reason not-linked" in log:
+        return "The input has no video that an installed decoder reads."
+    found = re.search(
+        r"^(?:ERROR: from element \S*?([^/:\s]+): |WARNING: erroneous pipeline: )"
+        r"(.*?)(?=^Additional debug info|^ERROR|\Z)",
+        log,
+        re.MULTILINE | re.DOTALL,
+    )
+    if not found:
+        return log.strip()
+    return (f"{found[1]}: " if found[1] else "") + found[2].strip()
+
+
+@contextmanager
+def stop_requests() -> Iterator[list[float]]:
+    """Collects the times of the signals that would otherwise end this process."""
+    times: list[float] = []
+    previous = {
+        number: signal.signal(number, lambda *_: times.append(time.monotonic()))
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+    }
+    try:
+        yield times
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+
+
+class Launch:
+    def __init__(self, elements: list[Element], plugins: Path | None = None) -> None:
+        self.words = ["gst-launch-1.0", "-e", "-q", *elements[0]]
+        for element in elements[1:]:
+            self.words += ["!", *element]
+        self.variables = {"GST_PLUGIN_PATH": str(plugins)} if plugins else {}
+
+    def __str__(self) -> str:
+        """The line for a shell."""
+        variables = [f"{name}={shlex.quote(value)}" for name, value in self.variables.items()]
+        words = [word if word == "!" else shlex.quote(word) for word in self.words]
+        return " ".join(variables + words)
+
+    def succeeds(self, seconds: float, folder: Path | None = None) -> bool:
+        try:
+            subprocess.run(self.words, cwd=folder, capture_output=True, timeout=seconds, check=True)
+        except subprocess.SubprocessError:
+            return False
+        return True
+
+    def run(self, poll: Callable[[], None]) -> str | None:
+        """Runs until the stream ends or the user stops it. Returns the error, if there is one."""
+        with tempfile.TemporaryFile("w+", errors="replace") as log, stop_requests() as stops:
+            # In a session of its own it gets one SIGINT, from here. A second one would make it
+            # quit with the video file unfinished.
+            process = subprocess.Popen(
+                self.words,
+                env={**os.environ, **self.variables, "LANGUAGE": "en"},
+                stdin=subprocess.DEVNULL,
+                stderr=log,
+                start_new_session=True,
+            )
+            try:
+                while process.poll() is None and not stops:
+                    time.sleep(POLL_SECONDS)
+                    poll()
+                process.send_signal(signal.SIGINT)
+                while process.poll() is None and len(stops) == 1:
+                    if time.monotonic() > stops[0] + DRAIN_SECONDS:
+                        break
+                    time.sleep(POLL_SECONDS)
+                    poll()
+            finally:
+                process.kill()
+                process.wait()
+            poll()
+            log.seek(0)
+            text = log.read()
+
+        if "Output window was closed" in text:
+            return None
+        if "ERROR" in text or (process.returncode != 0 and not stops):
+            return first_error(text) or f"gst-launch-1.0 ended with status {process.returncode}"
+        return None
