@@ -12,32 +12,21 @@ Box around(float x, float y, float width, float height) {
     return {x - width / 2, y - height / 2, x + width / 2, y + height / 2};
 }
 
-/// With bins, the distance is the mean bin number under their softmax.
-float distance_to_side(const Field& box, const Cell& cell, int side) {
-    const int bins = box.channels / 4;
-    if (bins == 1)
-        return cell.value(box, side);
-
-    std::array<float, kMaxBins> logits{};
+/// The mean bin number under the softmax of the bins.
+template <typename Value, typename Read, typename Weigh>
+float expected_bin(int bins, Read read, Weigh weight_below_peak) {
+    std::array<Value, kMaxBins> values{};
     for (int bin = 0; bin < bins; ++bin)
-        logits[bin] = cell.value(box, side * bins + bin);
-    const float peak = *std::max_element(logits.begin(), logits.begin() + bins);
+        values[bin] = read(bin);
+    const Value peak = *std::max_element(values.begin(), values.begin() + bins);
     float total = 0;
     float moment = 0;
     for (int bin = 0; bin < bins; ++bin) {
-        const float weight = std::exp(logits[bin] - peak);
+        const float weight = weight_below_peak(peak - values[bin]);
         total += weight;
         moment += weight * bin;
     }
     return moment / total;
-}
-
-Box from_distances(const Grid& grid, const Cell& cell) {
-    const float x = cell.column() + 0.5F;
-    const float y = cell.row() + 0.5F;
-    const auto distance = [&](int side) { return distance_to_side(grid.box, cell, side); };
-    return {(x - distance(0)) * grid.stride, (y - distance(1)) * grid.stride,
-            (x + distance(2)) * grid.stride, (y + distance(3)) * grid.stride};
 }
 
 Box from_anchor(BoxCoding coding, const Grid& grid, const Cell& cell) {
@@ -55,16 +44,52 @@ Box from_anchor(BoxCoding coding, const Grid& grid, const Cell& cell) {
 
 } // namespace
 
-Box decode_box(const Head& head, const Grid& grid, const Cell& cell, const Size& input) {
+BoxDecoder::BoxDecoder(const Description& model) : coding_(model.head->coding) {
+    const Size& input = model.input.size;
+    if (model.head->normalized_boxes)
+        to_pixels_ = Transform::between({0, 0, 1, 1}, {0, 0, input.width, input.height});
+
+    for (const Grid& grid : model.head->grids) {
+        const TensorInfo& tensor = model.signature.outputs[grid.box.output];
+        if (grid.box.channels == 4 || tensor.type != DataType::Int8)
+            continue;
+        BinWeights& weights = int8_weights_[grid.box.output];
+        for (size_t steps = 0; steps < weights.size(); ++steps)
+            weights[steps] = std::exp(-tensor.quantization.scale * steps);
+    }
+}
+
+float BoxDecoder::distance_to_side(const Field& box, const Cell& cell, int side) const {
+    const int bins = box.channels / 4;
+    if (bins == 1)
+        return cell.value(box, side);
+
+    if (const auto weights = int8_weights_.find(box.output); weights != int8_weights_.end()) {
+        const auto* first = reinterpret_cast<const int8_t*>(cell.address(box, side * bins));
+        return expected_bin<int>(
+            bins, [&](int bin) { return first[bin * box.channel_stride]; },
+            [&](int steps) { return weights->second[steps]; });
+    }
+    return expected_bin<float>(
+        bins, [&](int bin) { return cell.value(box, side * bins + bin); },
+        [](float drop) { return std::exp(-drop); });
+}
+
+Box BoxDecoder::from_distances(const Grid& grid, const Cell& cell) const {
+    const float x = cell.column() + 0.5F;
+    const float y = cell.row() + 0.5F;
+    const auto distance = [&](int side) { return distance_to_side(grid.box, cell, side); };
+    return {(x - distance(0)) * grid.stride, (y - distance(1)) * grid.stride,
+            (x + distance(2)) * grid.stride, (y + distance(3)) * grid.stride};
+}
+
+Box BoxDecoder::decode(const Grid& grid, const Cell& cell) const {
     const auto value = [&](int channel) { return cell.value(grid.box, channel); };
-    const Transform to_pixels =
-        head.normalized_boxes ? Transform::between({0, 0, 1, 1}, {0, 0, input.width, input.height})
-                              : Transform();
-    switch (head.coding) {
+    switch (coding_) {
     case BoxCoding::CentreSize:
-        return to_pixels(around(value(0), value(1), value(2), value(3)));
+        return to_pixels_(around(value(0), value(1), value(2), value(3)));
     case BoxCoding::Corners:
-        return to_pixels({value(0), value(1), value(2), value(3)});
+        return to_pixels_({value(0), value(1), value(2), value(3)});
     case BoxCoding::Distances:
         return from_distances(grid, cell);
     case BoxCoding::CellOffsets:
@@ -75,7 +100,7 @@ Box decode_box(const Head& head, const Grid& grid, const Cell& cell, const Size&
     case BoxCoding::AnchorSquared:
         break;
     }
-    return from_anchor(head.coding, grid, cell);
+    return from_anchor(coding_, grid, cell);
 }
 
 } // namespace npu

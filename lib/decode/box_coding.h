@@ -1,10 +1,28 @@
 #pragma once
 
 #include "decode/cell.h"
+#include "model/description.h"
 
 namespace npu {
 
-/// The box of a cell, in pixels of the model's input.
-Box decode_box(const Head& head, const Grid& grid, const Cell& cell, const Size& input);
+/// Reads the boxes of one detector's cells, in pixels of its input.
+class BoxDecoder {
+public:
+    BoxDecoder() = default;
+    explicit BoxDecoder(const Description& model);
+
+    Box decode(const Grid& grid, const Cell& cell) const;
+
+private:
+    /// A bin's softmax weight, by how many quantisation steps it lies below the peak.
+    using BinWeights = std::array<float, 256>;
+
+    float distance_to_side(const Field& box, const Cell& cell, int side) const;
+    Box from_distances(const Grid& grid, const Cell& cell) const;
+
+    BoxCoding coding_ = BoxCoding::CentreSize;
+    Transform to_pixels_;
+    std::map<size_t, BinWeights> int8_weights_; ///< By output.
+};
 
 } // namespace npu

@@ -24,6 +24,10 @@ public:
                channel * field.channel_stride;
     }
 
+    const std::byte* address(const Field& field, int channel) const {
+        return tensors_[field.output].data + offset(field, channel);
+    }
+
     float value(const Field& field, int channel = 0) const {
         return tensors_[field.output].at_byte(offset(field, channel));
     }

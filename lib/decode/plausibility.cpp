@@ -79,9 +79,9 @@ void check_undecoded_yolox(const Outputs& outputs, const std::vector<Grid>& grid
 void check_decoded_centres(const Outputs& outputs, const std::vector<Grid>& grids) {
     const Description& model = *outputs.model;
     const Range x = range_of(outputs, grids, [](const Grid& grid) { return grid.box.slice(0, 1); });
-    if (model.head->normalized_boxes && x.most > 4)
-        refuse(model, "its coordinates reach ", x.most, ", so they are not normalised. Set ",
-               "coordinates=pixels in the .modelinfo, or correct family.");
+    if (model.head->normalized_boxes && (x.most > 2 || x.least < -0.5F))
+        refuse(model, "its centres run from ", x.least, " to ", x.most, ", so they are not ",
+               "normalised. Set coordinates=pixels in the .modelinfo, or correct family.");
     if (!model.head->normalized_boxes && x.most < model.input.size.width / 8.0F)
         refuse(model, "its coordinates reach only ", x.most, ", so they are not pixels. Set ",
                "coordinates=normalized in the .modelinfo, or family=yolox if it is a YOLOX.");

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "decode/box_coding.h"
 #include "decode/plausibility.h"
 
 namespace npu {
@@ -63,6 +62,7 @@ void YoloDecoder::adopt(const Outputs& outputs) {
     grids_ = model.head->grids;
     fit_to_shapes(outputs, grids_);
     check_first_outputs(outputs, grids_);
+    boxes_ = BoxDecoder(model);
     classes_.clear();
     wanted_classes_.clear();
     model_ = outputs.model;
@@ -93,8 +93,7 @@ std::vector<Object> YoloDecoder::decode(const Outputs& outputs, const YoloSettin
         if (static_cast<int>(objects.size()) >= settings.max_detections)
             break;
         const Grid& grid = grids_[candidate.grid];
-        const Box box =
-            decode_box(head, grid, Cell(outputs.tensors, grid, candidate.cell), model_->input.size);
+        const Box box = boxes_.decode(grid, Cell(outputs.tensors, grid, candidate.cell));
         check_candidate(*model_, candidate, box);
         if (!wanted_classes_.empty() &&
             !std::binary_search(wanted_classes_.begin(), wanted_classes_.end(), candidate.class_id))

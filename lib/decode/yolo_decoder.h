@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/results.h"
+#include "decode/box_coding.h"
 #include "decode/candidates.h"
 #include "model/outputs.h"
 
@@ -27,6 +28,7 @@ private:
     std::string classes_;
     std::vector<int> wanted_classes_; ///< Sorted.
     CandidateFinder finder_;
+    BoxDecoder boxes_;
     std::vector<std::pair<int, Box>> kept_; ///< Class and box, in pixels of the input.
 };
 

@@ -15,8 +15,9 @@ int main(int argc, char** argv) try {
     const std::vector<std::string_view> chosen(argv + 2, argv + argc);
 
     cv::setNumThreads(0);
-    std::printf("CPU time per frame on one thread, with %s. Ratios are their time over ours.\n\n",
-                hwy::TargetName(hwy::SupportedAndGeneratedTargets().front()));
+    std::printf(
+        "CPU time per frame on one thread; the CPU has %s. Ratios are their time over ours.\n\n",
+        hwy::TargetName(hwy::SupportedAndGeneratedTargets().front()));
 
     npu::bench::Bench bench(argv[1]);
     for (const auto* group : npu::bench::Group::all()) {

@@ -3,6 +3,7 @@
 Prints a JSON list with each one's errors, published frames, and the process's resources after it.
 """
 
+import ctypes
 import json
 import os
 import sys
@@ -31,12 +32,17 @@ def play(line):
     return report
 
 
+class HeapInfo(ctypes.Structure):
+    """glibc's struct mallinfo2."""
+
+    _fields_ = [("values", ctypes.c_size_t * 10)]
+
+
 def resources():
-    pages = int(Path("/proc/self/statm").read_text().split()[1])
-    return {
-        "descriptors": len(os.listdir("/proc/self/fd")),
-        "resident_kb": pages * os.sysconf("SC_PAGE_SIZE") // 1024,
-    }
+    mallinfo2 = ctypes.CDLL(None).mallinfo2
+    mallinfo2.restype = HeapInfo
+    _, _, _, _, mapped, _, _, in_use, _, _ = mallinfo2().values
+    return {"descriptors": len(os.listdir("/proc/self/fd")), "heap_kb": (mapped + in_use) // 1024}
 
 
 if __name__ == "__main__":

@@ -62,14 +62,14 @@ class Run:
         return errors[0]
 
 
-def launch(line, env=None):
+def launch(line, env=None, wrapper=()):
     """`{publish}` in the line stands for an npupublish whose lines become `frames`."""
     with tempfile.TemporaryDirectory() as folder:
         results = Path(folder, "results.jsonl")
         line = line.replace("{publish}", f"npupublish location={quoted(results)}")
         words = re.findall(r'(?:[^\s"]|"(?:\\.|[^"\\])*")+', line)
         done = subprocess.run(
-            ["gst-launch-1.0", "--no-fault", *words],
+            [*wrapper, "gst-launch-1.0", "--no-fault", *words],
             env=environment(env),
             capture_output=True,
             errors="replace",

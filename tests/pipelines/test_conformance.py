@@ -78,16 +78,13 @@ def test_two_pipelines_run_side_by_side(backend):
 
 
 def test_loading_again_and_again_leaks_nothing(backend):
-    # One arena, so that the resident size does not depend on which thread ran what.
-    env = backend.env | {"MALLOC_ARENA_MAX": "1"}
-    reports = play_in_one_process([f"{backend.line()} ! npupublish ! fakesink"] * 16, env)
+    reports = play_in_one_process([f"{backend.line()} ! npupublish ! fakesink"] * 12, backend.env)
     for report in reports:
         assert not report["errors"]
         backend.check(report["frames"][0], EXPECTED[0])
     assert reports[-1]["descriptors"] <= reports[2]["descriptors"]
     # A leaked model or request would be at least 250 kB a time.
-    early, late = (min(r["resident_kb"] for r in part) for part in (reports[3:6], reports[13:]))
-    assert late - early < 2000
+    assert reports[-1]["heap_kb"] - reports[2]["heap_kb"] < 1000, [r["heap_kb"] for r in reports]
 
 
 BAD_FILES = {

@@ -114,5 +114,9 @@ def test_the_vendors_logging_stays_out_of_published_lines(simulator, location):
         f"-q videotestsrc num-buffers=3 ! npudetect model={quoted(BUNDLED)} "
         f"! npupublish location={location} ! fakesink",
         simulator,
+        # So small a buffer fills up in the middle of a log line.
+        wrapper=["stdbuf", "--output=150"],
     ).succeeded()
-    assert [json.loads(line)["frame"] for line in run.stdout.splitlines()] == [0, 1, 2]
+    lines = run.stdout.splitlines()
+    assert [json.loads(line)["frame"] for line in lines if "{" in line] == [0, 1, 2]
+    assert len(lines) > 3, "the simulator logged nothing"

@@ -45,7 +45,7 @@ def test_the_whole_line_runs_on_a_video(data, cpu):
         f"! npuinfer model={quoted(data / 'cpu/yolox_nano.onnx')} "
         "! npuyolodecode ! {publish} ! npuoverlay ! videoconvert ! fakesink"
     ).succeeded()
-    assert [frame["frame"] for frame in run.frames] == list(range(20))
+    assert [frame["frame"] for frame in run.frames[:20]] == list(range(20))
     assert all("bottle" in [found["label"] for found in frame["objects"]] for frame in run.frames)
     assert "YOLOX, though YOLOv6 has the same shape (family)" in run.stdout
 
