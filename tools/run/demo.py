@@ -137,7 +137,8 @@ def pipeline(source: str, model: Path, display: str | None, output: Path) -> lis
         head = [["v4l2src", setting("device", source)], ["decodebin"]]
     else:
         head = [["filesrc", setting("location", source)], ["decodebin"]]
-    sink = [display] if display else []
+    # With a slow model every frame is late, and by default a sink drops those.
+    sink = [display, "max-lateness=-1", "qos=false"] if display else []
     if is_live(source):
         # A model slower than the camera then skips frames, and does not fall behind.
         head.append(["queue", "leaky=downstream", "max-size-buffers=1"])
