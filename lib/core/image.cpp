@@ -16,7 +16,7 @@ constexpr FormatInfo rgb(Format format, const char* name, int step, int r, int g
     return {format, name, ColorModel::Rgb, 1, {{{0, r, step}, {0, g, step}, {0, b, step}}}, alpha};
 }
 
-constexpr std::array<FormatInfo, 18> kInEnumOrder{
+constexpr std::array<FormatInfo, 20> kInEnumOrder{
     yuv(Format::NV12, "NV12", 2, {}, {1, 0, 2, 1, 1}, {1, 1, 2, 1, 1}),
     yuv(Format::NV21, "NV21", 2, {}, {1, 1, 2, 1, 1}, {1, 0, 2, 1, 1}),
     yuv(Format::I420, "I420", 3, {}, {1, 0, 1, 1, 1}, {2, 0, 1, 1, 1}),
@@ -24,6 +24,8 @@ constexpr std::array<FormatInfo, 18> kInEnumOrder{
     yuv(Format::YUY2, "YUY2", 1, {0, 0, 2}, {0, 1, 4, 1, 0}, {0, 3, 4, 1, 0}),
     yuv(Format::UYVY, "UYVY", 1, {0, 1, 2}, {0, 0, 4, 1, 0}, {0, 2, 4, 1, 0}),
     yuv(Format::NV16, "NV16", 2, {}, {1, 0, 2, 1, 0}, {1, 1, 2, 1, 0}),
+    yuv(Format::Y42B, "Y42B", 3, {}, {1, 0, 1, 1, 0}, {2, 0, 1, 1, 0}),
+    yuv(Format::Y444, "Y444", 3, {}, {1}, {2}),
     FormatInfo{Format::GRAY8, "GRAY8", ColorModel::Gray, 1, {}},
     rgb(Format::RGB, "RGB", 3, 0, 1, 2),
     rgb(Format::BGR, "BGR", 3, 2, 1, 0),
@@ -39,7 +41,7 @@ constexpr std::array<FormatInfo, 18> kInEnumOrder{
 
 } // namespace
 
-const std::array<FormatInfo, 18>& pixel_formats() {
+const std::array<FormatInfo, 20>& pixel_formats() {
     return kInEnumOrder;
 }
 

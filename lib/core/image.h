@@ -17,6 +17,8 @@ enum class PixelFormat {
     YUY2,
     UYVY,
     NV16,
+    Y42B,
+    Y444,
     GRAY8,
     RGB,
     BGR,
@@ -50,7 +52,7 @@ struct FormatInfo {
     int alpha_offset = -1;               ///< Within a packed pixel; negative without alpha.
 };
 
-const std::array<FormatInfo, 18>& pixel_formats();
+const std::array<FormatInfo, 20>& pixel_formats();
 const FormatInfo& info_of(PixelFormat format);
 
 /// How a YUV frame encodes colour. RGB and grey frames always span 0..255.
