@@ -41,13 +41,20 @@ std::vector<std::string> unquoted(const std::vector<std::string_view>& names) {
 
 } // namespace
 
+Labels make_labels(const std::vector<std::string_view>& entries, std::string origin) {
+    std::vector<std::string_view> lines;
+    for (const auto entry : entries) {
+        if (!trim(entry).empty())
+            lines.push_back(trim(entry));
+    }
+    if (lines.empty())
+        throw Error(Error::Kind::Settings, origin, " is empty. Give one name for each class.");
+    return {unquoted(without_indexes(lines)), std::move(origin)};
+}
+
 Labels read_labels(const std::string& path) {
     const std::string text = read_text_file(path, "label file");
-    const auto lines = words(text, "\n");
-    if (lines.empty())
-        throw Error(Error::Kind::Settings, "The label file ", path,
-                    " is empty. Write one name a line.");
-    return {unquoted(without_indexes(lines)), "The label file " + path};
+    return make_labels(split(text, "\n"), "The label file " + path);
 }
 
 std::vector<std::string> fit_labels(const Labels& labels, int class_count) {

@@ -4,7 +4,10 @@
 
 namespace npu {
 
-/// One name a line. Empty lines, quotation marks and a running index before each name are dropped.
+/// Drops empty entries, quotation marks, and a running index before each name.
+Labels make_labels(const std::vector<std::string_view>& entries, std::string origin);
+
+/// One name a line.
 Labels read_labels(const std::string& path);
 
 /// The names for a model of `class_count` classes. Throws if there are more or fewer.

@@ -132,12 +132,8 @@ private:
         if (error)
             throw Error(Error::Kind::Settings, origin_of("names"), " is unreadable (",
                         error->message, "). Write a backslash as \\\\ and a semicolon as \\;.");
-        Labels labels{{}, origin_of("names")};
-        for (const auto& name : to_vector(list)) {
-            if (!trim(name).empty())
-                labels.names.emplace_back(unquote(trim(name)));
-        }
-        return labels;
+        return make_labels({list.get(), list.get() + g_strv_length(list.get())},
+                           origin_of("names"));
     }
 
     void read_header(Hints& hints) {

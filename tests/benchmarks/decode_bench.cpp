@@ -1,11 +1,15 @@
 // Decoding with suppression. The tensors are warm in the cache, as they are after a run on the CPU.
 
+#include <cstdio>
 #include <random>
 
 #include <opencv2/dnn.hpp>
 
 #include "benchmarks/harness.h"
 #include "benchmarks/plain_passes.h"
+#include "infer/stage.h"
+#include "preprocess/placement.h"
+#include "preprocess/preprocessor.h"
 #include "support/synthetic_model.h"
 
 namespace npu::bench {
@@ -58,7 +62,21 @@ size_t decode_as_the_opencv_sample(const cv::Mat& output, cv::Mat& rows) {
     return suppress(boxes, scores);
 }
 
-void exported_floats(Bench& bench) {
+void compare_on_floats(Bench& bench, const char* origin, const Outputs& outputs) {
+    YoloDecoder decoder;
+    const cv::Mat output(4 + kClasses, kCells, CV_32F,
+                         const_cast<std::byte*>(outputs.tensors[0].data));
+    cv::Mat rows;
+    bench.compare(concat("Decode with NMS, 84x8400 float ", origin, " (objects: ours ",
+                         decoder.decode(outputs, {}).size(), ", OpenCV's ",
+                         decode_as_the_opencv_sample(output, rows), ")"),
+                  [&](int) { decoder.decode(outputs, {}); },
+                  {{"OpenCV sample", [&](int) { decode_as_the_opencv_sample(output, rows); }, 15},
+                   {"one pass over the scores",
+                    [&](int) { plain_pass(output.ptr<float>(4), kClasses * kCells); }}});
+}
+
+void generated_floats(Bench& bench) {
     SyntheticModel model;
     auto& tensor = model.add({1, 4 + kClasses, kCells});
     fill_with_noise(tensor, 0, 20, 600);
@@ -72,17 +90,31 @@ void exported_floats(Bench& bench) {
         tensor.set({0, 4 + 20 * object, cell}, 0.5F + 0.01F * candidate);
     }
 
-    const Outputs outputs = model.outputs();
-    YoloDecoder decoder;
-    const cv::Mat output(4 + kClasses, kCells, CV_32F, tensor.bytes.data());
-    cv::Mat rows;
-    bench.compare(
-        "Decode with NMS, 84x8400 float",
-        [&](int) { require_all_objects(decoder.decode(outputs, {}).size()); },
-        {{"OpenCV sample",
-          [&](int) { require_all_objects(decode_as_the_opencv_sample(output, rows)); }, 15},
-         {"one pass over the scores",
-          [&](int) { plain_pass(output.ptr<float>(4), kClasses * kCells); }}});
+    require_all_objects(model.decode().size());
+    compare_on_floats(bench, "generated", model.outputs());
+}
+
+void real_floats(Bench& bench) {
+    const char* data = std::getenv("GST_NPU_TEST_DATA");
+    if (!data) {
+        std::puts("Decode of a real YOLOv8n output: skipped, as GST_NPU_TEST_DATA is unset");
+        return;
+    }
+    StageSettings settings;
+    settings.model = concat(data, "/cpu/yolov8n_int8.onnx");
+    const auto stage = open_stage(settings);
+    const auto frames = bench.frames(PixelFormat::NV12);
+    const Rect whole{0, 0, kFrameSize.width, kFrameSize.height};
+    const Description& model = *stage->description;
+    const Placement placement = place(whole, 1, model.input.size, model.pixels.resize);
+
+    const auto batch = stage->pool->try_batch();
+    Request& request = batch->request();
+    fill_padding(placement.target, model.pixels, model.input, request.input(0));
+    Preprocessor().run(frames[0].image(), placement, model.pixels, model.input, request.input(0));
+    request.run(1);
+    compare_on_floats(bench, "from YOLOv8n",
+                      {stage->description, {request.output(0, 0)}, placement, batch});
 }
 
 /// As the vendors' samples do: every tensor to float, then the best class of each cell. It is
@@ -165,7 +197,8 @@ void raw_int8_heads(Bench& bench) {
 }
 
 const Group kDecode("decode", [](Bench& bench) {
-    exported_floats(bench);
+    generated_floats(bench);
+    real_floats(bench);
     raw_int8_heads(bench);
 });
 
