@@ -126,6 +126,11 @@ private:
         const auto spelt = take_key("names");
         if (!spelt)
             return std::nullopt;
+        // Quotation marks around the whole list would end up in its first and last names.
+        const GlibString raw(g_key_file_get_value(keys(), name_.c_str(), spelt->c_str(), nullptr));
+        if (const std::string bare(unquote(trim(raw.get()))); bare.find(raw.get()[0]) == bare.npos)
+            g_key_file_set_value(keys(), name_.c_str(), spelt->c_str(), bare.c_str());
+
         GlibError error;
         const StringList list(g_key_file_get_string_list(keys(), name_.c_str(), spelt->c_str(),
                                                          nullptr, error.out()));

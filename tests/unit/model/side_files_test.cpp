@@ -122,6 +122,12 @@ TEST_F(ModelInfoTest, ReadsEveryKeyAsPeopleTypeIt) {
     EXPECT_THAT(hints.warnings, IsEmpty());
 }
 
+TEST_F(ModelInfoTest, TakesNamesInQuotationMarks) {
+    for (const char* names : {R"("a;b c")", R"("a"; "b c")", "'a';b c", "0 a;1 b c"})
+        EXPECT_THAT(read(concat("[modelinfo]\nnames=", names)).labels->names,
+                    ElementsAre("a", "b c"));
+}
+
 TEST_F(ModelInfoTest, FindsLabelsBesideItself) {
     folder.write("my names.txt", "a\nb\n");
     EXPECT_THAT(read("[modelinfo]\nlabels=my names.txt\n").labels->names, ElementsAre("a", "b"));
