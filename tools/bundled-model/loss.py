@@ -10,8 +10,6 @@ from common import CLASS_NAMES, INPUT_HEIGHT, INPUT_WIDTH, STRIDES
 SIZE_RANGES = {8: (0, 48), 16: (40, 104), 32: (88, 1000)}
 # Outputs are pulled inside +-8, where int8 with a power-of-two scale has steps of 1/16.
 OUTPUT_LIMIT = 7.0
-# A false box costs more than a missed one: most frames hold no code.
-BACKGROUND_WEIGHT = 2.0
 BOX_WEIGHT = 2.0
 
 
@@ -66,7 +64,7 @@ def box_errors(distances: Tensor, cells: Tensor, truth: Tensor) -> tuple[Tensor,
     return intersection / union, edge_errors.mean(1)
 
 
-def detection_loss(outputs: list[Tensor], labels: Tensor) -> Tensor:
+def detection_loss(outputs: list[Tensor], labels: Tensor, background_weight: float) -> Tensor:
     """The class, box and output-range terms."""
     distances, logits = flatten(outputs[0::2]), flatten(outputs[1::2])
     chosen, must, may = assign(labels)
@@ -80,7 +78,7 @@ def detection_loss(outputs: list[Tensor], labels: Tensor) -> Tensor:
     # Better boxes learn higher scores, so NMS keeps the best one.
     targets = torch.zeros_like(logits)
     targets[is_own_class] = 0.5 + 0.5 * iou.detach()
-    weights = torch.where(is_own_class, must[..., None].float(), BACKGROUND_WEIGHT)
+    weights = torch.where(is_own_class, must[..., None].float(), background_weight)
     class_term = functional.binary_cross_entropy_with_logits(
         logits, targets, weights, reduction="sum"
     )

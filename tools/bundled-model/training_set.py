@@ -8,8 +8,10 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
+from clutter import make_clutter
 from common import INPUT_HEIGHT, INPUT_WIDTH, TRAINING_SEED, Array, Random, chance, letterbox
-from scenes import MOST_CODES, make_scene
+from phases import Phase
+from scenes import MOST_CODES, Scene, make_scene
 
 Example = tuple[Array, Array]
 BATCH_SIZE = 16
@@ -18,10 +20,15 @@ LARGEST_SHIFT = 6
 NEW_SCENES_PER_STEP = 2
 FIRST_WINDOW, WIDEST_WINDOW = 400, 8000
 LOOKAHEAD = 200
+SCENES_PER_CLUTTER = 3
 
 
-def make_example(number: int) -> Example:
-    scene = make_scene(TRAINING_SEED, number)
+def make_example(phase: Phase, index: int) -> Example:
+    number = phase.first_scene + index
+    if phase.has_clutter and index % SCENES_PER_CLUTTER == 0:
+        scene = Scene(make_clutter(TRAINING_SEED, number), [])
+    else:
+        scene = make_scene(TRAINING_SEED, number)
     fitted = letterbox(scene.frame)
     labels = np.full((MOST_CODES, 5), -1, np.float32)
     for row, label in zip(labels, scene.labels, strict=False):
@@ -29,10 +36,10 @@ def make_example(number: int) -> Example:
     return fitted.pixels, labels
 
 
-def examples_from(number: int) -> Iterator[Example]:
-    """All examples from this one on. Unlike Pool.imap, it runs only a little ahead."""
+def examples_from(phase: Phase, index: int) -> Iterator[Example]:
+    """The phase's examples from this one on. Unlike Pool.imap, it runs only a little ahead."""
     with multiprocessing.get_context("spawn").Pool(1, cv2.setNumThreads, (0,)) as pool:
-        orders = (pool.apply_async(make_example, (each,)) for each in itertools.count(number))
+        orders = (pool.apply_async(make_example, (phase, each)) for each in itertools.count(index))
         pending = deque(itertools.islice(orders, LOOKAHEAD))
         for order in orders:
             pending.append(order)
@@ -62,13 +69,13 @@ def vary(rng: Random, example: Example) -> Example:
     return cv2.transform(pixels, np.column_stack([mix * contrast, brightness])), labels
 
 
-def batches(first_step: int) -> Iterator[Example]:
+def batches(phase: Phase, first_step: int) -> Iterator[Example]:
     """A batch depends only on its step's number, so a resumed run sees the same ones."""
-    known = FIRST_WINDOW + first_step * NEW_SCENES_PER_STEP
+    known = FIRST_WINDOW + (first_step - phase.steps.start) * NEW_SCENES_PER_STEP
     oldest = max(0, known - WIDEST_WINDOW)
-    source = examples_from(oldest)
+    source = examples_from(phase, oldest)
     window = deque(itertools.islice(source, known - oldest), WIDEST_WINDOW)
-    for step in itertools.count(first_step):
+    for step in range(first_step, phase.steps.stop):
         rng = np.random.default_rng([TRAINING_SEED, step, BATCH_SIZE])
         window.extend(itertools.islice(source, NEW_SCENES_PER_STEP))
         varied = [vary(rng, window[index]) for index in rng.integers(len(window), size=BATCH_SIZE)]
