@@ -29,22 +29,10 @@ float expected_bin(int bins, Read read, Weigh weight_below_peak) {
     return moment / total;
 }
 
-Box from_anchor(BoxCoding coding, const Grid& grid, const Cell& cell) {
-    const auto centre = [&](int channel, int index) {
-        const float offset = (sigmoid(cell.value(grid.box, channel)) - 0.5F) * grid.centre_scale;
-        return (index + 0.5F + offset) * grid.stride;
-    };
-    const auto growth = [&](int channel) {
-        const float raw = cell.value(grid.box, channel);
-        return coding == BoxCoding::AnchorExp ? std::exp(raw) : std::pow(2 * sigmoid(raw), 2.0F);
-    };
-    return around(centre(0, cell.column()), centre(1, cell.row()), growth(2) * grid.anchor_width,
-                  growth(3) * grid.anchor_height);
-}
-
 } // namespace
 
-BoxDecoder::BoxDecoder(const Description& model) : coding_(model.head->coding) {
+BoxDecoder::BoxDecoder(const Description& model)
+    : coding_(model.head->coding), has_logits_(model.head->scores == ScoreKind::Logits) {
     const Size& input = model.input.size;
     if (model.head->normalized_boxes)
         to_pixels_ = Transform::between({0, 0, 1, 1}, {0, 0, input.width, input.height});
@@ -83,6 +71,23 @@ Box BoxDecoder::from_distances(const Grid& grid, const Cell& cell) const {
             (x + distance(2)) * grid.stride, (y + distance(3)) * grid.stride};
 }
 
+Box BoxDecoder::from_anchor(const Grid& grid, const Cell& cell) const {
+    // A head that applies its scores' sigmoid applies the boxes' too.
+    const auto squashed = [&](int channel) {
+        const float value = cell.value(grid.box, channel);
+        return has_logits_ ? sigmoid(value) : value;
+    };
+    const auto centre = [&](int channel, int index) {
+        return (index + 0.5F + (squashed(channel) - 0.5F) * grid.centre_scale) * grid.stride;
+    };
+    const auto growth = [&](int channel) {
+        return coding_ == BoxCoding::AnchorExp ? std::exp(cell.value(grid.box, channel))
+                                               : std::pow(2 * squashed(channel), 2.0F);
+    };
+    return around(centre(0, cell.column()), centre(1, cell.row()), growth(2) * grid.anchor_width,
+                  growth(3) * grid.anchor_height);
+}
+
 Box BoxDecoder::decode(const Grid& grid, const Cell& cell) const {
     const auto value = [&](int channel) { return cell.value(grid.box, channel); };
     switch (coding_) {
@@ -100,7 +105,7 @@ Box BoxDecoder::decode(const Grid& grid, const Cell& cell) const {
     case BoxCoding::AnchorSquared:
         break;
     }
-    return from_anchor(coding_, grid, cell);
+    return from_anchor(grid, cell);
 }
 
 } // namespace npu

@@ -19,8 +19,10 @@ private:
 
     float distance_to_side(const Field& box, const Cell& cell, int side) const;
     Box from_distances(const Grid& grid, const Cell& cell) const;
+    Box from_anchor(const Grid& grid, const Cell& cell) const;
 
     BoxCoding coding_ = BoxCoding::CentreSize;
+    bool has_logits_ = false;
     Transform to_pixels_;
     std::map<size_t, BinWeights> int8_weights_; ///< By output.
 };

@@ -69,11 +69,18 @@ void check_undecoded_yolox(const Outputs& outputs, const std::vector<Grid>& grid
     if (objectness.least > 0.999F && objectness.most < 1.001F)
         refuse(model, "its objectness is always 1, as in YOLOv6. Set family=yolov6.");
 
-    // An offset within a cell is small; a decoded centre crosses the whole input.
+    // An offset from a cell is a few cells at most; decoded centres cross the whole input.
     const Range x = range_of(outputs, grids, [](const Grid& grid) { return grid.box.slice(0, 1); });
-    if (x.most > model.input.size.width / 2.0F && x.most > 24)
+    if (x.most > model.input.size.width / 2.0F)
         refuse(model, "its boxes are already decoded. Set family=yolox-decoded, or family=yolov8 ",
                "if it has no objectness.");
+}
+
+void check_activated_anchors(const Outputs& outputs, const std::vector<Grid>& grids) {
+    const auto centres = [](const Grid& grid) { return grid.box.slice(0, 2); };
+    if (!range_of(outputs, grids, centres).holds_probabilities())
+        refuse(*outputs.model, "its boxes lack the sigmoid that scores=probabilities stands for. ",
+               "Set scores=logits, and cut the model before its sigmoids.");
 }
 
 void check_decoded_centres(const Outputs& outputs, const std::vector<Grid>& grids) {
@@ -82,6 +89,7 @@ void check_decoded_centres(const Outputs& outputs, const std::vector<Grid>& grid
     if (model.head->normalized_boxes && (x.most > 2 || x.least < -0.5F))
         refuse(model, "its centres run from ", x.least, " to ", x.most, ", so they are not ",
                "normalised. Set coordinates=pixels in the .modelinfo, or correct family.");
+    // Every cell gives a box near itself, so centres in pixels cannot all hug the left edge.
     if (!model.head->normalized_boxes && x.most < model.input.size.width / 8.0F)
         refuse(model, "its coordinates reach only ", x.most, ", so they are not pixels. Set ",
                "coordinates=normalized in the .modelinfo, or family=yolox if it is a YOLOX.");
@@ -95,6 +103,9 @@ void check_first_outputs(const Outputs& outputs, const std::vector<Grid>& grids)
         check_undecoded_yolox(outputs, grids);
     if (coding == BoxCoding::CentreSize)
         check_decoded_centres(outputs, grids);
+    if ((coding == BoxCoding::AnchorExp || coding == BoxCoding::AnchorSquared) &&
+        outputs.model->head->scores == ScoreKind::Probabilities)
+        check_activated_anchors(outputs, grids);
     if (coding != BoxCoding::Corners)
         check_scores(outputs, grids);
 }

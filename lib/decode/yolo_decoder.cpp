@@ -40,10 +40,13 @@ void fit_to_shapes(const Outputs& outputs, std::vector<Grid>& grids) {
     for (size_t index = 0; index < outputs.tensors.size(); ++index) {
         const Dims& shape = outputs.tensors[index].info->shape;
         const Dims& expected = model.signature.outputs[index].shape;
-        const bool is_list = model.head->coding == BoxCoding::Corners && shape.size() == 2 &&
-                             expected.size() == 2 && shape[1] == expected[1];
-        if (is_list && index == grids[0].box.output)
-            grids[0].columns = shape[0];
+        const size_t rank = shape.size();
+        const bool is_list = model.head->coding == BoxCoding::Corners &&
+                             index == grids[0].box.output && rank == expected.size() &&
+                             (rank == 2 || (rank == 3 && shape[0] == 1 && expected[0] == 1)) &&
+                             shape.back() == expected.back();
+        if (is_list)
+            grids[0].columns = shape[rank - 2];
         else if (shape != expected)
             throw Error(Error::Kind::Model, "An output of ", model.path, " changed from ",
                         to_string(expected), " to ", to_string(shape),

@@ -75,11 +75,11 @@ public:
         // The exporters' own shape, even if some grid over a small input has 300 cells.
         if (table_.count == 300 && table_.width() == 6)
             return selected_rows(Family::Yolov10);
-        if (has_a_row_per_cell(table_.transposed()))
+        if (has_a_column_per_cell())
             return without_objectness(table_.transposed(), Family::Yolov8);
         if (has_a_row_per_cell(table_))
             return guess_among_anchor_free_rows();
-        if (table_.count % 3 == 0 && !strides_with_cells(input(), table_.count / 3).empty())
+        if (has_three_rows_per_cell())
             return read_as(Family::Yolov5);
         if (auto head = selected_rows(Family::Yolov10))
             return head;
@@ -91,6 +91,23 @@ private:
 
     bool has_a_row_per_cell(const Table& table) const {
         return !strides_with_cells(input(), table.count).empty();
+    }
+
+    bool has_three_rows_per_cell() const {
+        return table_.count % 3 == 0 && !strides_with_cells(input(), table_.count / 3).empty();
+    }
+
+    /// A small input may have as many cells as a row has values. The longer axis then wins.
+    bool has_a_column_per_cell() const {
+        const bool rows_fit = has_a_row_per_cell(table_) || has_three_rows_per_cell();
+        return has_a_row_per_cell(table_.transposed()) &&
+               (!rows_fit || table_.width() > table_.count);
+    }
+
+    /// As a classifier gives. A list of just one row looks the same.
+    bool is_plain_vector() const {
+        const Dims& shape = query_.outputs[table_.fields.output].shape;
+        return table_.count == 1 && (shape.size() == 2 || !query_.hints.family);
     }
 
     std::optional<Head> guess_among_anchor_free_rows() const {
@@ -115,7 +132,7 @@ private:
             return undecoded_yolox();
         case Family::Yolov8:
         case Family::Yolo26:
-            if (has_a_row_per_cell(table_.transposed()))
+            if (has_a_column_per_cell())
                 return without_objectness(table_.transposed(), family);
             if (has_a_row_per_cell(table_))
                 return without_objectness(table_, family);
@@ -142,7 +159,7 @@ private:
 
     std::optional<Head> with_objectness(Family family) const {
         const int classes = class_count_in(table_, 5);
-        if (classes < 1 || has_a_row_per_cell(table_.transposed()) || table_.count < 2)
+        if (classes < 1 || has_a_column_per_cell() || table_.count < 2)
             return std::nullopt;
         Grid grid = list_of(table_, 5, classes);
         grid.objectness = table_.fields.slice(4, 1);
@@ -183,16 +200,15 @@ private:
     /// Corners, score and class, then perhaps mask coefficients or keypoints.
     std::optional<Head> selected_rows(Family family) const {
         const int extras = table_.width() - 6 - mask_channels_;
-        const bool may_have_keypoints = query_.hints.class_count && table_.count <= 1000 &&
-                                        !has_a_row_per_cell(table_.transposed());
-        if (table_.count < 2 || extras < 0 || extras == 1 || (extras > 0 && !may_have_keypoints))
+        if (is_plain_vector() || extras != query_.hints.keypoint_values.value_or(0))
             return std::nullopt;
         return corner_rows(family, 0, 4, 5);
     }
 
     /// YOLOv7's list: the picture's number, corners, class and score.
     std::optional<Head> numbered_rows() const {
-        if (query_.outputs[table_.fields.output].shape.size() != 2 || table_.width() != 7)
+        if (query_.outputs[table_.fields.output].shape.size() != 2 || table_.width() != 7 ||
+            (is_plain_vector() && !query_.hints.family))
             return std::nullopt;
         return corner_rows(Family::Yolov7, 1, 6, 5);
     }

@@ -1,5 +1,7 @@
 #include "model/head.h"
 
+#include <algorithm>
+
 #include "model/exported_head.h"
 #include "model/raw_head.h"
 
@@ -61,6 +63,10 @@ Head recognize_head(const HeadQuery& query) {
     auto head = recognize_exported_head(query);
     if (!head)
         head = recognize_raw_head(query);
+    const auto is_table = [](const TensorInfo& output) { return output.shape.size() == 3; };
+    if (!head && std::count_if(query.outputs.begin(), query.outputs.end(), is_table) > 1)
+        throw UnknownHead("The model gives several tables, ", query.shapes(), ". Export it with ",
+                          "only its main output, or cut it at the heads.");
     if (!head && hints.family)
         throw UnknownHead("The family ", name_in(kFamilies, *hints.family), " takes ",
                           shapes_taken_by(*hints.family), ", but the model gives ", query.shapes(),

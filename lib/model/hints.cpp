@@ -37,6 +37,7 @@ void Hints::overlay(const Hints& stronger) {
     prefer(scores, stronger.scores);
     prefer(normalized_boxes, stronger.normalized_boxes);
     prefer(oriented_boxes, stronger.oriented_boxes);
+    prefer(keypoint_values, stronger.keypoint_values);
     prefer(input_size, stronger.input_size);
     prefer(layout, stronger.layout);
     prefer(pixels.color_order, stronger.pixels.color_order);

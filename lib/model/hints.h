@@ -66,7 +66,8 @@ struct PixelHints {
 
 struct Labels {
     std::vector<std::string> names;
-    std::string origin; ///< For errors.
+    std::string origin;    ///< For errors.
+    std::string unsplit{}; ///< A lone entry, which may instead be one name with commas.
 };
 
 /// What one source (the model's metadata, a .modelinfo, properties) states about a model.
@@ -78,6 +79,7 @@ struct Hints {
     std::optional<ScoreKind> scores;
     std::optional<bool> normalized_boxes;
     std::optional<bool> oriented_boxes;
+    std::optional<int> keypoint_values; ///< In each row of a pose model.
     std::optional<Size> input_size;
     std::optional<InputLayout> layout;
     PixelHints pixels;

@@ -49,7 +49,12 @@ Labels make_labels(const std::vector<std::string_view>& entries, std::string ori
     }
     if (lines.empty())
         throw Error(Error::Kind::Settings, origin, " is empty. Give one name for each class.");
-    return {unquoted(without_indexes(lines)), std::move(origin)};
+    Labels labels{unquoted(without_indexes(lines)), std::move(origin)};
+    if (labels.names.size() == 1) {
+        const std::string& row = labels.unsplit = labels.names[0];
+        labels.names = unquoted(words(row, row.find_first_of(";\t") == row.npos ? "," : ";\t"));
+    }
+    return labels;
 }
 
 Labels read_labels(const std::string& path) {
@@ -58,11 +63,9 @@ Labels read_labels(const std::string& path) {
 }
 
 std::vector<std::string> fit_labels(const Labels& labels, int class_count) {
-    auto names = labels.names;
-    if (names.size() == 1 && class_count > 1) {
-        const std::string& row = labels.names[0];
-        names = unquoted(words(row, row.find_first_of(";\t") == row.npos ? "," : ";\t"));
-    }
+    if (class_count == 1 && !labels.unsplit.empty())
+        return {labels.unsplit};
+    const auto& names = labels.names;
     if (static_cast<int>(names.size()) != class_count)
         throw Error(Error::Kind::Settings, labels.origin, " has ", names.size(),
                     " names, but the model has ", class_count,

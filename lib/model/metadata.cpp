@@ -1,5 +1,6 @@
 #include "model/metadata.h"
 
+#include <algorithm>
 #include <charconv>
 
 #include <glib.h>
@@ -77,6 +78,11 @@ void read_ultralytics(const Metadata& metadata, Hints& hints) {
     const auto sides = words(metadata["imgsz"], "[](), ");
     if (sides.size() == 2 && to_int(sides[0]) && to_int(sides[1]))
         hints.input_size = {*to_int(sides[1]), *to_int(sides[0])};
+
+    const auto points = words(metadata["kpt_shape"], "[](), ");
+    if (points.size() == 2 && (points[1] == "2" || points[1] == "3"))
+        hints.keypoint_values =
+            std::clamp(to_int(points[0]).value_or(0), 0, 1 << 16) * *to_int(points[1]);
 
     if (metadata["stride"].empty() || !hints.labels)
         return;

@@ -177,11 +177,10 @@ private:
         PixelHints& pixels = hints.pixels;
         const auto mean = take("mean");
         const auto scale = take("scale");
-        if (mean || scale) {
-            pixels.mean = mean ? parse_channels(mean->text, mean->origin) : PixelSettings().mean;
-            pixels.scale =
-                scale ? parse_channels(scale->text, scale->origin) : PixelSettings().scale;
-        }
+        if (mean)
+            pixels.mean = parse_channels(mean->text, mean->origin);
+        if (scale)
+            pixels.scale = parse_channels(scale->text, scale->origin);
         if (const auto ranges = take("ranges")) {
             if (mean || scale)
                 throw Error(Error::Kind::Settings, ranges->origin,

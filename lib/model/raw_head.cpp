@@ -11,6 +11,7 @@ namespace {
 
 constexpr int kCocoClasses = 80;
 constexpr int kCocoKeypointChannels = 17 * 3;
+constexpr int kYoloxFirstClass = 5; ///< After the box and the objectness.
 
 using Maps = std::vector<FeatureMap>;
 
@@ -86,27 +87,47 @@ private:
         if (box_channels_.empty())
             return std::nullopt;
         const int room = all.channels - mask_channels_;
-        const auto split_at = [&](int box, int classes) {
-            return grid_of(all.slice(0, box), all.slice(box, classes), std::nullopt);
-        };
-
-        const int likely = query_.likely_class_count().value_or(kCocoClasses);
-        if (family_ == Family::Yolox || (!family_ && room == 5 + likely)) {
-            if (room < 6)
-                return std::nullopt;
-            return grid_of(all.slice(0, 4), all.slice(5, room - 5), all.slice(4, 1));
-        }
-        // Without a family, the count must be the user's or the whole shape a stock model's.
-        if (contains(box_channels_, room - likely))
-            return split_at(room - likely, likely);
-
-        if (!family_ || (family_ == Family::Yolov6 && room > 68))
-            refuse("which channels are boxes and which are classes",
-                   "Set family, and labels or the .modelinfo key class-count.");
-        const int box = room > box_channels_[0] ? box_channels_[0] : 4;
-        if (room <= box)
+        const int first_class = family_ ? first_class_in_family(room) : guess_first_class(room);
+        const int classes = std::min(room - first_class, query_.hints.class_count.value_or(room));
+        if (classes < 1)
             return std::nullopt;
-        return split_at(box, std::min(room - box, query_.hints.class_count.value_or(room)));
+        if (first_class == kYoloxFirstClass)
+            return grid_of(all.slice(0, 4), all.slice(first_class, classes), all.slice(4, 1));
+        return grid_of(all.slice(0, first_class), all.slice(first_class, classes), std::nullopt);
+    }
+
+    int first_class_in_family(int room) const {
+        if (family_ == Family::Yolox)
+            return kYoloxFirstClass;
+        if (const auto count = query_.likely_class_count();
+            count && contains(box_channels_, room - *count))
+            return room - *count;
+        // YOLOv6 comes both with bins and without.
+        if (family_ == Family::Yolov6 && room > 68)
+            refuse_joined();
+        return room > box_channels_[0] ? box_channels_[0] : 4;
+    }
+
+    int guess_first_class(int room) const {
+        const auto count = query_.likely_class_count();
+        const int before_classes = room - count.value_or(kCocoClasses);
+        if (before_classes == 64 || before_classes == 68)
+            return before_classes;
+        // One label too many or too few turns 4 into 5, and 4 + 80 is also 64 + 20.
+        const bool is_certain = query_.hints.class_count || count == kCocoClasses;
+        if ((before_classes == 4 && is_certain) ||
+            (before_classes == kYoloxFirstClass && (is_certain || !count)))
+            return before_classes;
+        if (room != 64 + kCocoClasses)
+            refuse_joined();
+        return 64;
+    }
+
+    [[noreturn]] void refuse_joined() const {
+        const auto count = query_.likely_class_count();
+        refuse(
+            concat("which channels are boxes", count ? concat(", given ", *count, " classes") : ""),
+            "Set family, and labels or the .modelinfo key class-count.");
     }
 
     std::optional<Grid> apart(const Maps& maps) const {
@@ -121,9 +142,16 @@ private:
         const bool like_yolox = box->channels() == 4 && rest.size() == 2 && rest[0].channels() == 1;
         if (family_ == Family::Yolox && !like_yolox)
             return std::nullopt;
-        if (like_yolox && family_.value_or(Family::Yolox) == Family::Yolox)
+        if (family_ == Family::Yolox || (like_yolox && !family_ && !looks_like_pose(rest)))
             return grid_of(box->field, rest[1].field, rest[0].field);
         return grid_of(box->field, find_classes(rest).field, std::nullopt);
+    }
+
+    /// One class with keypoints, as against an objectness with classes.
+    bool looks_like_pose(const Maps& one_and_many) const {
+        const int many = one_and_many[1].channels();
+        const auto count = query_.likely_class_count();
+        return count ? count == 1 && many > 2 : many == kCocoKeypointChannels;
     }
 
     std::optional<FeatureMap> find_box(const Maps& maps) const {

@@ -117,7 +117,7 @@ TEST_F(Cvi, AnyChangedByteAndAnyOtherLengthIsRefused) {
     EXPECT_THAT(refusal(whole + '\0'), HasSubstr("corrupted"));
 }
 
-TEST_F(Cvi, DamageToAFileWithoutAChecksumCannotMisleadTheReader) {
+TEST_F(Cvi, TheReaderStaysInBoundsOfADamagedFileWithoutAChecksum) {
     const std::string whole(MappedFile(fixture("two_programs"), "model").bytes());
     int refused = 0;
     for (size_t index = 48; index < 3400; ++index) {

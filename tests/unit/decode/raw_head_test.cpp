@@ -107,6 +107,8 @@ TEST(AnchorFree, EveryCutAndTypeGivesTheSameObjects) {
                 for (const int variant : {0, 1, 2, 3}) {
                     SCOPED_TRACE(concat(join(parts, "+"), ' ', name_of(type), ' ', variant));
                     RawHead head({parts, variant % 2 == 1, type, variant < 2 ? 1 : 64});
+                    if (parts[0] == 84)
+                        head.hints.class_count = 80;
                     put_two_objects(head, bins, 80);
                     EXPECT_THAT(head.decode(), are_the_two_objects(80));
                 }
@@ -167,10 +169,30 @@ TEST(AnchorFree, AsksForTheKeyThatSettlesAmbiguousShapes) {
     EXPECT_THAT(alike.decode(), are_the_two_objects(64));
 }
 
+TEST(AnchorFree, DoesNotTakeTwentyClassesWithBinsForEightyWithout) {
+    RawHead head({{64 + 20}});
+    put_two_objects(head, 16, 20);
+    EXPECT_THAT(error_of([&] { head.decode(); }), HasSubstr("family"));
+    head.hints.family = Family::Yolov8;
+    EXPECT_THAT(head.decode(), are_the_two_objects(20));
+}
+
+TEST(AnchorFree, LabelsThatAreOffByOneDoNotChangeTheReading) {
+    for (const auto& [channels, labels] : {std::pair{84, 79}, {85, 81}, {144, 79}, {144, 81}}) {
+        RawHead head({{channels}});
+        head.hints.labels = {std::vector<std::string>(labels, "x"), "test"};
+        EXPECT_THAT(error_of([&] { head.decode(); }), HasSubstr(concat(' ', labels, ' ')));
+    }
+}
+
 TEST(AnchorFree, PassesOverKeypointsAndMasks) {
     RawHead pose({{64, 1, 51}});
     put_two_objects(pose, 16, 1);
     EXPECT_THAT(pose.decode(), are_the_two_objects(1));
+
+    RawHead pose_without_bins({{4, 1, 51}});
+    put_two_objects(pose_without_bins, 1, 1);
+    EXPECT_THAT(pose_without_bins.decode(), are_the_two_objects(1));
 
     RawHead masks({{64, 3, 32}});
     masks.add({1, 32, kInput.height / 4, kInput.width / 4});
@@ -245,6 +267,22 @@ TEST(Anchors, EveryCutGivesTheSameObject) {
         EXPECT_THAT(head.decode(),
                     ElementsAre(is_object(1, 0.5F, around(80, 40, 2.25F * 62, 45), 0.05F)));
     }
+}
+
+TEST(Anchors, AHeadMayHaveItsSigmoid) {
+    RawHead head({{21}});
+    head.hints.family = Family::Yolov5;
+    for (auto& tensor : head.tensors)
+        tensor.fill(0.001F);
+    int channel = 7;
+    for (const float value : {0.75F, 0.5F, 0.75F, 0.5F, 0.5F, 0.F, 1.F})
+        head.set(16, 4, 2, channel++, value);
+    EXPECT_THAT(error_of([&] { head.decode(); }), HasSubstr("scores=probabilities"));
+    head.hints.scores = ScoreKind::Probabilities;
+    EXPECT_THAT(head.decode(), ElementsAre(is_object(1, 0.5F, around(80, 40, 2.25F * 62, 45))));
+
+    head.set(8, 0, 0, 0, -2);
+    EXPECT_THAT(error_of([&] { head.decode(); }), HasSubstr("lack the sigmoid"));
 }
 
 TEST(Anchors, TheTinyModelsMaskIsAssumedAndSettable) {

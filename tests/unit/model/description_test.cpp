@@ -37,6 +37,8 @@ TEST(Description, TellsFamiliesByShape) {
         {{1, 300, 6}, {640, 640}, Family::Yolov10, 0},
         {{1, 300, 6}, {320, 192}, Family::Yolov10, 0},
         {{1, 100, 6}, {640, 640}, Family::Yolov10, 0},
+        {{1, 0, 6}, {640, 640}, Family::Yolov10, 0},
+        {{1, 1008, 85}, {128, 128}, Family::Yolov5, 80},
         {{0, 7}, {640, 640}, Family::Yolov7, 0},
     };
     for (const Case& entry : cases) {
@@ -45,6 +47,17 @@ TEST(Description, TellsFamiliesByShape) {
         EXPECT_EQ(model.head->family, entry.family) << to_string(entry.shape);
         EXPECT_EQ(model.head->class_count, entry.classes) << to_string(entry.shape);
     }
+}
+
+TEST(Description, DoesNotTakeOtherModelsForDetectors) {
+    for (const Dims& shape : {Dims{1, 6}, Dims{1, 7}, Dims{1, 1, 6}})
+        EXPECT_FALSE(with_output(shape).describe().head) << to_string(shape);
+
+    SyntheticModel model = with_output({1, 300, 57});
+    model.signature.metadata = {{"names", "{0: 'person'}"}};
+    EXPECT_FALSE(model.describe().head);
+    model.signature.metadata["kpt_shape"] = "[17, 3]";
+    EXPECT_TRUE(model.describe().head);
 }
 
 TEST(Description, FollowsEachFamilysPreprocessingAndSaysSo) {

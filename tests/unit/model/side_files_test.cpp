@@ -128,6 +128,10 @@ TEST_F(ModelInfoTest, TakesNamesInQuotationMarks) {
                     ElementsAre("a", "b c"));
 }
 
+TEST_F(ModelInfoTest, AMeanLeavesTheScaleAlone) {
+    EXPECT_FALSE(read("[images]\nmean=0\n").pixels.scale);
+}
+
 TEST_F(ModelInfoTest, FindsLabelsBesideItself) {
     folder.write("my names.txt", "a\nb\n");
     EXPECT_THAT(read("[modelinfo]\nlabels=my names.txt\n").labels->names, ElementsAre("a", "b"));
