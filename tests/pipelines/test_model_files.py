@@ -96,6 +96,45 @@ def test_a_list_of_no_rows_is_a_frame_without_objects(model):
     assert objects in ([[], [found]] * 2, [[found], []] * 2)
 
 
+def test_quantised_inputs_and_outputs_keep_their_scales(model):
+    need_backend("onnxruntime")
+    nodes = [
+        node("DequantizeLinear", ["x", "in_scale", "in_zero"], "real"),
+        node("Flatten", ["real"], "flat"),
+        node("QuantizeLinear", ["flat", "out_scale", "out_zero"], "y"),
+    ]
+    constants = [
+        constant("in_scale", np.float32(2)),
+        constant("in_zero", np.int8(-100)),
+        constant("out_scale", np.float32(2.5)),
+        constant("out_zero", np.uint8(140)),
+    ]
+    inputs, outputs = [value("x", "int8", [1, 3, 1, 1])], [value("y", "uint8", [1, 3])]
+    write(model, nodes, inputs, outputs, constants)
+    assert list(tensor(run(model), 3)) == [RED, GREEN, BLUE]
+
+
+def test_a_graph_with_a_loose_end_is_refused(model, backend):
+    tensors = [[value(name, "float32", [1, 3, 8, 8])] for name in "xy"]
+    write(model, [node("Conv", ["x", "weights"], "y")], *tensors)
+    assert 'tensor "weights"' in run(model, backend).error()
+
+
+@pytest.mark.parametrize(
+    ("layer", "words"),
+    [
+        ("[convolutional]\nfilters=2\nsize=1\ngroups=0", "groups in [convolutional]"),
+        ("[yolo]\nmask=0,2\nanchors=1,2,3,4\nnum=2", "mask in [yolo]"),
+        ("[route]\nlayers=-999", "net.cfg"),
+    ],
+)
+def test_a_faulty_darknet_layer_is_named(tmp_path, layer, words):
+    need_backend("opencv")
+    (tmp_path / "net.cfg").write_text(f"[net]\nwidth=8\nheight=8\nchannels=3\n{layer}\n")
+    (tmp_path / "net.weights").write_bytes(struct.pack("<5i", 0, 2, 0, 0, 0))
+    assert words in run(tmp_path / "net.cfg").error()
+
+
 def test_caffe(tmp_path):
     need_backend("opencv")
     (tmp_path / "deploy.prototxt").write_text(

@@ -1,6 +1,7 @@
 #include "backends/onnx/onnx_file.h"
 
 #include <cstring>
+#include <set>
 #include <utility>
 
 #include "backends/onnx/wire.h"
@@ -13,9 +14,15 @@ namespace {
 
 // Field numbers of onnx.proto.
 enum ModelField { kGraph = 7, kOpsets = 8, kMetadata = 14 };
-enum GraphField { kNodes = 1, kInitializers = 5, kInputs = 11, kOutputs = 12 };
+enum GraphField {
+    kNodes = 1,
+    kInitializers = 5,
+    kInputs = 11,
+    kOutputs = 12,
+    kSparseInitializers = 15
+};
 enum NodeField { kNodeInputs = 1, kNodeOutputs = 2, kOperator = 4 };
-enum TensorField { kFloatData = 4, kTensorName = 8, kRawData = 9 };
+enum TensorField { kDataType = 2, kFloatData = 4, kIntegerData = 5, kTensorName = 8, kRawData = 9 };
 enum ValueField { kValueName = 1, kValueType = 2 };
 enum TypeField { kTensorType = 1 };
 enum TensorTypeField { kElementType = 1, kShape = 2 };
@@ -44,21 +51,73 @@ TensorInfo tensor_of(const Message& value) {
     return TensorInfo::dense(std::move(name), element, std::move(shape));
 }
 
-/// The scales of the DequantizeLinear nodes, by the names of their outputs.
-std::map<std::string_view, float> steps_in(const Message& graph, const Initializers& initializers) {
-    std::map<std::string_view, float> steps;
+/// Of a QuantizeLinear or DequantizeLinear node, if it has one scale for the whole tensor.
+std::optional<Quantization> quantization_of(const Message& node, const Initializers& initializers) {
+    const auto inputs = node.all(kNodeInputs);
+    if (inputs.size() < 2 || initializers.count(inputs[1]) == 0)
+        return std::nullopt;
+    Quantization quantization;
+    const Message scale(initializers.at(inputs[1]));
+    const auto data = scale.bytes(scale.has(kRawData) ? kRawData : kFloatData);
+    if (data.size() != sizeof(float))
+        return std::nullopt;
+    std::memcpy(&quantization.scale, data.data(), sizeof(float));
+
+    if (inputs.size() > 2 && initializers.count(inputs[2]) > 0) {
+        const Message zero(initializers.at(inputs[2]));
+        const auto raw = zero.bytes(kRawData);
+        const auto low_byte =
+            static_cast<uint8_t>(raw.empty() ? zero.integer(kIntegerData) : raw[0]);
+        const bool is_negative =
+            low_byte > 127 && zero.integer(kDataType) == number_of(DataType::Int8);
+        quantization.zero_point = low_byte - (is_negative ? 256 : 0);
+    }
+    return quantization.scale > 0 ? std::optional(quantization) : std::nullopt;
+}
+
+/// The scales of integer inputs and outputs are in the nodes beside them.
+void read_quantization(const Message& graph, const Initializers& initializers,
+                       Signature& signature) {
     for (const auto bytes : graph.all(kNodes)) {
         const Message node(bytes);
-        const auto inputs = node.all(kNodeInputs);
-        if (node.bytes(kOperator) != "DequantizeLinear" || inputs.size() < 2 ||
-            initializers.count(inputs[1]) == 0)
+        const bool quantizes = node.bytes(kOperator) == "QuantizeLinear";
+        if (!quantizes && node.bytes(kOperator) != "DequantizeLinear")
             continue;
-        const Message scale(initializers.at(inputs[1]));
-        const auto data = scale.bytes(scale.has(kRawData) ? kRawData : kFloatData);
-        if (data.size() == sizeof(float))
-            std::memcpy(&steps[node.bytes(kNodeOutputs)], data.data(), sizeof(float));
+        const auto quantization = quantization_of(node, initializers);
+        if (!quantization)
+            continue;
+        if (!quantizes && node.all(kNodeInputs)[0] == signature.input.name)
+            signature.input.quantization = *quantization;
+        for (TensorInfo& output : signature.outputs) {
+            if (output.name == node.bytes(kNodeOutputs) && quantizes)
+                output.quantization = *quantization;
+            else if (output.name == node.bytes(kNodeOutputs))
+                signature.output_steps[output.name] = quantization->scale;
+        }
     }
-    return steps;
+    for (const TensorInfo& output : signature.outputs) {
+        if (size_of(output.type) == 1 && output.quantization.scale == 1)
+            signature.warnings.push_back(
+                concat("The ", name_of(output.type), " output \"", output.name, "\" has no scale, ",
+                       "so it is read as it is. If it is quantised, export it as float."));
+    }
+}
+
+/// OpenCV crashes on a node whose input nothing gives.
+void check_connections(const Message& graph, const Initializers& initializers) {
+    std::set<std::string_view> known{""};
+    for (const auto bytes : graph.all(kInputs))
+        known.insert(Message(bytes).bytes(kValueName));
+    for (const auto bytes : graph.all(kNodes)) {
+        for (const auto name : Message(bytes).all(kNodeOutputs))
+            known.insert(name);
+    }
+    for (const auto bytes : graph.all(kNodes)) {
+        for (const auto name : Message(bytes).all(kNodeInputs)) {
+            if (known.count(name) == 0 && initializers.count(name) == 0)
+                throw WireError(concat("nothing in it gives the tensor \"", name, "\""));
+        }
+    }
 }
 
 Signature signature_of(const Message& model, const std::string& path) {
@@ -91,12 +150,11 @@ Signature signature_of(const Message& model, const std::string& path) {
     if (shape.size() == 4 && shape[0] > 1)
         signature.batch = std::exchange(shape[0], 1);
 
-    const auto steps = steps_in(graph, initializers);
-    for (const auto bytes : graph.all(kOutputs)) {
-        const TensorInfo& output = signature.outputs.emplace_back(tensor_of(Message(bytes)));
-        if (const auto step = steps.find(output.name); step != steps.end())
-            signature.output_steps[output.name] = step->second;
-    }
+    for (const auto bytes : graph.all(kOutputs))
+        signature.outputs.push_back(tensor_of(Message(bytes)));
+    read_quantization(graph, initializers, signature);
+    if (!graph.has(kSparseInitializers))
+        check_connections(graph, initializers);
     for (const auto bytes : model.all(kMetadata)) {
         const Message entry(bytes);
         signature.metadata[std::string(entry.bytes(kKey))] = entry.bytes(kValue);

@@ -75,7 +75,10 @@ std::string_view Message::bytes(int number) const {
 
 int64_t Message::integer(int number) const {
     const Field* field = last(number);
-    return field ? static_cast<int64_t>(field->integer) : 0;
+    if (!field)
+        return 0;
+    std::string_view packed = field->bytes;
+    return static_cast<int64_t>(packed.empty() ? field->integer : take_varint(packed));
 }
 
 } // namespace npu::onnx

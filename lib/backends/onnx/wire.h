@@ -21,6 +21,7 @@ public:
     bool has(int number) const { return last(number) != nullptr; }
     /// Absent fields are empty or 0.
     std::string_view bytes(int number) const;
+    /// Of a packed list, the first.
     int64_t integer(int number) const;
     Message child(int number) const { return Message(bytes(number)); }
 

@@ -66,7 +66,8 @@ public:
             outputs_[index].reset(results[index]);
         for (size_t index = 0; index < outputs_.size(); ++index) {
             TensorInfo& info = infos_[index];
-            info = onnx::item_of(TensorInfo::dense(info.name, info.type, shape_of(outputs_[index])),
+            info = onnx::item_of(TensorInfo::dense(info.name, info.type, shape_of(outputs_[index]),
+                                                   info.quantization),
                                  signature_.batch);
         }
     }
@@ -108,7 +109,7 @@ public:
     OrtModel(const std::string& path, const LoadOptions& options)
         : path_(path), signature_(onnx::describe(path)), session_(open_session(path, options)) {
         TensorInfo& input = signature_.input;
-        input = TensorInfo::dense(input.name, input.type, options.input_shape);
+        input = TensorInfo::dense(input.name, input.type, options.input_shape, input.quantization);
 
         // Declared shapes are often symbolic, and sometimes wrong. A run gives the real ones.
         OrtRequest trial(session_.get(), signature_, path_);

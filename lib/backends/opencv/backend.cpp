@@ -16,9 +16,16 @@ struct Network {
     void attempt(const char* action, Call call) const {
         try {
             call();
-        } catch (const cv::Exception& error) {
+        } catch (const Error&) {
+            throw;
+        } catch (const std::exception& error) {
+            const auto* own = dynamic_cast<const cv::Exception*>(&error);
+            std::string cause;
+            // OpenCV begins the later lines of a message with ">".
+            for (const auto line : words(own ? own->err.c_str() : error.what(), "\n"))
+                cause += concat(" ", trim(line.substr(line[0] == '>' ? 1 : 0)));
             throw Error(Error::Kind::Runtime, "OpenCV " CV_VERSION " cannot ", action, " ", path,
-                        ": ", join(words(error.err, "\n>"), " "), ". ", files->advice());
+                        ":", cause, ". ", files->advice());
         }
     }
 };

@@ -1,6 +1,7 @@
 #include "backends/opencv/network_files.h"
 
 #include <cstring>
+#include <utility>
 
 #include "backends/onnx/onnx_file.h"
 #include "core/file.h"
@@ -49,23 +50,17 @@ public:
     explicit DarknetFiles(const std::string& path)
         : cfg_path_(companion(path, ".cfg")), weights_path_(companion(path, ".weights")) {
         const std::string text = read_text_file(cfg_path_, "Darknet configuration");
-        std::string section;
+        std::string name;
+        Section section;
         for (const auto raw_line : words(text, "\n")) {
             const std::string line = lower_case(split(raw_line, "#;")[0]);
             const auto parts = split(line, "=");
             if (!line.empty() && line[0] == '[')
-                section = line;
-            const bool in_region = section == "[yolo]" || section == "[region]";
-            if (section == "[net]" && parts.size() == 2)
-                net_[std::string(parts[0])] = parts[1];
-            if (!in_region || parts[0] != "thresh")
-                cfg_ += line + '\n';
-            // OpenCV would drop the scores below its own threshold, and suppress overlaps.
-            if (in_region && line == section) {
-                cfg_ += "thresh=0\n";
-                has_regions_ = true;
-            }
+                add_section(std::exchange(name, line), std::exchange(section, {}));
+            else if (parts.size() == 2)
+                section[std::string(parts[0])] = parts[1];
         }
+        add_section(name, section);
     }
 
     Signature describe() const override {
@@ -104,6 +99,40 @@ public:
     std::string advice() const override { return "Check " + cfg_path_ + "."; }
 
 private:
+    using Section = std::map<std::string, std::string>;
+
+    void add_section(const std::string& name, Section section) {
+        if (name == "[net]")
+            net_ = section;
+        if (name == "[yolo]" || name == "[region]") {
+            // OpenCV would drop the scores below its own threshold.
+            section["thresh"] = "0";
+            has_regions_ = true;
+        }
+        if (name.empty())
+            return;
+        check_numbers(name, section);
+        cfg_ += name + '\n';
+        for (const auto& [key, value] : section)
+            cfg_ += concat(key, '=', value, '\n');
+    }
+
+    /// OpenCV divides by these, and indexes with them, unchecked.
+    void check_numbers(const std::string& name, const Section& section) const {
+        const auto origin = [&](const char* key) {
+            return concat(key, " in ", name, " of ", cfg_path_);
+        };
+        for (const char* key : {"groups", "stride", "size", "filters", "num", "classes"}) {
+            if (section.count(key) > 0)
+                parse_int(section.at(key), 1, 1 << 20, origin(key));
+        }
+        if (section.count("mask") == 0 || section.count("anchors") == 0)
+            return;
+        const int anchors = parse_numbers(section.at("anchors"), origin("anchors")).size() / 2;
+        for (const auto index : words(section.at("mask"), ","))
+            parse_int(index, 0, anchors - 1, origin("mask"));
+    }
+
     int size_of(const std::string& key) const {
         if (net_.count(key) == 0)
             throw Error(Error::Kind::Model, cfg_path_, " has no ", key,
@@ -125,7 +154,7 @@ private:
     std::string cfg_path_;
     std::string weights_path_;
     std::string cfg_;
-    std::map<std::string, std::string> net_;
+    Section net_;
     bool has_regions_ = false;
 };
 
