@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 
 import numpy as np
 import pytest
@@ -96,6 +97,17 @@ def test_a_changed_byte_is_refused(simulator, tmp_path):
     content[len(content) // 2] ^= 1
     (tmp_path / "changed.cvimodel").write_bytes(content)
     assert "MD5" in infer(tmp_path / "changed.cvimodel", [PICTURE], env=simulator).error()
+
+
+def test_a_combined_file_is_checked_once_it_is_stamped(simulator, tmp_path):
+    model = tmp_path / "combined.cvimodel"
+    shutil.copy(FIXTURES / "two_programs.cvimodel", model)
+    line = f"{line_for(model)} ! fakesink"
+    assert "no checksum" in launch(line, simulator).succeeded().output
+    subprocess.run([SOURCE / "tools/cvi/stamp", model], check=True)
+    assert "no checksum" not in launch(line, simulator).succeeded().output
+    model.write_bytes(model.read_bytes()[:-1] + b"?")
+    assert "MD5" in launch(line, simulator).error()
 
 
 def test_a_program_that_is_not_there_is_refused(simulator, tmp_path):

@@ -47,7 +47,6 @@ def shape_network(network: Network, description: Description, args: Namespace) -
         heads.cut_at_heads(network, ranks, description)
         say(f"cut at the heads: {', '.join(network.outputs)}")
     shapes = network.infer_shapes()
-    heads.refuse_raw_yolox(network, shapes, description)
     if may_detect and args.precision == "int8" and any(len(s) == 3 for s in shapes.values()):
         say("warning: in INT8, an output that mixes boxes and scores loses its scores")
     return shapes

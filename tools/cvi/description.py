@@ -10,7 +10,7 @@ import modelinfo
 from errors import ConversionError
 from preprocessing import RESIZE_RULES, Preprocessing
 
-DETECTORS = ("yolov8", "yolov6", "yolov10", "yolov5", "yolox")
+DETECTORS = ("yolov8", "yolov6", "yolov10", "yolo26", "yolov5", "yolov7", "yolox")
 FAMILIES = (*DETECTORS, "classifier", "embedding")
 MODEL_KEYS = ("family", "labels", "scores")
 INPUT_KEYS = ("color-order", "ranges", "mean", "scale", "resize", "pad-value")
@@ -102,11 +102,11 @@ def _normalisation(
             tuple(255 * (0 - low) / (high - low) for low, high in pairs),
             tuple((high - low) / 255 for low, high in pairs),
         )
-    if not has_mean_or_scale:
+    if not keys.keys() >= {"mean", "scale"}:
         raise ConversionError(
-            "the model's normalisation is unknown; give --ranges, or --mean and --scale"
+            "the model's normalisation is unknown; give --ranges, or both --mean and --scale"
         )
-    mean, scale = _numbers("mean", keys.get("mean", "0")), _numbers("scale", keys.get("scale", "1"))
+    mean, scale = _numbers("mean", keys["mean"]), _numbers("scale", keys["scale"])
     if not {len(mean), len(scale)} <= {1, channels} or 0 in scale:
         raise ConversionError("mean and scale need one value, or one per channel, and no scale 0")
     return mean * (channels // len(mean)), scale * (channels // len(scale))

@@ -17,10 +17,6 @@ Shapes = Mapping[str, tuple[int, ...]]
 # Plain distances, or 16 or 17 bins for each of the four sides.
 _BOX_CHANNELS = (4, 64, 68)
 _NO_CUT = "give --outputs, or keep the whole model with --no-cut --precision bf16"
-_YOLOX = (
-    "npuyolodecode cannot decode YOLOX's raw heads; keep the whole model with "
-    "--family yolox --no-cut --precision bf16"
-)
 
 
 def is_decoded(rank: int) -> bool:
@@ -29,8 +25,6 @@ def is_decoded(rank: int) -> bool:
 
 def cut_at_heads(network: Network, ranks: Mapping[str, int], description: Description) -> None:
     """Replaces the decoded outputs with the last convolutions, named by role and stride."""
-    if description.family == "yolox":
-        raise ConversionError(_YOLOX)
     producers = network.producers()
     end_to_end = any(node.op_type == "TopK" for node in producers.values())
     heads = _last_convolutions(producers, (name for name in ranks if is_decoded(ranks[name])))
@@ -39,31 +33,22 @@ def cut_at_heads(network: Network, ranks: Mapping[str, int], description: Descri
     network.cut([*heads, *(name for name in ranks if not is_decoded(ranks[name]))])
     shapes = network.infer_shapes()
 
-    names, box_channels = {}, 0
+    names, family = {}, "yolov10" if end_to_end else "yolov8"
     for level in _levels({name: shapes[name] for name in heads}):
         channels = [shapes[name][1] for name in level]
-        _check_level(channels, description, "task" in network.metadata)
-        box_channels = channels[0]
+        parts = _roles_in(channels, description, "task" in network.metadata)
+        if "objectness" in parts:
+            family = "yolox"
+        elif channels[0] == 68:
+            family = "yolov6"
         stride = round(network.shape[2] / shapes[level[0]][2])
-        for name, role in zip(level, ("boxes", "scores", "extras"), strict=False):
+        for name, role in zip(level, parts, strict=True):
             names[name] = f"{role}_{stride}"
     network.rename(names)
     roles = {name: name.partition("_")[0] for name in names.values()}
-    description.roles = {name: role for name, role in roles.items() if role != "extras"}
+    description.roles = {name: role for name, role in roles.items() if role in ("boxes", "scores")}
     description.model["scores"] = "logits"
-    family = "yolov10" if end_to_end else "yolov6" if box_channels == 68 else "yolov8"
     description.model.setdefault("family", family)
-
-
-def refuse_raw_yolox(network: Network, shapes: Shapes, description: Description) -> None:
-    if any(len(shape) != 4 for shape in shapes.values()):
-        return
-    if description.family == "yolox" or (
-        description.family is None
-        and "task" not in network.metadata
-        and any(_is_yolox([shapes[name][1] for name in level]) for level in _levels(shapes))
-    ):
-        raise ConversionError(_YOLOX)
 
 
 def ambiguous_outputs(shapes: Shapes, description: Description) -> list[str]:
@@ -112,20 +97,21 @@ def _levels(shapes: Shapes) -> list[list[str]]:
     return list(levels.values())
 
 
-def _is_yolox(channels: list[int]) -> bool:
-    return len(channels) == 3 and 4 in channels and 1 in channels
-
-
-def _check_level(channels: list[int], description: Description, ultralytics: bool) -> None:
-    if _is_yolox(channels) and not ultralytics:
-        raise ConversionError(_YOLOX)
-    # Only Ultralytics' pose, mask and angle heads explain a third tensor.
-    if not 2 <= len(channels) <= (3 if ultralytics else 2) or channels[0] not in _BOX_CHANNELS:
+def _roles_in(channels: list[int], description: Description, ultralytics: bool) -> list[str]:
+    """What each of a level's last convolutions gives."""
+    if len(channels) == 3 and channels[:2] == [4, 1] and not ultralytics:
+        roles = ["boxes", "objectness", "scores"]
+    # Only Ultralytics' pose, mask and angle heads explain any other third tensor.
+    elif 2 <= len(channels) <= (3 if ultralytics else 2) and channels[0] in _BOX_CHANNELS:
+        roles = ["boxes", "scores", "extras"][: len(channels)]
+    else:
         raise ConversionError(
             f"found no anchor-free heads (a level ends in {channels} channels); {_NO_CUT}"
         )
-    if description.class_count not in (0, channels[1]):
+    classes = channels[roles.index("scores")]
+    if description.class_count not in (0, classes):
         raise ConversionError(
-            f"the model has {channels[1]} classes but {description.class_count} labels; "
+            f"the model has {classes} classes but {description.class_count} labels; "
             "give the right --labels"
         )
+    return roles

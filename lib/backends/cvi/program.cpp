@@ -88,8 +88,9 @@ private:
         for (const auto name : program.strings(kOutputNames))
             signature.outputs.push_back(read_output(find_tensor(program, name)));
         if (!container_.is_verified())
-            signature.warnings.push_back(concat("model_tool wrote no checksum into ", file_.path,
-                                                ", so damage to its weights would go unnoticed."));
+            signature.warnings.push_back(
+                concat("model_tool wrote no checksum into ", file_.path, ", so damage to it could ",
+                       "give wrong results or abort the process. Add one with tools/cvi/stamp."));
         return result_;
     }
 
