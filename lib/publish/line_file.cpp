@@ -3,9 +3,11 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
+#include <fstream>
 #include <utility>
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -27,6 +29,12 @@ bool names_stdout(const std::string& path) {
 off_t length_of(int descriptor) {
     struct stat status {};
     return fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : -1;
+}
+
+/// As after a power cut.
+bool ends_within_a_line(const std::string& path) {
+    std::ifstream file(path);
+    return file.seekg(-1, std::ios::end) && file.get() != '\n';
 }
 
 /// Keeps a reader that went away, or a limit on file size, from killing the process.
@@ -63,6 +71,10 @@ LineFile::LineFile(std::string path, bool append)
     if (descriptor_ < 0)
         throw Error(Error::Kind::Write, "Cannot write to ", path_, ": ", g_strerror(errno),
                     ". Set location to a file in a folder that you may write to.");
+    if (is_stdout_)
+        path_ = "standard output";
+    else if (append && length_of(descriptor_) > 0)
+        must_end_line_ = ends_within_a_line(path_);
 }
 
 LineFile::~LineFile() {
@@ -80,8 +92,13 @@ int LineFile::write_all(std::string_view bytes) const {
     }
     while (!bytes.empty()) {
         const ssize_t written = write(descriptor_, bytes.data(), bytes.size());
-        if (written < 0 && errno != EINTR)
+        if (written < 0 && errno == EAGAIN) {
+            // Whoever shares standard output may have made it non-blocking.
+            pollfd room{descriptor_, POLLOUT, 0};
+            poll(&room, 1, -1);
+        } else if (written < 0 && errno != EINTR) {
             return errno;
+        }
         bytes.remove_prefix(std::max<ssize_t>(written, 0));
     }
     return 0;
@@ -96,6 +113,8 @@ void LineFile::drop_old_lines() {
 
 void LineFile::write_line(std::string text) {
     drop_old_lines();
+    if (std::exchange(must_end_line_, false))
+        text.insert(0, 1, '\n');
     text += '\n';
     const off_t whole_lines = length_of(descriptor_);
     const int failure = write_all(text);

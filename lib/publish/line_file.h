@@ -24,6 +24,7 @@ private:
     std::string path_;
     bool is_stdout_;
     bool must_truncate_;
+    bool must_end_line_ = false;
     int descriptor_;
 };
 

@@ -7,6 +7,7 @@ subdir('preprocess')
 subdir('decode')
 subdir('cvi')
 subdir('draw')
+subdir('publish')
 
 foreach name, parts : unit_tests
   program = executable('test-' + name, parts['sources'],

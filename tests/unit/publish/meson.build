@@ -1,0 +1,1 @@
+unit_tests += {'publish': {'sources': files('publish_test.cpp')}}
