@@ -20,7 +20,7 @@ public:
     explicit Infer(GstElement* element)
         : Element(element), sink_pad_(add_pad("sink")), src_pad_(add_pad("src")) {
         gst_pad_set_chain_function(sink_pad_, chain);
-        gst_pad_set_event_function(sink_pad_, sink_event);
+        gst_pad_set_event_full_function(sink_pad_, sink_event);
         gst_pad_set_query_function(sink_pad_, sink_query);
         gst_pad_set_query_function(src_pad_, src_query);
         gst_pad_set_activatemode_function(src_pad_, activate_src);
@@ -49,7 +49,7 @@ private:
         const auto stage = open_stage(*chosen);
         report(*stage);
         std::atomic_store(&stream_, std::make_shared<ScheduledStream>(
-                                        *this, src_pad_, stage,
+                                        *this, sink_pad_, src_pad_, stage,
                                         std::chrono::milliseconds(chosen->batch_timeout_ms)));
     }
 
@@ -105,10 +105,10 @@ private:
         return stream ? stream->chain(std::move(frame)) : GST_FLOW_FLUSHING;
     }
 
-    static gboolean sink_event(GstPad*, GstObject* parent, GstEvent* event) {
+    static GstFlowReturn sink_event(GstPad*, GstObject* parent, GstEvent* event) {
         MiniRef<GstEvent> owned(event);
         const auto stream = stream_of(parent);
-        return stream && stream->send_event(std::move(owned));
+        return stream ? stream->send_event(std::move(owned)) : GST_FLOW_FLUSHING;
     }
 
     static gboolean sink_query(GstPad* pad, GstObject* parent, GstQuery* query) {

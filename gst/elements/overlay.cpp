@@ -12,6 +12,15 @@ namespace npu::gst {
 
 namespace {
 
+/// A decoder's reference frame, or one that went through a tee, belongs to others too.
+bool may_draw_on(GstBuffer* frame) {
+    for (guint index = 0; index < gst_buffer_n_memory(frame); ++index) {
+        if (GST_MEMORY_IS_READONLY(gst_buffer_peek_memory(frame, index)))
+            return false;
+    }
+    return gst_buffer_is_writable(frame) && gst_buffer_is_all_memory_writable(frame);
+}
+
 class OverlayFilter : public Filter {
 public:
     using Filter::Filter;
@@ -31,8 +40,7 @@ private:
         if (!results || !overlay_.draws_anything(*results))
             return frame;
 
-        // A decoder's reference frame, or one that went through a tee, belongs to others too.
-        if (!gst_buffer_is_writable(frame.get()) || !gst_buffer_is_all_memory_writable(frame.get()))
+        if (!may_draw_on(frame.get()))
             frame = copier_.copy(info(), frame.get());
         overlay_.draw(MappedFrame(info(), frame.get(), GST_MAP_READWRITE).image(), visible,
                       *results);

@@ -119,6 +119,13 @@ std::shared_ptr<const Results> results_in(GstBuffer* buffer, const Rect& visible
     return moved;
 }
 
+void expect_no_outputs(GstBuffer* buffer) {
+    if (const auto* outputs = Attachment<Outputs>::find(buffer))
+        throw Error(Error::Kind::Settings, "The outputs of ", outputs->payload->model->path,
+                    " have not been decoded. Put npuyolodecode, or another decoder, right after ",
+                    "its npuinfer.");
+}
+
 void replace_outputs(GstBuffer* buffer, Results decoded, const Rect& visible) {
     if (const auto move = movement_of(*Attachment<Outputs>::find(buffer), visible))
         decoded.move_into(visible.size(), *move);

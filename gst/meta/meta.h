@@ -36,6 +36,9 @@ void attach(GstBuffer* buffer, std::shared_ptr<const Payload> payload, const Rec
 /// frame has none.
 std::shared_ptr<const Results> results_in(GstBuffer* buffer, const Rect& visible);
 
+/// Throws if the frame still carries outputs, which means that a decoder was left out.
+void expect_no_outputs(GstBuffer* buffer);
+
 /// Adds what was decoded from the buffer's outputs to its results, and removes the outputs, which
 /// frees their request.
 void replace_outputs(GstBuffer* buffer, Results decoded, const Rect& visible);

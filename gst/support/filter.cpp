@@ -25,6 +25,7 @@ void Filter::init_class(GstElementClass* element_class) {
     klass->start = [](GstBaseTransform* base) -> gboolean {
         auto& self = of<Filter>(base);
         self.recover();
+        self.info_.reset();
         self.has_seen_results_ = false;
         return self.attempt([&] { self.start(); });
     };
@@ -34,6 +35,7 @@ void Filter::init_class(GstElementClass* element_class) {
     };
     klass->set_caps = [](GstBaseTransform* base, GstCaps* caps, GstCaps*) -> gboolean {
         auto& self = of<Filter>(base);
+        self.info_.reset();
         self.attempt([&] { self.info_ = video_info_of(caps); });
         return TRUE;
     };
@@ -60,15 +62,20 @@ void Filter::init_class(GstElementClass* element_class) {
     };
 }
 
+const GstVideoInfo& Filter::info() const {
+    if (!info_)
+        throw Error(Error::Kind::Settings, "Data arrives without caps, so it is not raw video. ",
+                    "Put decodebin, or rawvideoparse, before this element.");
+    return *info_;
+}
+
 std::shared_ptr<const Results> Filter::expect_results(GstBuffer* frame, const Rect& visible) {
     auto results = results_in(frame, visible);
     has_seen_results_ |= results != nullptr;
     if (has_seen_results_)
         return results;
 
-    if (Attachment<Outputs>::find(frame))
-        throw Error(Error::Kind::Settings, "The model's outputs have not been decoded. Put ",
-                    "npuyolodecode, or another decoder, right after npuinfer.");
+    expect_no_outputs(frame);
     throw Error(Error::Kind::Settings, "Frames arrive without results. Put npupreprocess ! ",
                 "npuinfer ! npuyolodecode before this element, with nothing between that flips, ",
                 "crops or encodes the video.");

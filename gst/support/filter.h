@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include <gst/base/gstbasetransform.h>
 
 #include "core/results.h"
@@ -27,13 +29,13 @@ protected:
     virtual void reconfigure() {}
 
     GstPad* src_pad() const { return GST_BASE_TRANSFORM_SRC_PAD(element()); }
-    const GstVideoInfo& info() const { return info_; }
+    const GstVideoInfo& info() const;
 
     /// For elements that show results. A first frame without any means a miswired pipeline.
     std::shared_ptr<const Results> expect_results(GstBuffer* frame, const Rect& visible);
 
 private:
-    GstVideoInfo info_{};
+    std::optional<GstVideoInfo> info_;
     bool has_seen_results_ = false;
 };
 

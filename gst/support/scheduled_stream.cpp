@@ -14,13 +14,13 @@ Scheduler::Payload to_payload(MiniRef<T> object) {
 
 /// Upstream's pool must have room for the frames that wait here, or a camera starves.
 void declare_held_frames(GstQuery* query, guint held) {
-    if (gst_query_get_n_allocation_pools(query) == 0) {
-        GstCaps* caps = nullptr;
-        GstVideoInfo info;
-        gst_query_parse_allocation(query, &caps, nullptr);
-        const bool has_size = caps && gst_video_info_from_caps(&info, caps);
-        gst_query_add_allocation_pool(query, nullptr, has_size ? info.size : 0, 0, 0);
-    }
+    GstCaps* caps = nullptr;
+    GstVideoInfo info;
+    gst_query_parse_allocation(query, &caps, nullptr);
+    if (gst_query_get_n_allocation_pools(query) == 0 && caps && gst_caps_is_fixed(caps) &&
+        gst_video_info_from_caps(&info, caps))
+        gst_query_add_allocation_pool(query, nullptr, info.size, 0, 0);
+
     for (guint index = 0; index < gst_query_get_n_allocation_pools(query); ++index) {
         GstBufferPool* pool = nullptr;
         guint size = 0;
@@ -34,12 +34,37 @@ void declare_held_frames(GstQuery* query, guint held) {
     }
 }
 
+/// Caps and tags outlast a flush, and upstream does not send again those that were lost in it.
+void copy_sticky_events(GstPad* from, GstPad* to) {
+    const auto store = [](GstPad*, GstEvent** event, gpointer pad) -> gboolean {
+        gst_pad_store_sticky_event(static_cast<GstPad*>(pad), *event);
+        return TRUE;
+    };
+    gst_pad_sticky_events_foreach(from, store, to);
+}
+
+std::shared_ptr<const Job> expect_job(GstBuffer* frame) {
+    const auto* job = Attachment<Job>::find(frame);
+    if (!job)
+        throw Error(Error::Kind::Settings, "Frames arrive without a picture for the model. ",
+                    "Put npupreprocess right before npuinfer.");
+    // A frame has room for one model's outputs.
+    expect_no_outputs(frame);
+    return job->payload;
+}
+
+/// Only this refusal tells upstream that nothing is wrong with its event.
+GstFlowReturn flushing_unless(bool accepted) {
+    return accepted ? GST_FLOW_OK : GST_FLOW_FLUSHING;
+}
+
 } // namespace
 
-ScheduledStream::ScheduledStream(Element& owner, GstPad* src_pad,
+ScheduledStream::ScheduledStream(Element& owner, GstPad* sink_pad, GstPad* src_pad,
                                  const std::shared_ptr<const Stage>& stage,
                                  Scheduler::Clock::duration batch_timeout)
-    : owner_(owner), src_pad_(src_pad), stage_(stage), scheduler_(stage, batch_timeout) {}
+    : owner_(owner), sink_pad_(sink_pad), src_pad_(src_pad), stage_(stage),
+      scheduler_(stage, batch_timeout) {}
 
 bool ScheduledStream::start_task() {
     return gst_pad_start_task(
@@ -48,6 +73,10 @@ bool ScheduledStream::start_task() {
 }
 
 bool ScheduledStream::stop_task() {
+    {
+        const std::lock_guard lock(restart_mutex_);
+        stopped_ = true;
+    }
     scheduler_.interrupt();
     return gst_pad_stop_task(src_pad_);
 }
@@ -60,11 +89,7 @@ void ScheduledStream::pause_task() {
 GstFlowReturn ScheduledStream::chain(MiniRef<GstBuffer> frame) {
     bool accepted = false;
     owner_.attempt([&] {
-        const auto* attached = Attachment<Job>::find(frame.get());
-        if (!attached)
-            throw Error(Error::Kind::Settings, "Frames arrive without a picture for the model. ",
-                        "Put npupreprocess right before npuinfer.");
-        const auto job = attached->payload;
+        const auto job = expect_job(frame.get());
         FrameSource source(info_, frame.get());
         accepted = scheduler_.push(*job, source.picture(), [&] {
             source.unmap();
@@ -81,7 +106,7 @@ void ScheduledStream::push_next() {
         gst_pad_pause_task(src_pad_);
     else if (GST_IS_EVENT(item->payload.get()))
         gst_pad_push_event(src_pad_, GST_EVENT(item->payload.release()));
-    else if (!owner_.attempt([&] { push_frame(std::move(*item)); }))
+    else if (flow_ != GST_FLOW_ERROR && !owner_.attempt([&] { push_frame(std::move(*item)); }))
         flow_ = kFlowAfterError;
 }
 
@@ -98,13 +123,13 @@ void ScheduledStream::push_frame(Scheduler::Item item) {
     flow_ = gst_pad_push(src_pad_, frame);
 }
 
-bool ScheduledStream::send_event(MiniRef<GstEvent> event) {
+GstFlowReturn ScheduledStream::send_event(MiniRef<GstEvent> event) {
     switch (GST_EVENT_TYPE(event.get())) {
     case GST_EVENT_FLUSH_START: {
         // Downstream first, in case the task is blocked there.
         const bool sent = gst_pad_push_event(src_pad_, event.release());
         pause_task();
-        return sent;
+        return flushing_unless(sent);
     }
     case GST_EVENT_FLUSH_STOP:
         return flush(std::move(event));
@@ -128,35 +153,33 @@ bool ScheduledStream::send_event(MiniRef<GstEvent> event) {
         break;
     }
     if (GST_EVENT_IS_SERIALIZED(event.get()))
-        return scheduler_.push(to_payload(std::move(event)));
-    return gst_pad_push_event(src_pad_, event.release());
+        return flushing_unless(scheduler_.push(to_payload(std::move(event))));
+    return flushing_unless(gst_pad_push_event(src_pad_, event.release()));
 }
 
-bool ScheduledStream::flush(MiniRef<GstEvent> flush_stop) {
+GstFlowReturn ScheduledStream::flush(MiniRef<GstEvent> flush_stop) {
     pause_task();
-    const auto left = scheduler_.reset();
+    const bool sent = gst_pad_push_event(src_pad_, flush_stop.release());
+    copy_sticky_events(sink_pad_, src_pad_);
+
+    const std::lock_guard lock(restart_mutex_);
+    if (stopped_)
+        return GST_FLOW_FLUSHING;
+    scheduler_.reset();
     flow_ = reported_flow_ = GST_FLOW_OK;
     owner_.recover();
-    const bool sent = gst_pad_push_event(src_pad_, flush_stop.release());
-
-    // Caps and tags outlast a flush, and upstream will not send them again.
-    for (const auto& payload : left) {
-        auto* event = static_cast<GstEvent*>(payload.get());
-        if (GST_IS_EVENT(event) && GST_EVENT_IS_STICKY(event) &&
-            GST_EVENT_TYPE(event) != GST_EVENT_SEGMENT)
-            gst_pad_store_sticky_event(src_pad_, event);
-    }
-    return gst_pad_is_active(src_pad_) && start_task() && sent;
+    return flushing_unless(start_task() && sent);
 }
 
-bool ScheduledStream::finish(MiniRef<GstEvent> eos) {
-    if (!scheduler_.drain())
-        return false;
+GstFlowReturn ScheduledStream::finish(MiniRef<GstEvent> eos) {
+    // A stream that failed has not ended, and no element downstream should act as if it had.
+    if (!scheduler_.drain() || flow_ == kFlowAfterError)
+        return GST_FLOW_FLUSHING;
     // No later frame can carry a failure of the last pushes upstream.
     const GstFlowReturn flow = flow_;
     if ((flow == GST_FLOW_NOT_LINKED || flow == GST_FLOW_NOT_NEGOTIATED) && flow != reported_flow_)
         GST_ELEMENT_FLOW_ERROR(owner_.element(), flow);
-    return gst_pad_push_event(src_pad_, eos.release());
+    return flushing_unless(gst_pad_push_event(src_pad_, eos.release()));
 }
 
 bool ScheduledStream::send_serialized_query(GstQuery* query) {

@@ -10,16 +10,18 @@ namespace npu::gst {
 /// Carries a stream through a Scheduler, from a sink pad's callbacks to a source pad's task.
 class ScheduledStream {
 public:
-    ScheduledStream(Element& owner, GstPad* src_pad, const std::shared_ptr<const Stage>& stage,
+    ScheduledStream(Element& owner, GstPad* sink_pad, GstPad* src_pad,
+                    const std::shared_ptr<const Stage>& stage,
                     Scheduler::Clock::duration batch_timeout);
 
     const std::shared_ptr<const Stage>& stage() const { return stage_; }
 
     bool start_task();
+    /// For good: a new stream needs a new object.
     bool stop_task();
 
     GstFlowReturn chain(MiniRef<GstBuffer> frame);
-    bool send_event(MiniRef<GstEvent> event);
+    GstFlowReturn send_event(MiniRef<GstEvent> event);
     bool send_serialized_query(GstQuery* query);
     /// Adds to an answered latency query.
     void add_latency(GstQuery* query);
@@ -28,14 +30,18 @@ private:
     void push_next();
     void push_frame(Scheduler::Item item);
     void pause_task();
-    bool flush(MiniRef<GstEvent> flush_stop);
-    bool finish(MiniRef<GstEvent> eos);
+    GstFlowReturn flush(MiniRef<GstEvent> flush_stop);
+    GstFlowReturn finish(MiniRef<GstEvent> eos);
 
     Element& owner_;
+    GstPad* sink_pad_;
     GstPad* src_pad_;
     std::shared_ptr<const Stage> stage_;
     Scheduler scheduler_;
     GstVideoInfo info_{}; ///< Of the frames that enter.
+
+    std::mutex restart_mutex_; ///< Keeps a flush from reviving a task that is being stopped.
+    bool stopped_ = false;
 
     std::atomic<GstFlowReturn> flow_{GST_FLOW_OK}; ///< Of the latest push.
     GstFlowReturn reported_flow_ = GST_FLOW_OK;

@@ -37,11 +37,12 @@ struct Scheduler::Run {
     void execute(Shared& shared) {
         try {
             infer(shared);
-        } catch (const std::exception&) {
-            for (const auto& inference : inferences) {
-                inference->outputs = {};
-                inference->failure = std::current_exception();
-            }
+        } catch (const Error&) {
+            fail(std::current_exception());
+        } catch (const std::exception& error) {
+            fail(std::make_exception_ptr(
+                Error(Error::Kind::Runtime, "Running ", inferences[0]->outputs.model->path,
+                      " failed: ", error.what(), ". Check the device and its free memory.")));
         }
         batch.reset();
 
@@ -50,6 +51,13 @@ struct Scheduler::Run {
             inference->finished = Clock::now();
         inferences.clear();
         shared.changed.notify_all();
+    }
+
+    void fail(const std::exception_ptr& failure) {
+        for (const auto& inference : inferences) {
+            inference->outputs = {};
+            inference->failure = failure;
+        }
     }
 
     void infer(Shared& shared) {
@@ -153,9 +161,11 @@ bool Scheduler::push(Payload payload) {
     std::unique_lock lock(shared_->mutex);
     shared_->changed.wait(
         lock, [&] { return interrupted_ || entries_.size() - pictures_ < kMaxEntriesWithoutJob; });
+    if (interrupted_)
+        return false;
     entries_.push_back({std::move(payload), nullptr});
     shared_->changed.notify_all();
-    return !interrupted_;
+    return true;
 }
 
 void Scheduler::run_partial_batch() {
@@ -213,20 +223,17 @@ void Scheduler::interrupt() {
     shared_->changed.notify_all();
 }
 
-std::vector<Scheduler::Payload> Scheduler::reset() {
+void Scheduler::reset() {
+    std::deque<Entry> dropped; // Payloads are released without the lock.
     const std::lock_guard lock(shared_->mutex);
     workers_.drop_waiting_tasks();
     if (pending_)
         std::exchange(pending_, nullptr)->batch->seal();
 
-    std::vector<Payload> left;
-    for (Entry& entry : entries_)
-        left.push_back(std::move(entry.payload));
-    entries_.clear();
+    dropped.swap(entries_);
     pictures_ = 0;
     popped_item_in_use_ = false;
     interrupted_ = false;
-    return left;
 }
 
 } // namespace npu

@@ -38,7 +38,7 @@ public:
     /// Waits for room. `hand_over` gives the payload, once the picture is no longer read.
     /// This and the other waiting calls return false or nothing when interrupted.
     bool push(const Job& job, const Picture& picture, const std::function<Payload()>& hand_over);
-    /// Keeps a payload without a job in its place. Takes it even when interrupted.
+    /// Keeps a payload without a job in its place.
     bool push(Payload payload);
     void run_partial_batch();
     /// Waits until all has been popped, and the popping thread has come back for more.
@@ -47,8 +47,8 @@ public:
     std::optional<Item> pop();
 
     void interrupt();
-    /// Ends an interruption, and returns what was left inside.
-    std::vector<Payload> reset();
+    /// Ends an interruption, and drops what was left inside.
+    void reset();
 
 private:
     struct Inference;
