@@ -8,4 +8,5 @@ test_env.set('GST_NPU_SOURCE_DIR', meson.project_source_root())
 
 subdir('support')
 subdir('unit')
+subdir('elements')
 subdir('benchmarks')

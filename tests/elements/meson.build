@@ -1,0 +1,35 @@
+elements_env = test_env
+elements_env.set('GST_REGISTRY', meson.current_build_dir() / 'registry.bin')
+# The tests load the plugin themselves: GStreamer's scanner cannot load a sanitised one.
+elements_env.set('GST_PLUGIN_PATH', '')
+elements_env.set('G_SLICE', 'always-malloc')
+elements_env.set('LSAN_OPTIONS', 'suppressions=' + meson.project_source_root() / 'tests/lsan.supp')
+elements_env.set('UBSAN_OPTIONS', 'halt_on_error=1:print_stacktrace=1')
+
+elements_test = executable('test-elements',
+  'error_test.cpp',
+  'interface_test.cpp',
+  'overlay_test.cpp',
+  'picture_test.cpp',
+  'resource_test.cpp',
+  'results_test.cpp',
+  'scheduling_test.cpp',
+  'topology_test.cpp',
+  'rig/heap.cpp',
+  'rig/main.cpp',
+  'rig/pipeline.cpp',
+  'rig/scene.cpp',
+  'rig/scripted_model.cpp',
+  cpp_args: [
+    '-DNPU_PLUGIN="@0@"'.format(plugin.full_path()),
+    '-DNPU_INTERFACE="@0@"'.format(meson.current_source_dir() / 'interface.txt'),
+  ],
+  dependencies: [gtest_dep, support_dep, meta_dep],
+  override_options: ['optimization=0'])
+
+test('elements', elements_test,
+  depends: plugin,
+  env: elements_env,
+  protocol: 'gtest',
+  suite: 'elements',
+  timeout: 600)
