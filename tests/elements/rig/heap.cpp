@@ -26,12 +26,26 @@ std::atomic<ptrdiff_t> bytes_in_use{0};
 
 #if defined(__SANITIZE_ADDRESS__) || NPU_HAS_FEATURE(address_sanitizer)
 
+namespace {
+
+bool libraries_are_loaded = false;
+
+__attribute__((constructor)) void note_start() {
+    libraries_are_loaded = true;
+}
+
+} // namespace
+
 extern "C" {
 
+void __lsan_ignore_object(const volatile void* block);
 size_t __sanitizer_get_allocated_size(const volatile void* block);
 
-void __sanitizer_malloc_hook(const volatile void*, size_t size) {
+void __sanitizer_malloc_hook(const volatile void* block, size_t size) {
     note_allocation(size);
+    // GLib abandons its first table of quarks on purpose, with no stack to suppress it by.
+    if (!libraries_are_loaded)
+        __lsan_ignore_object(block);
 }
 
 void __sanitizer_free_hook(const volatile void* block) {
