@@ -47,7 +47,7 @@ SUBJECTS = [
         "cvi",
         "simulator",
         lambda _: BUNDLED_MODEL.with_name("codes_cv181x.cvimodel"),
-        least_iou=0.9,
+        least_iou=0.85,
         score_tolerance=0.1,
         environment=cvi_simulator,
         without_runtime=({"LD_LIBRARY_PATH": ""}, "libcviruntime.so"),

@@ -7,10 +7,14 @@ from launching import BUNDLED_MODEL, CODES, SOURCE, best_match, infer, launch, q
 
 def test_finds_the_codes_in_the_clip(cpu):
     truth = json.loads((CODES / "clip.json").read_text())["frames"]
-    frames = launch(
-        f"filesrc location={quoted(SOURCE / 'pipelines/media/codes.webm')} ! decodebin "
-        f"! npudetect model={quoted(BUNDLED_MODEL)} ! {{publish}} ! npuoverlay ! fakesink"
-    ).succeeded().frames
+    frames = (
+        launch(
+            f"filesrc location={quoted(SOURCE / 'pipelines/media/codes.webm')} ! decodebin "
+            f"! npudetect model={quoted(BUNDLED_MODEL)} ! {{publish}} ! npuoverlay ! fakesink"
+        )
+        .succeeded()
+        .frames
+    )
     overlaps = [
         best_match(code["class_id"], code["box"], frame)[0]
         for frame, codes in zip(frames, truth, strict=True)

@@ -38,7 +38,9 @@ class Backend:
         for wanted in expected["objects"]:
             overlap, found = best_match(wanted["class_id"], wanted["box"], frame)
             assert overlap >= self.subject.least_iou, (wanted, frame)
-            assert found["score"] == pytest.approx(wanted["score"], abs=self.subject.score_tolerance)
+            assert found["score"] == pytest.approx(
+                wanted["score"], abs=self.subject.score_tolerance
+            )
             assert found["label"] == LABELS[wanted["class_id"]]
 
 

@@ -32,7 +32,8 @@ def simulator():
 
 
 def line_for(model):
-    return f"filesrc location={quoted(PICTURE)} ! jpegdec ! npupreprocess ! npuinfer model={quoted(model)}"
+    source = f"filesrc location={quoted(PICTURE)} ! jpegdec"
+    return f"{source} ! npupreprocess ! npuinfer model={quoted(model)}"
 
 
 @pytest.mark.parametrize(
@@ -49,7 +50,9 @@ def line_for(model):
 )
 def test_published_detectors_need_no_sidecar(data, simulator, name):
     expected = json.loads((data / f"cvi/expected/{name}/result.json").read_text())
-    run = infer(data / "cvi" / expected["model"], [data / "images" / expected["image"]], env=simulator)
+    run = infer(
+        data / "cvi" / expected["model"], [data / "images" / expected["image"]], env=simulator
+    )
     [frame] = run.succeeded().frames
     wanted = [found for found in expected["detections"] if found["score"] >= 0.5]
     overlaps = [best_match(found["cls"], found["xyxy"], frame)[0] for found in wanted]

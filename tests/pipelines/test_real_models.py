@@ -57,11 +57,15 @@ def test_yolox_reaches_its_map_on_coco(data, cpu):
     truth = COCO(data / "coco/instances_val2017_subset.json")
     photos = list(truth.imgs.values())
     categories = [int(id) for id in (data / "labels/coco80_category_ids.txt").read_text().split()]
-    frames = infer(
-        data / "cpu/yolox_nano.onnx",
-        [data / "coco/val2017" / photo["file_name"] for photo in photos],
-        decoder="npuyolodecode score-threshold=0.001 iou-threshold=0.65 max-detections=100",
-    ).succeeded().frames
+    frames = (
+        infer(
+            data / "cpu/yolox_nano.onnx",
+            [data / "coco/val2017" / photo["file_name"] for photo in photos],
+            decoder="npuyolodecode score-threshold=0.001 iou-threshold=0.65 max-detections=100",
+        )
+        .succeeded()
+        .frames
+    )
 
     detections = []
     for photo, frame in zip(photos, frames, strict=True):
@@ -107,7 +111,9 @@ def test_opencv_stands_in_for_a_missing_onnx_runtime(data):
 
 def test_a_wrong_family_is_refused_with_both_shapes(data):
     need_backend("onnxruntime")
-    run = infer(data / "cpu/yolov8n_int8.onnx", [data / "images/dog.jpg"], settings="family=yolov10")
+    run = infer(
+        data / "cpu/yolov8n_int8.onnx", [data / "images/dog.jpg"], settings="family=yolov10"
+    )
     assert "[1,N,6]" in run.error() and "[1,84,8400]" in run.error()
 
 
