@@ -54,7 +54,7 @@ float BoxDecoder::distance_to_side(const Field& box, const Cell& cell, int side)
 
     if (const auto weights = int8_weights_.find(box.output); weights != int8_weights_.end()) {
         const auto* first = reinterpret_cast<const int8_t*>(cell.address(box, side * bins));
-        return expected_bin<int>(
+        return expected_bin<int8_t>(
             bins, [&](int bin) { return first[bin * box.channel_stride]; },
             [&](int steps) { return weights->second[steps]; });
     }

@@ -137,7 +137,7 @@ TEST_F(Cvi, TakesLittleMemoryBeyondTheRuntimesOwn) {
     };
     const std::string path =
         path_in("GST_NPU_SOURCE_DIR", "pipelines/models/codes_cv181x.cvimodel");
-    const auto keeps_the_device_open = backend->load({fixture("int8")}, {});
+    const auto keeps_the_device_open = backend->load({path}, {});
 
     int64_t start = heap();
     void* handle = nullptr;

@@ -20,8 +20,7 @@ TEST(Labels, ReadTheSameHoweverTheyWereSaved) {
     for (const char* content : {
              "cat\nhot dog\n7up\n",
              "cat\nhot dog\n7up",
-             "\xEF\xBB\xBF"
-             "cat\r\nhot dog\r\n7up\r\n\r\n\r\n",
+             "\uFEFFcat\r\nhot dog\r\n7up\r\n\r\n\r\n",
              "cat\rhot dog\r7up\r",
              "\n  cat \n\n\thot dog\n7up  \n",
              "0 cat\n1 hot dog\n2 7up\n",
