@@ -19,6 +19,13 @@ std::string text_of_error(GstMessage* message) {
     return concat(GST_OBJECT_NAME(factory), ": ", error->message);
 }
 
+/// Gives up a reference to an object that its parent keeps alive.
+template <typename T>
+T* borrow(T* object) {
+    gst_object_unref(object);
+    return object;
+}
+
 Frame frame_on(GstPad* pad, GstBuffer* buffer) {
     Frame frame{{gst_buffer_ref(buffer), gst::unref_mini_object}, {}};
     gst_video_info_from_caps(&frame.info, MiniRef<GstCaps>(gst_pad_get_current_caps(pad)).get());
@@ -90,12 +97,11 @@ void Pipeline::become_source_of(GstPad* input) {
 }
 
 GstElement* Pipeline::element(const char* name) const {
-    // The bin keeps it alive.
-    return Ref<GstElement>(gst_bin_get_by_name(GST_BIN(bin()), name)).get();
+    return borrow(gst_bin_get_by_name(GST_BIN(bin()), name));
 }
 
 GstPad* Pipeline::pad(const char* element_name, const char* name) const {
-    return Ref<GstPad>(gst_element_get_static_pad(element(element_name), name)).get();
+    return borrow(gst_element_get_static_pad(element(element_name), name));
 }
 
 void Pipeline::probe(GstPad* pad, int type, Probe probe) {
