@@ -4,6 +4,7 @@ npu_sources += files(
   'half.cpp',
   'image.cpp',
   'parse.cpp',
+  'protobuf.cpp',
   'results.cpp',
   'shared_library.cpp',
   'tensor.cpp',

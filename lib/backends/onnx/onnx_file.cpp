@@ -4,13 +4,16 @@
 #include <set>
 #include <utility>
 
-#include "backends/onnx/wire.h"
 #include "core/error.h"
 #include "core/file.h"
+#include "core/protobuf.h"
 
 namespace npu::onnx {
 
 namespace {
+
+using protobuf::Message;
+using protobuf::WireError;
 
 // Field numbers of onnx.proto.
 enum ModelField { kGraph = 7, kOpsets = 8, kMetadata = 14 };

@@ -1,6 +1,6 @@
-#include "backends/onnx/wire.h"
+#include "core/protobuf.h"
 
-namespace npu::onnx {
+namespace npu::protobuf {
 
 namespace {
 
@@ -81,4 +81,11 @@ int64_t Message::integer(int number) const {
     return static_cast<int64_t>(packed.empty() ? field->integer : take_varint(packed));
 }
 
-} // namespace npu::onnx
+std::vector<int64_t> Message::integers(int number) const {
+    std::vector<int64_t> values;
+    for (auto packed = bytes(number); !packed.empty();)
+        values.push_back(static_cast<int64_t>(take_varint(packed)));
+    return values;
+}
+
+} // namespace npu::protobuf

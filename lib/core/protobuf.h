@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace npu::onnx {
+namespace npu::protobuf {
 
 struct WireError : std::runtime_error {
     using std::runtime_error::runtime_error;
@@ -23,6 +23,8 @@ public:
     std::string_view bytes(int number) const;
     /// Of a packed list, the first.
     int64_t integer(int number) const;
+    /// The numbers of a packed repeated field.
+    std::vector<int64_t> integers(int number) const;
     Message child(int number) const { return Message(bytes(number)); }
 
 private:
@@ -37,4 +39,4 @@ private:
     std::vector<Field> fields_;
 };
 
-} // namespace npu::onnx
+} // namespace npu::protobuf
