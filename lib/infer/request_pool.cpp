@@ -1,5 +1,7 @@
 #include "infer/request_pool.h"
 
+#include <algorithm>
+
 namespace npu {
 
 std::optional<int> Batch::add_slot() {
@@ -18,22 +20,41 @@ RequestPool::RequestPool(std::unique_ptr<Model> model, int ready, int capacity)
     : model_(std::move(model)), available_(capacity) {
     idle_.reserve(capacity);
     while (static_cast<int>(idle_.size()) < ready)
-        idle_.push_back(make_batch());
+        add_batch();
 }
 
-std::unique_ptr<Batch> RequestPool::make_batch() {
-    return std::make_unique<Batch>(model_->create_request(), model_->signature().batch);
+void RequestPool::add_batch() {
+    idle_.push_back(std::make_unique<Batch>(model_->create_request(), model_->signature().batch));
+    const int core = idle_.back()->request().core();
+    if (std::count(cores_.begin(), cores_.end(), core) == 0)
+        cores_.insert(cores_.begin(), core);
+}
+
+/// The cores take turns. Results leave in order, so a core with more than its share of the frames
+/// would hold up all the others.
+std::unique_ptr<Batch> RequestPool::take_idle() {
+    const auto idle_on = [&](int core) {
+        return std::find_if(idle_.rbegin(), idle_.rend(),
+                            [&](const auto& batch) { return batch->request().core() == core; });
+    };
+    const auto is_served = [&](int core) { return idle_on(core) != idle_.rend(); };
+    while (static_cast<int>(idle_.size()) < available_ && (idle_.empty() || !is_served(cores_[0])))
+        add_batch();
+
+    const auto core = std::find_if(cores_.begin(), cores_.end(), is_served);
+    const auto chosen = std::prev(idle_on(*core).base());
+    auto batch = std::move(*chosen);
+    idle_.erase(chosen);
+    std::rotate(core, core + 1, cores_.end());
+    return batch;
 }
 
 std::shared_ptr<Batch> RequestPool::lend(int reserve) {
     const std::lock_guard lock(mutex_);
     if (available_ <= reserve)
         return nullptr;
-    if (idle_.empty())
-        idle_.push_back(make_batch());
 
-    Batch* batch = idle_.back().release();
-    idle_.pop_back();
+    Batch* batch = take_idle().release();
     --available_;
     batch->reopen();
     // The pool is let go of by hand: a weak pointer to the batch would keep this deleter alive.

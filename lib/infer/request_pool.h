@@ -56,12 +56,14 @@ public:
 
 private:
     std::shared_ptr<Batch> lend(int reserve);
-    std::unique_ptr<Batch> make_batch();
+    void add_batch();
+    std::unique_ptr<Batch> take_idle();
 
     std::unique_ptr<Model> model_;
     mutable std::mutex mutex_;
     std::vector<std::unique_ptr<Batch>> idle_;
-    int available_; ///< Idle, or not made yet.
+    int available_;          ///< Idle, or not made yet.
+    std::vector<int> cores_; ///< Those of the requests; the first has waited longest for a loan.
     std::weak_ptr<Batch> filling_ahead_;
 };
 

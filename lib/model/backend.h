@@ -43,6 +43,8 @@ public:
     virtual void run(int slots) = 0;
     /// Valid until the next run.
     virtual TensorView output(size_t index, int slot) const = 0;
+    /// The accelerator core that runs it, where the runtime ties a request to one.
+    virtual int core() const { return 0; }
 };
 
 class Model {
