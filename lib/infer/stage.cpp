@@ -51,7 +51,7 @@ std::shared_ptr<const Stage> open_stage(const StageSettings& settings) {
     check_download(settings.model);
     const ChosenBackend chosen = choose_backend(settings.model, settings.backend);
     const ModelInfo sidecar(settings.model);
-    const ModelFile file{settings.model, sidecar.program()};
+    const ModelFile file{settings.model, sidecar.program(), sidecar.node_names()};
     const Signature described = chosen.backend->describe(file);
 
     Hints stated = sidecar.hints(described);

@@ -59,9 +59,17 @@ public:
     virtual std::unique_ptr<Request> create_request() = 0;
 };
 
+/// For a runtime that finds a network and its tensors by name. Empty leaves it to the file.
+struct NodeNames {
+    std::string kernel;
+    std::string input;
+    std::vector<std::string> outputs;
+};
+
 struct ModelFile {
     std::string path;
     int program = 0; ///< Selects a network in a file that holds several.
+    NodeNames names{};
 };
 
 struct LoadOptions {

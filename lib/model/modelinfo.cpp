@@ -73,6 +73,13 @@ public:
         return program ? parse_int(program->text, 0, 1023, program->origin) : 0;
     }
 
+    NodeNames read_node_names() {
+        const auto text_of = [&](const char* key) { return take(key).value_or(Value()).text; };
+        const std::string outputs = text_of("output-nodes");
+        const auto names = words(outputs, ",; \t");
+        return {text_of("kernel"), text_of("input-node"), {names.begin(), names.end()}};
+    }
+
     void read(const Signature& signature, Hints& hints) {
         if (is_header())
             read_header(hints);
@@ -147,6 +154,7 @@ private:
             throw Error(Error::Kind::Settings, version->origin, " is \"", version->text,
                         "\", but this gst-npu reads version 1.0. Correct it, or update gst-npu.");
         read_program();
+        read_node_names();
 
         const auto group_id = take("group-id");
         for (const auto& known : kGroupIds) {
@@ -251,6 +259,14 @@ int ModelInfo::program() const {
             return section.read_program();
     }
     return 0;
+}
+
+NodeNames ModelInfo::node_names() const {
+    for (Section& section : sections()) {
+        if (section.is_header())
+            return section.read_node_names();
+    }
+    return {};
 }
 
 Hints ModelInfo::hints(const Signature& signature) const {

@@ -13,6 +13,7 @@ public:
     explicit ModelInfo(const std::string& model_path);
 
     int program() const;
+    NodeNames node_names() const;
     Hints hints(const Signature& signature) const;
 
 private:
