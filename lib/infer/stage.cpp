@@ -61,7 +61,8 @@ std::shared_ptr<const Stage> open_stage(const StageSettings& settings) {
 
     std::vector<std::string> assumptions;
     const LoadOptions options{choose_input_shape(described.input, hints, assumptions),
-                              settings.threads, settings.requests};
+                              settings.threads, settings.requests,
+                              settings.requests + kExtraRequests};
     std::unique_ptr<Model> model;
     try {
         model = chosen.backend->load(file, options);
@@ -84,8 +85,7 @@ std::shared_ptr<const Stage> open_stage(const StageSettings& settings) {
     const std::string runtime = model->runtime();
     return std::make_shared<Stage>(
         Stage{std::make_shared<Description>(std::move(description)),
-              std::make_shared<RequestPool>(std::move(model), settings.requests,
-                                            settings.requests + kExtraRequests),
+              std::make_shared<RequestPool>(std::move(model), settings.requests, options.capacity),
               settings.requests, runtime});
 }
 

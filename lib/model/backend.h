@@ -76,6 +76,7 @@ struct LoadOptions {
     Dims input_shape; ///< The described shape, with its dynamic sizes chosen.
     int threads = 0;  ///< For one run on the CPU; 0 leaves it to the backend.
     int requests = 1; ///< How many will run at once.
+    int capacity = 1; ///< How many may come to exist.
 };
 
 class Backend {
