@@ -1,5 +1,5 @@
 # In order of preference. Each folder sets `extensions` and `built`, and adds its module.
-backends = ['onnxruntime', 'opencv', 'cvi']
+backends = ['onnxruntime', 'opencv', 'cvi', 'vart', 'dnndk']
 
 backend_modules = []
 backend_options = {
@@ -9,6 +9,7 @@ backend_options = {
 }
 
 subdir('onnx')
+subdir('dpu')
 
 rows = []
 foreach name : backends

@@ -1,0 +1,150 @@
+#include "backends/dpu/trial.h"
+
+#include <csignal>
+#include <cstdio>
+
+#include <dlfcn.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "core/file.h"
+#include "core/parse.h"
+
+namespace npu::dpu {
+
+namespace {
+
+/// Ample for programming the FPGA, and longer than the runtimes' own time-outs.
+constexpr unsigned kPatienceSeconds = 60;
+constexpr char kStepMark[] = "gst-npu trial step ";
+
+std::string folder_of_module() {
+    Dl_info self{};
+    dladdr(kStepMark, &self);
+    return folder_of(self.dli_fname);
+}
+
+/// The text of a fatal line of glog, such as "F1225 21:04:53.950685 108 file.cpp:32] text", or
+/// of any line of DNNDK.
+std::optional<std::string_view> complaint_in(std::string_view line) {
+    const bool is_fatal = line.size() > 1 && line[0] == 'F' && g_ascii_isdigit(line[1]);
+    const size_t prefix_end = line.find("] ");
+    if ((is_fatal || line.rfind("[DNNDK]", 0) == 0) && prefix_end != line.npos)
+        return trim(line.substr(prefix_end + 2));
+    return std::nullopt;
+}
+
+std::string ending_of(int status) {
+    if (!WIFSIGNALED(status))
+        return concat("it exited with status ", WEXITSTATUS(status));
+    if (WTERMSIG(status) == SIGALRM)
+        return concat("it gave no answer in ", kPatienceSeconds, " seconds");
+    return concat("it ended with the signal \"", g_strsignal(WTERMSIG(status)), "\"");
+}
+
+Death death_of(std::string log, int status) {
+    Death death{Step::Starting, std::move(log), ""};
+    std::optional<std::string_view> complaint;
+    std::string_view last_line;
+    for (const auto line : words(death.log, "\n")) {
+        if (line.rfind(kStepMark, 0) == 0) {
+            death.step = Step(to_int(line.substr(sizeof kStepMark - 1)).value_or(0));
+            complaint.reset();
+            last_line = {};
+        } else {
+            last_line = line;
+            if (const auto text = complaint_in(line))
+                complaint = text;
+        }
+    }
+    death.cause = complaint ? std::string(*complaint) : ending_of(status);
+    if (!complaint && !last_line.empty())
+        death.cause += concat(" after \"", last_line, "\"");
+    death.cause.erase(death.cause.find_last_not_of(". ") + 1);
+    return death;
+}
+
+void try_model(Loader load, const std::vector<std::string>& arguments, int request_count) {
+    announce(Step::Reading);
+    std::unique_ptr<Model> model;
+    try {
+        model = load(arguments);
+    } catch (const Error&) {
+        // The user's process survives this, and will meet it for itself.
+        return;
+    }
+    announce(Step::Allocating);
+    std::vector<std::unique_ptr<Request>> requests(request_count);
+    for (auto& request : requests)
+        request = model->create_request();
+    announce(Step::Running);
+    requests[0]->run(1);
+}
+
+} // namespace
+
+std::optional<Death> run_trial(const std::string& helper, int requests,
+                               std::vector<std::string> arguments) {
+    arguments.insert(arguments.begin(), {folder_of_module() + "/" + helper, concat(requests)});
+    std::vector<char*> argv(arguments.size() + 1);
+    for (size_t index = 0; index < arguments.size(); ++index)
+        argv[index] = arguments[index].data();
+
+    char* printed = nullptr;
+    int status = 0;
+    GlibError error;
+    if (!g_spawn_sync(nullptr, argv.data(), nullptr, G_SPAWN_STDOUT_TO_DEV_NULL, nullptr, nullptr,
+                      nullptr, &printed, &status, error.out()))
+        throw Error(Error::Kind::NotFound,
+                    "Cannot start the helper that tries models out: ", error->message,
+                    ". Install it beside the backend, and let this process run it.");
+    const GlibString raw(printed);
+
+    // The marks decide, since an application that ignores SIGCHLD never learns the status.
+    Death death = death_of(GlibString(g_utf8_make_valid(raw.get(), -1)).get(), status);
+    if (death.step == Step::Finished)
+        return std::nullopt;
+    return death;
+}
+
+Error out_of_memory(const Death& death, const std::string& path) {
+    return {Error::Kind::Runtime,
+            "The DPU has room for ",
+            path,
+            ", but not for all of its requests: ",
+            death.cause,
+            ". Lower requests, or reserve more memory with the kernel option cma."};
+}
+
+void announce(Step step) {
+    std::fprintf(stderr, "\n%s%d\n", kStepMark, static_cast<int>(step));
+}
+
+int trial_main(int argc, char** argv, Loader load) {
+    const int count = argc > 2 ? to_int(argv[1]).value_or(0) : 0;
+    if (count < 1) {
+        std::fputs("gst-npu runs this program by itself, to try a model out.\n", stderr);
+        return 2;
+    }
+
+    const rlimit no_core_dump{0, 0};
+    setrlimit(RLIMIT_CORE, &no_core_dump);
+    // A service may have blocked the signal, and the helper inherits that.
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, nullptr);
+    std::signal(SIGALRM, SIG_DFL);
+    alarm(kPatienceSeconds);
+
+    try {
+        try_model(load, {argv + 2, argv + argc}, count);
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "%s\n", error.what());
+        return 1;
+    }
+    announce(Step::Finished);
+    return 0;
+}
+
+} // namespace npu::dpu

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/error.h"
+#include "model/backend.h"
+
+// VART and DNNDK end the process on most faults, and nothing can catch that. So a helper program
+// loads and runs each model once, before the user's process does.
+
+namespace npu::dpu {
+
+enum class Step { Starting, Reading, Opening, Allocating, Running, Finished };
+
+/// How a helper failed.
+struct Death {
+    Step step = Step::Starting;
+    std::string log;   ///< All that it printed.
+    std::string cause; ///< The runtime's last complaint, or else how the helper ended.
+
+    bool mentions(std::string_view words) const { return log.find(words) != std::string::npos; }
+};
+
+/// Runs the helper of that name, which lies beside the backend's module. It makes `requests`
+/// requests, since the runtimes also die when the DPU's memory runs out.
+std::optional<Death> run_trial(const std::string& helper, int requests,
+                               std::vector<std::string> arguments);
+
+/// For a death at Step::Allocating.
+Error out_of_memory(const Death& death, const std::string& path);
+
+/// In a helper, tells the waiting process how far the trial has come.
+void announce(Step step);
+
+using Loader = std::unique_ptr<Model> (*)(const std::vector<std::string>& arguments);
+
+/// The whole of a helper's main().
+int trial_main(int argc, char** argv, Loader load);
+
+} // namespace npu::dpu

@@ -1,0 +1,35 @@
+extensions = '.xmodel'
+
+# VART has no pkg-config file.
+vart_deps = []
+vart_found = true
+foreach library, header : {
+  'vart-runner': 'vart/runner_ext.hpp',
+  'xir': 'xir/graph/graph.hpp',
+  'unilog': 'UniLog/UniLog.hpp',
+}
+  vart_deps += cpp.find_library(library, has_headers: header, required: get_option('vart'))
+  vart_found = vart_found and vart_deps[-1].found()
+endforeach
+built = vart_found
+if not built
+  subdir_done()
+endif
+
+vart_lib = static_library('vart-model', 'model.cpp', 'request.cpp', 'softmax.cpp', 'xmodel.cpp',
+  dependencies: [npu_dep, vart_deps],
+  link_with: dpu_lib,
+  gnu_symbol_visibility: 'hidden',
+  pic: true)
+
+backend_modules += shared_module('vart-backend', 'backend.cpp',
+  dependencies: npu_dep,
+  link_with: vart_lib,
+  install_dir: private_libdir / 'backends/vart',
+  kwargs: backend_options)
+
+backend_modules += executable('vart-trial', 'trial_main.cpp',
+  dependencies: npu_dep,
+  link_with: vart_lib,
+  install_dir: private_libdir / 'backends/vart',
+  kwargs: backend_options)

@@ -1,0 +1,94 @@
+#include "backends/vart/model.h"
+
+#include <vart/runner_ext.hpp>
+#include <xir/graph/graph.hpp>
+
+#include "backends/vart/request.h"
+#include "core/error.h"
+#include "core/shared_library.h"
+
+namespace npu::xmodel {
+
+namespace {
+
+/// vitis::ai::GraphRunner::create_graph_runner, of the Vitis AI Library, which many images lack.
+using CreateGraphRunner = std::unique_ptr<vart::RunnerExt>(const xir::Graph*, xir::Attrs*);
+constexpr char kCreateGraphRunner[] =
+    "_ZN5vitis2ai11GraphRunner19create_graph_runnerEPKN3xir5GraphEPNS2_5AttrsE";
+constexpr char kGraphRunnerLibrary[] = "libvitis_ai_library-graph_runner.so";
+
+CreateGraphRunner* find_graph_runner(const Contents& contents) {
+    for (const char* version : {"", ".3", ".2"}) {
+        try {
+            return SharedLibrary(concat(kGraphRunnerLibrary, version), "")
+                .function<CreateGraphRunner>(kCreateGraphRunner);
+        } catch (const Error&) {
+            continue;
+        }
+    }
+    throw Error(Error::Kind::Model, contents.path, " ", contents.beyond_the_dpu, ", which needs ",
+                kGraphRunnerLibrary, ", and that cannot be loaded. Install the Vitis AI Library, ",
+                "or cut the model so that all of it runs on the DPU.");
+}
+
+const xir::Subgraph* dpu_part_of(const xir::Graph& graph) {
+    for (const xir::Subgraph* part : graph.get_root_subgraph()->children_topological_sort()) {
+        if (part->has_attr("device") && part->get_attr<std::string>("device") == "DPU")
+            return part;
+    }
+    throw std::runtime_error("XIR finds no DPU subgraph");
+}
+
+std::unique_ptr<xir::Graph> read_graph(const std::string& path) {
+    const auto lock = lock_vart();
+    return xir::Graph::deserialize(path);
+}
+
+class VartModel : public Model {
+public:
+    VartModel(Contents contents, void (*on_read)())
+        : contents_(std::move(contents)),
+          create_graph_runner_(contents_.beyond_the_dpu.empty() ? nullptr
+                                                                : find_graph_runner(contents_)),
+          graph_(read_graph(contents_.path)) {
+        if (on_read)
+            on_read();
+        // Only a runner knows the hardware's batch.
+        first_request_ = make_request();
+        signature_ = first_request_->signature();
+    }
+
+    const Signature& signature() const override { return signature_; }
+
+    std::string runtime() const override {
+        return concat("VART", create_graph_runner_ ? " with GraphRunner" : "", " for ",
+                      contents_.target);
+    }
+
+    std::unique_ptr<Request> create_request() override {
+        return first_request_ ? std::move(first_request_) : make_request();
+    }
+
+private:
+    std::unique_ptr<RunnerRequest> make_request() const {
+        return std::make_unique<RunnerRequest>(contents_, [&](xir::Attrs* attributes) {
+            return create_graph_runner_
+                       ? create_graph_runner_(graph_.get(), attributes)
+                       : vart::RunnerExt::create_runner(dpu_part_of(*graph_), attributes);
+        });
+    }
+
+    Contents contents_;
+    CreateGraphRunner* create_graph_runner_;
+    std::unique_ptr<xir::Graph> graph_;
+    std::unique_ptr<RunnerRequest> first_request_;
+    Signature signature_;
+};
+
+} // namespace
+
+std::unique_ptr<Model> open_model(Contents contents, void (*on_read)()) {
+    return std::make_unique<VartModel>(std::move(contents), on_read);
+}
+
+} // namespace npu::xmodel

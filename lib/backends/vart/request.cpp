@@ -1,0 +1,122 @@
+#include "backends/vart/request.h"
+
+#include <vart/runner_ext.hpp>
+#include <xir/tensor/tensor.hpp>
+
+#include "backends/vart/softmax.h"
+#include "core/error.h"
+
+namespace npu::xmodel {
+
+namespace {
+
+constexpr char kCoreAttribute[] = "__device_core_id__";
+constexpr int kNoTimeLimit = -1;
+
+} // namespace
+
+std::unique_lock<std::mutex> lock_vart() {
+    static std::mutex mutex;
+    return std::unique_lock(mutex);
+}
+
+RunnerRequest::Buffer::Buffer(vart::TensorBuffer& source) : handle(&source) {
+    const xir::Tensor& tensor = *source.get_tensor();
+    const std::vector<int32_t> shape = tensor.get_shape();
+    info = item_of(tensor.get_name(), tensor.get_data_type().type, tensor.get_data_type().bit_width,
+                   {shape.begin(), shape.end()},
+                   tensor.has_attr("fix_point") ? tensor.get_attr<int>("fix_point") : 0);
+
+    for (std::vector<int32_t> index(shape.size()); index[0] < shape[0]; ++index[0]) {
+        const auto [address, size] = source.data(index);
+        if (address == 0 || size < info.byte_size())
+            throw Error(Error::Kind::Runtime, "VART keeps the tensor \"", info.name, "\" out of ",
+                        "the CPU's reach. Use a DPU that shares the CPU's memory, as Zynq's does.");
+        items.push_back(reinterpret_cast<std::byte*>(address));
+    }
+}
+
+RunnerRequest::RunnerRequest(const Contents& contents, const MakeRunner& make_runner)
+    : contents_(contents), attributes_(xir::Attrs::create()) {
+    {
+        const auto lock = lock_vart();
+        runner_.reset(make_runner(attributes_.get()).release());
+    }
+    if (attributes_->has_attr(kCoreAttribute, typeid(size_t)))
+        core_ = attributes_->get_attr<size_t>(kCoreAttribute);
+
+    runner_inputs_ = runner_->get_inputs();
+    runner_outputs_ = runner_->get_outputs();
+    if (runner_inputs_.size() != 1)
+        throw Error(Error::Kind::Model, "VART wants ", runner_inputs_.size(), " inputs for ",
+                    contents.path, ". Compile it with the picture as its only input.");
+    input_ = Buffer(*runner_inputs_[0]);
+
+    for (size_t index = 0; index < contents.sources.size(); ++index) {
+        Output& output = outputs_.emplace_back();
+        output.buffer = find_output(contents.sources[index].buffer);
+        output.info = output.buffer.info;
+        if (contents.sources[index].softmax) {
+            output.info = TensorInfo::dense(contents.signature.outputs[index].name,
+                                            DataType::Float32, output.info.shape);
+            output.probabilities.resize(input_.items.size() * output.info.element_count());
+        }
+    }
+}
+
+RunnerRequest::~RunnerRequest() = default;
+
+void RunnerRequest::destroy(vart::RunnerExt* runner) {
+    const auto lock = lock_vart();
+    delete runner;
+}
+
+RunnerRequest::Buffer RunnerRequest::find_output(const std::string& name) const {
+    for (vart::TensorBuffer* candidate : runner_outputs_) {
+        if (candidate->get_tensor()->get_name() != name)
+            continue;
+        Buffer buffer(*candidate);
+        if (buffer.items.size() == input_.items.size())
+            return buffer;
+    }
+    throw Error(Error::Kind::Model, "VART does not give the output \"", name, "\" of ",
+                contents_.path, " for each picture. Compile the model with a batch of 1.");
+}
+
+Signature RunnerRequest::signature() const {
+    Signature signature = contents_.signature;
+    signature.batch = input_.items.size();
+    signature.input = input_.info;
+    for (size_t index = 0; index < outputs_.size(); ++index)
+        signature.outputs[index] = outputs_[index].info;
+    return signature;
+}
+
+void RunnerRequest::run(int slots) {
+    // VART applies a range to every batch item.
+    input_.handle->sync_for_write(0, input_.info.byte_size());
+    auto [job, status] = runner_->execute_async(runner_inputs_, runner_outputs_);
+    if (status == 0)
+        status = runner_->wait(static_cast<int>(job), kNoTimeLimit);
+    if (status != 0)
+        throw Error(Error::Kind::Runtime, "VART cannot run ", contents_.path, " (status ", status,
+                    "). Check the DPU with xdputil status, and load its firmware again.");
+
+    for (Output& output : outputs_) {
+        const Buffer& buffer = output.buffer;
+        buffer.handle->sync_for_read(0, buffer.info.byte_size());
+        for (int slot = 0; slot < slots && !output.probabilities.empty(); ++slot)
+            softmax({&buffer.info, buffer.items[slot]},
+                    &output.probabilities[slot * output.info.element_count()]);
+    }
+}
+
+TensorView RunnerRequest::output(size_t index, int slot) const {
+    const Output& output = outputs_[index];
+    if (output.probabilities.empty())
+        return {&output.info, output.buffer.items[slot]};
+    const float* first = &output.probabilities[slot * output.info.element_count()];
+    return {&output.info, reinterpret_cast<const std::byte*>(first)};
+}
+
+} // namespace npu::xmodel

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <functional>
+#include <mutex>
+
+#include "backends/vart/xmodel.h"
+#include "core/handle.h"
+
+namespace vart {
+class RunnerExt;
+class TensorBuffer;
+} // namespace vart
+
+namespace xir {
+class Attrs;
+} // namespace xir
+
+namespace npu::xmodel {
+
+/// Held while VART or XIR makes or destroys anything: both keep process-wide tables unguarded.
+[[nodiscard]] std::unique_lock<std::mutex> lock_vart();
+
+/// A runner and the buffers that it owns, which the DPU reads and writes in place.
+class RunnerRequest : public Request {
+public:
+    using MakeRunner = std::function<std::unique_ptr<vart::RunnerExt>(xir::Attrs*)>;
+
+    RunnerRequest(const Contents& contents, const MakeRunner& make_runner);
+    ~RunnerRequest() override;
+
+    /// The file's, with the batch and the tensors that the runner really has.
+    Signature signature() const;
+
+    std::byte* input(int slot) override { return input_.items[slot]; }
+    void run(int slots) override;
+    TensorView output(size_t index, int slot) const override;
+    int core() const override { return core_; }
+
+private:
+    struct Buffer {
+        Buffer() = default;
+        explicit Buffer(vart::TensorBuffer& source);
+
+        vart::TensorBuffer* handle = nullptr;
+        TensorInfo info;
+        std::vector<std::byte*> items; ///< Each is an allocation of its own.
+    };
+
+    struct Output {
+        Buffer buffer;
+        TensorInfo info;
+        std::vector<float> probabilities; ///< Of all slots, if the model ends with a softmax.
+    };
+
+    static void destroy(vart::RunnerExt* runner);
+    Buffer find_output(const std::string& name) const;
+
+    const Contents& contents_;
+    /// The runner keeps its core here, so runners that shared these would share a core.
+    std::unique_ptr<xir::Attrs> attributes_;
+    Handle<vart::RunnerExt, destroy> runner_;
+    std::vector<vart::TensorBuffer*> runner_inputs_;
+    std::vector<vart::TensorBuffer*> runner_outputs_;
+    Buffer input_;
+    std::vector<Output> outputs_;
+    int core_ = 0;
+};
+
+} // namespace npu::xmodel

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/tensor.h"
+
+namespace npu::xmodel {
+
+/// Along the last axis of a dense tensor.
+void softmax(const TensorView& logits, float* probabilities);
+
+} // namespace npu::xmodel
