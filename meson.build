@@ -16,6 +16,10 @@ subdir('gst')
 subdir('pipelines')
 subdir('tests')
 
+if vart_found and get_option('tests').allowed()
+  subproject('dpu-emulator', default_options: 'werror=@0@'.format(get_option('werror')))
+endif
+
 meson.add_devenv(devenv)
 
 summary({

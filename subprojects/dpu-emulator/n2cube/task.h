@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/device.h"
+#include "core/network.h"
+
+namespace dpu_emulator {
+
+/// A DNNDK task: a network, and tensors that are found by the names of their layers.
+class Task {
+public:
+    struct Tensor {
+        std::vector<std::string> nodes;
+        Map* map;
+        int pixel_stride;
+        CachedMemory memory;
+    };
+
+    explicit Task(const xir::Subgraph& part);
+
+    /// Null if no such node reads the picture, or writes an output.
+    Tensor* input(const std::string& node);
+    Tensor* output(const std::string& node);
+
+    /// False if the DPU hangs.
+    bool run();
+
+private:
+    Tensor tensor_for(const xir::Tensor& tensor, const std::vector<const xir::Op*>& layers);
+    void compute();
+
+    Network network_;
+    std::vector<Tensor> inputs_;
+    std::vector<Tensor> outputs_;
+};
+
+} // namespace dpu_emulator
