@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+import dpu
 from launching import BUNDLED_MODEL
 
 
@@ -51,5 +52,22 @@ SUBJECTS = [
         score_tolerance=0.1,
         environment=cvi_simulator,
         without_runtime=({"LD_LIBRARY_PATH": ""}, "libcviruntime.so"),
+    ),
+    Subject(
+        "vart",
+        "emulator",
+        dpu.codes_xmodel,
+        least_iou=0.85,
+        score_tolerance=0.1,
+        environment=dpu.vart,
+    ),
+    Subject(
+        "dnndk",
+        "stand-in",
+        dpu.codes_elf,
+        least_iou=0.85,
+        score_tolerance=0.1,
+        environment=dpu.n2cube,
+        without_runtime=({"LD_LIBRARY_PATH": ""}, "libn2cube.so"),
     ),
 ]
