@@ -6,9 +6,10 @@
 
 namespace npu {
 
-SharedLibrary::SharedLibrary(std::string name, std::string advice)
+SharedLibrary::SharedLibrary(std::string name, std::string advice, Symbols symbols)
     : name_(std::move(name)), advice_(std::move(advice)),
-      handle_(dlopen(name_.c_str(), RTLD_NOW | RTLD_LOCAL)) {
+      handle_(dlopen(name_.c_str(),
+                     RTLD_NOW | (symbols == Symbols::Global ? RTLD_GLOBAL : RTLD_LOCAL))) {
     if (!handle_)
         throw Error(Error::Kind::NotFound, "Cannot load ", name_, " (", dlerror(), "). ", advice_);
 }

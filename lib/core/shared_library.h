@@ -7,8 +7,11 @@ namespace npu {
 /// A library opened at run time. It is never closed: runtimes leave threads and exit handlers.
 class SharedLibrary {
 public:
+    /// Global symbols serve the libraries that are opened later.
+    enum class Symbols { Local, Global };
+
     /// `advice` ends the text of any error.
-    SharedLibrary(std::string name, std::string advice);
+    SharedLibrary(std::string name, std::string advice, Symbols symbols = Symbols::Local);
 
     template <typename Function>
     Function* function(const char* name) const {
