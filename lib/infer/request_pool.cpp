@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/error.h"
+
 namespace npu {
 
 std::optional<int> Batch::add_slot() {
@@ -21,6 +23,16 @@ RequestPool::RequestPool(std::unique_ptr<Model> model, int ready, int capacity)
     idle_.reserve(capacity);
     while (static_cast<int>(idle_.size()) < ready)
         add_batch();
+    if (!model_->has_scarce_memory())
+        return;
+
+    // The reserve counts on the capacity, so that cannot shrink once requests have been lent.
+    try {
+        while (static_cast<int>(idle_.size()) < capacity)
+            add_batch();
+    } catch (const Error&) {
+        available_ = idle_.size();
+    }
 }
 
 void RequestPool::add_batch() {

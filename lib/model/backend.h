@@ -57,6 +57,8 @@ public:
     virtual std::string runtime() const = 0;
     /// Called by one thread at a time, but perhaps while other requests run.
     virtual std::unique_ptr<Request> create_request() = 0;
+    /// Whether requests come out of a small fixed store, so that the spare ones may not fit.
+    virtual bool has_scarce_memory() const { return false; }
 };
 
 /// For a runtime that finds a network and its tensors by name. Empty leaves it to the file.
