@@ -6,6 +6,7 @@ subdir('model')
 subdir('preprocess')
 subdir('decode')
 subdir('cvi')
+subdir('nnie')
 subdir('draw')
 subdir('publish')
 

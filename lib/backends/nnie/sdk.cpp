@@ -1,0 +1,100 @@
+#include "backends/nnie/sdk.h"
+
+#include <mutex>
+
+#include "core/error.h"
+#include "core/shared_library.h"
+
+namespace npu::nnie {
+
+namespace {
+
+SharedLibrary open_library(const char* name) {
+    return {name,
+            "Put the folder with the libraries of the board's HiSilicon SDK in LD_LIBRARY_PATH.",
+            SharedLibrary::Symbols::Global};
+}
+
+/// The vendor's libraries do not name what they need, so that must be there before them.
+void open_prerequisites() {
+    for (const char* name : {"libm.so.6", "libpthread.so.0", "libsecurec.so", "libsec_shared.so",
+                             "libVoiceEngine.so", "libupvqe.so", "libdnvqe.so"}) {
+        try {
+            open_library(name);
+        } catch (const Error&) {
+            // No SDK has them all. If one is missed, libmpi fails with the name of the symbol.
+        }
+    }
+}
+
+Sdk open_sdk() {
+    open_prerequisites();
+    const SharedLibrary mpi = open_library("libmpi.so");
+    const SharedLibrary nnie = open_library("libnnie.so");
+#define NPU_FIND(library, name) library.function<decltype(abi::name)>(#name)
+    return {
+        NPU_FIND(mpi, HI_MPI_VB_SetConfig),
+        NPU_FIND(mpi, HI_MPI_VB_Init),
+        NPU_FIND(mpi, HI_MPI_SYS_Init),
+        NPU_FIND(mpi, HI_MPI_SYS_MmzAlloc_Cached),
+        NPU_FIND(mpi, HI_MPI_SYS_MmzFlushCache),
+        NPU_FIND(mpi, HI_MPI_SYS_MmzFree),
+        NPU_FIND(nnie, HI_MPI_SVP_NNIE_LoadModel),
+        NPU_FIND(nnie, HI_MPI_SVP_NNIE_UnloadModel),
+        NPU_FIND(nnie, HI_MPI_SVP_NNIE_GetTskBufSize),
+        NPU_FIND(nnie, HI_MPI_SVP_NNIE_AddTskBuf),
+        NPU_FIND(nnie, HI_MPI_SVP_NNIE_RemoveTskBuf),
+        NPU_FIND(nnie, HI_MPI_SVP_NNIE_Forward),
+        NPU_FIND(nnie, HI_MPI_SVP_NNIE_Query),
+    };
+#undef NPU_FIND
+}
+
+const char* explain(abi::Status status) {
+    using abi::Fault;
+    if (is(status, Fault::NotReady))
+        return "its driver is not ready. Load the SDK's kernel modules, and check the access to "
+               "/dev/nnie, /dev/sys and /dev/mmz_userdev.";
+    if (is(status, Fault::QueueFull) || is(status, Fault::Busy))
+        return "it is busy. Lower requests, or stop other programs that use it.";
+    if (is(status, Fault::CoreTimeout))
+        return "the core timed out. Reload the NNIE kernel module, or restart the board.";
+    if (is(status, Fault::BadInstructions))
+        return "the core rejected the model's instructions. Compile the model again with the "
+               "nnie_mapper of the board's SDK.";
+    return "the SDK refused. Its reason is on standard error or in /dev/logmpp.";
+}
+
+} // namespace
+
+const Sdk& sdk() {
+    static const Sdk functions = open_sdk();
+    return functions;
+}
+
+void start_media_system() {
+    static std::mutex mutex;
+    const std::lock_guard lock(mutex);
+    if (sdk().start_system() == abi::kSuccess)
+        return;
+
+    // The system wants a pool of video buffers, though NNIE takes none. If another program sets up
+    // its own at this moment, these two calls fail and the last one succeeds.
+    abi::Pools pools{};
+    pools.max_count = 2;
+    pools.common[0].block_size = 4096;
+    pools.common[0].block_count = 1;
+    sdk().configure_pools(&pools);
+    sdk().start_pools();
+    check(sdk().start_system(), "start");
+}
+
+void check(abi::Status status, std::string_view action) {
+    if (status == abi::kSuccess)
+        return;
+    throw Error(is(status, abi::Fault::NotReady) ? Error::Kind::NotFound : Error::Kind::Runtime,
+                "NNIE cannot ", action, " (error 0x", std::hex, static_cast<uint32_t>(status),
+                "): ", explain(status));
+}
+
+} // namespace npu::nnie
