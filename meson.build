@@ -19,6 +19,10 @@ subdir('tests')
 if vart_found and get_option('tests').allowed()
   subproject('dpu-emulator', default_options: 'werror=@0@'.format(get_option('werror')))
 endif
+if get_option('nnie').allowed() and get_option('tests').allowed() and opencv_dep.found()
+  meson.override_dependency('opencv-dnn', opencv_dep)
+  subproject('nnie-stand-in', default_options: 'werror=@0@'.format(get_option('werror')))
+endif
 
 meson.add_devenv(devenv)
 

@@ -1,0 +1,173 @@
+// The driver's queue. A task's outputs reach memory only when a query finds it finished.
+
+#include <chrono>
+#include <cmath>
+#include <cstring>
+#include <map>
+#include <mutex>
+#include <set>
+#include <thread>
+
+#include "board.h"
+#include "driver_checks.h"
+#include "model.h"
+
+namespace stand_in {
+
+namespace {
+
+constexpr size_t kMaxTaskBuffers = 32;
+constexpr int kPollsToFinish = 3;
+/// The largest score there is, so that a reader who strays into the padding of a row finds it.
+constexpr int32_t kPadding = INT32_MAX;
+
+struct Task {
+    Control control;
+    std::vector<Blob> outputs;
+    std::vector<std::vector<float>> values; ///< Empty without a twin.
+    Status failure = 0;
+    bool hangs = false;
+    int polls = 0;
+};
+
+std::mutex mutex;
+std::map<int32_t, Task> tasks;
+std::set<uint64_t> task_buffers;
+
+bool is_ready() {
+    return system_is_started() && !has_fault("no-nnie-driver");
+}
+
+Status refuse(const std::string& fault) {
+    note(fault);
+    return kIllegalParameter;
+}
+
+bool overlap(const Memory& a, const Memory& b) {
+    return a.physical < b.physical + b.size && b.physical < a.physical + a.size;
+}
+
+void write_output(const Blob& blob, const std::vector<float>* values) {
+    const uint64_t rows = blob.count * row_count(blob);
+    uint8_t* memory = device_view(blob.physical, byte_size(blob));
+    if (!memory)
+        misuse("an output was freed while its task ran");
+    if (values && values->size() != rows * blob.width)
+        misuse("an output of the twin has another size than the model's");
+    std::vector<int32_t> row(blob.stride / 4, kPadding);
+    for (uint64_t y = 0; y < rows; ++y) {
+        for (uint32_t x = 0; x < blob.width; ++x)
+            row[x] = values ? std::lrint((*values)[y * blob.width + x] * 4096) : 0;
+        std::memcpy(memory + y * blob.stride, row.data(), blob.stride);
+    }
+}
+
+void finish(const Task& task) {
+    // The core's scratch work, which spoils whatever else was put in these buffers.
+    for (const Memory& buffer : {task.control.temp, task.control.task}) {
+        if (uint8_t* memory = device_view(buffer.physical, buffer.size))
+            std::memset(memory, 0x5a, buffer.size);
+    }
+    for (size_t index = 0; index < task.outputs.size(); ++index)
+        write_output(task.outputs[index], task.values.empty() ? nullptr : &task.values[index]);
+}
+
+Status failure_of(const Model& model, int64_t number) {
+    const Memory& parameters = model.parameters;
+    const bool sees_model =
+        std::memcmp(device_view(parameters.physical, parameters.size),
+                    reinterpret_cast<const void*>(parameters.mapped), parameters.size) == 0;
+    if (!sees_model || has_fault("bad-instructions", number))
+        return kBadInstructions;
+    return has_fault("core-timeout", number) ? kCoreTimeout : 0;
+}
+
+} // namespace
+
+extern "C" {
+
+Status HI_MPI_SVP_NNIE_AddTskBuf(const Memory* buffer) {
+    if (!is_ready())
+        return kNotReady;
+    if (const std::string fault = fault_in(*buffer, 1, "task buffer"); !fault.empty())
+        return refuse(fault);
+    const std::lock_guard lock(mutex);
+    if (task_buffers.size() == kMaxTaskBuffers)
+        return kFull;
+    if (!task_buffers.insert(buffer->physical).second)
+        return kExists;
+    add_users(buffer->physical, 1);
+    return 0;
+}
+
+Status HI_MPI_SVP_NNIE_RemoveTskBuf(const Memory* buffer) {
+    const std::lock_guard lock(mutex);
+    if (task_buffers.erase(buffer->physical) == 0) {
+        note("a task buffer was removed that had not been added");
+        return kAbsent;
+    }
+    add_users(buffer->physical, -1);
+    return 0;
+}
+
+Status HI_MPI_SVP_NNIE_Forward(int32_t* handle, const Blob* inputs, const Model* model,
+                               const Blob* outputs, const Control* control, uint32_t instant) {
+    if (!handle || !inputs || !model || !outputs || !control)
+        return kNullPointer;
+    if (!is_ready())
+        return kNotReady;
+    if (instant > 1)
+        return refuse("instant is not a truth value");
+    if (const std::string fault = fault_in(inputs, *model, outputs, *control); !fault.empty())
+        return refuse(fault);
+    const int64_t number = count("tasks");
+    if (has_fault("queue-full", number))
+        return kFull;
+
+    Task task{*control, {outputs, outputs + control->output_count}, {}};
+    task.failure = failure_of(*model, number);
+    task.hangs = has_fault("hang", number);
+    count("tasks-on-core-" + std::to_string(control->core));
+    if (Twin* twin = twin_of(*model, control->segment))
+        task.values = twin->run(model->segments[control->segment], inputs);
+
+    const std::lock_guard lock(mutex);
+    for (const auto& [other_handle, other] : tasks) {
+        if (overlap(other.control.temp, control->temp) ||
+            overlap(other.control.task, control->task))
+            misuse("two tasks in flight share a temporary or task buffer");
+    }
+    *handle = static_cast<int32_t>(number);
+    tasks.emplace(*handle, std::move(task));
+    return 0;
+}
+
+Status HI_MPI_SVP_NNIE_Query(uint32_t core, int32_t handle, uint32_t* finished, uint32_t block) {
+    std::unique_lock lock(mutex);
+    const auto found = tasks.find(handle);
+    if (core >= core_count() || found == tasks.end() || found->second.control.core != core)
+        return refuse("no such task on that core");
+    Task& task = found->second;
+    *finished = 0;
+    if (task.hangs && block) {
+        lock.unlock();
+        std::this_thread::sleep_for(std::chrono::seconds(50));
+        return kQueryTimeout;
+    }
+    // Which of the two a board answers to an early poll is unknown, so a caller must take both.
+    if (!block && (++task.polls < kPollsToFinish || task.hangs))
+        return task.polls % 2 == 0 ? 0 : kQueryTimeout;
+
+    const Task ended = std::move(task);
+    tasks.erase(found);
+    lock.unlock();
+    if (ended.failure != 0)
+        return ended.failure;
+    finish(ended);
+    *finished = 1;
+    return 0;
+}
+
+} // extern "C"
+
+} // namespace stand_in
