@@ -6,18 +6,51 @@ namespace npu {
 
 namespace {
 
+constexpr int kMaxAnchors = 9;
+
+enum class Form {
+    ChannelsFirst,
+    ChannelsLast,
+    FlatCells, ///< [anchors, channels, cells], for compilers that allow only four axes.
+};
+
+int cells_along(int pixels, int stride) {
+    return (pixels + stride - 1) / stride;
+}
+
 std::optional<int> stride_of_grid(const Size& input, int64_t rows, int64_t columns) {
     for (int stride = 4; stride <= 128; stride *= 2) {
-        if (rows == (input.height + stride - 1) / stride &&
-            columns == (input.width + stride - 1) / stride)
+        if (rows == cells_along(input.height, stride) &&
+            columns == cells_along(input.width, stride))
             return stride;
     }
     return std::nullopt;
 }
 
+/// Splits the last axis into the rows and columns of the grid that has so many cells. A tensor that
+/// is not of the flat form loses its shape.
+TensorInfo unflattened(TensorInfo tensor, const Size& input) {
+    Dims& shape = tensor.shape;
+    const size_t rank = shape.size();
+    const bool has_anchors = rank >= 3 && shape[rank - 3] > 1 && shape[rank - 3] <= kMaxAnchors;
+    for (int stride = 4; has_anchors && stride <= 128; stride *= 2) {
+        const int columns = cells_along(input.width, stride);
+        if (shape.back() != int64_t{columns} * cells_along(input.height, stride))
+            continue;
+        shape.back() /= columns;
+        shape.push_back(columns);
+        tensor.strides.insert(tensor.strides.end() - 1, columns * tensor.strides.back());
+        return tensor;
+    }
+    return {};
+}
+
 /// A level that holds just this output.
-std::optional<Level> level_of(const HeadQuery& query, size_t output, bool channels_last) {
-    const TensorInfo& tensor = query.outputs[output];
+std::optional<Level> level_of(const HeadQuery& query, size_t output, Form form) {
+    const TensorInfo tensor = form == Form::FlatCells
+                                  ? unflattened(query.outputs[output], query.input.size)
+                                  : query.outputs[output];
+    const bool channels_last = form == Form::ChannelsLast;
     const size_t rank = tensor.shape.size();
     if (rank < 3 || rank > 5 || (rank == 5 && tensor.shape[0] != 1))
         return std::nullopt;
@@ -53,10 +86,10 @@ bool have_same_maps(const Level& a, const Level& b) {
                       });
 }
 
-std::optional<Pyramid> pyramid_as(const HeadQuery& query, bool channels_last) {
+std::optional<Pyramid> pyramid_as(const HeadQuery& query, Form form) {
     std::map<int, Level> by_stride;
     for (size_t output = 0; output < query.outputs.size(); ++output) {
-        const auto level = level_of(query, output, channels_last);
+        const auto level = level_of(query, output, form);
         if (!level)
             return std::nullopt;
         const auto [entry, is_new] = by_stride.emplace(level->stride, *level);
@@ -86,9 +119,14 @@ std::optional<Pyramid> pyramid_as(const HeadQuery& query, bool channels_last) {
 } // namespace
 
 std::optional<Pyramid> find_pyramid(const HeadQuery& query) {
-    const bool like_input = query.input.layout == InputLayout::Packed;
-    auto pyramid = pyramid_as(query, like_input);
-    return pyramid ? pyramid : pyramid_as(query, !like_input);
+    std::array forms{Form::ChannelsFirst, Form::ChannelsLast, Form::FlatCells};
+    if (query.input.layout == InputLayout::Packed)
+        std::swap(forms[0], forms[1]);
+    for (const Form form : forms) {
+        if (auto pyramid = pyramid_as(query, form))
+            return pyramid;
+    }
+    return std::nullopt;
 }
 
 } // namespace npu

@@ -27,7 +27,7 @@ struct Pyramid {
     int mask_channels = 0;     ///< Of the mask prototypes, if there are any.
 };
 
-/// Sorts all outputs into levels, as NCHW or as NHWC, whichever fits every one of them.
+/// Sorts all outputs into levels, as NCHW, NHWC or with flattened grids, whichever fits them all.
 std::optional<Pyramid> find_pyramid(const HeadQuery& query);
 
 } // namespace npu
