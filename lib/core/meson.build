@@ -6,6 +6,7 @@ npu_sources += files(
   'parse.cpp',
   'protobuf.cpp',
   'results.cpp',
+  'segmentation.cpp',
   'shared_library.cpp',
   'tensor.cpp',
   'text.cpp',

@@ -20,6 +20,8 @@ void Results::move_into(const Size& picture, const Transform& transform) {
         object.box = clip(transform(object.box), {0, 0, picture.width, picture.height});
     const auto is_outside = [](const Object& object) { return object.box.empty(); };
     objects.erase(std::remove_if(objects.begin(), objects.end(), is_outside), objects.end());
+    for (Segmentation& segmentation : segmentations)
+        segmentation.box = transform(segmentation.box);
 }
 
 void Results::add_earlier(const Results& earlier) {
@@ -27,6 +29,8 @@ void Results::add_earlier(const Results& earlier) {
     merge_best_first(classes, earlier.classes);
     if (embedding.empty())
         embedding = earlier.embedding;
+    segmentations.insert(segmentations.begin(), earlier.segmentations.begin(),
+                         earlier.segmentations.end());
 }
 
 } // namespace npu

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/geometry.h"
+#include "core/segmentation.h"
 
 namespace npu {
 
@@ -19,9 +19,10 @@ struct Object : Classification {
 
 /// What was found in one frame. It owns its data.
 struct Results {
-    std::vector<Object> objects;         ///< Best first.
-    std::vector<Classification> classes; ///< Of the whole frame, best first.
-    std::vector<float> embedding;        ///< Of the whole frame.
+    std::vector<Object> objects;               ///< Best first.
+    std::vector<Classification> classes;       ///< Of the whole frame, best first.
+    std::vector<float> embedding;              ///< Of the whole frame.
+    std::vector<Segmentation> segmentations{}; ///< One for each model, in the pipeline's order.
 
     /// Follows a scale or a crop. Objects that leave the picture are dropped.
     void move_into(const Size& picture, const Transform& transform);

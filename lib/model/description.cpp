@@ -71,6 +71,10 @@ void resolve_pixels(Description& model, PixelHints stated) {
 }
 
 void resolve_head(Description& model, const Hints& hints) {
+    if (hints.family == Family::Segmentation) {
+        model.why_no_head = "Its family is segmentation. Use npusegdecode.";
+        return;
+    }
     if (hints.family == Family::Classifier || hints.family == Family::Embedding) {
         model.why_no_head =
             concat("Its family is ", name_in(kFamilies, *hints.family), ". Use ",

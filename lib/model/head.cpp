@@ -32,6 +32,8 @@ const char* shapes_taken_by(Family family) {
         return "[1,N,6], [1,4+classes,N] or raw heads";
     case Family::Darknet:
         return "[N,5+classes]";
+    case Family::Segmentation:
+        return "[1,classes,H,W]";
     case Family::Classifier:
     case Family::Embedding:
         break;

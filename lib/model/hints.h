@@ -25,6 +25,7 @@ enum class Family {
     Darknet, ///< Rows that a Darknet region layer has decoded.
     Classifier,
     Embedding,
+    Segmentation,
 };
 
 inline constexpr Choice<Family> kFamilies[] = {
@@ -36,7 +37,7 @@ inline constexpr Choice<Family> kFamilies[] = {
     {"yolo12", Family::Yolov8},       {"yolo26", Family::Yolo26},
     {"yolox", Family::Yolox},         {"yolox-decoded", Family::YoloxDecoded},
     {"darknet", Family::Darknet},     {"classifier", Family::Classifier},
-    {"embedding", Family::Embedding},
+    {"embedding", Family::Embedding}, {"segmentation", Family::Segmentation},
 };
 
 inline constexpr Choice<ColorOrder> kColorOrders[] = {{"rgb", ColorOrder::Rgb},

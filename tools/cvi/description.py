@@ -11,7 +11,7 @@ from errors import ConversionError
 from preprocessing import RESIZE_RULES, Preprocessing
 
 DETECTORS = ("yolov8", "yolov6", "yolov10", "yolo26", "yolov5", "yolov7", "yolox")
-FAMILIES = (*DETECTORS, "classifier", "embedding")
+FAMILIES = (*DETECTORS, "classifier", "embedding", "segmentation")
 MODEL_KEYS = ("family", "labels", "scores")
 INPUT_KEYS = ("color-order", "ranges", "mean", "scale", "resize", "pad-value")
 
