@@ -5,8 +5,9 @@ namespace {
 gboolean init_plugin(GstPlugin* plugin) {
     using namespace npu::gst;
     GST_DEBUG_CATEGORY_INIT(npu_debug, "npu", 0, "Inference on edge accelerators");
-    for (const auto type : {preprocess_type, infer_type, yolo_decode_type, class_decode_type,
-                            embed_decode_type, detect_type, overlay_type, publish_type}) {
+    for (const auto type :
+         {preprocess_type, infer_type, yolo_decode_type, class_decode_type, embed_decode_type,
+          seg_decode_type, detect_type, overlay_type, publish_type}) {
         if (!register_element(plugin, type()))
             return FALSE;
     }
