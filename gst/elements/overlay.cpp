@@ -73,6 +73,8 @@ const ElementType& overlay_type() {
             add.string("font", &S::font, "The font family of the labels"),
             add.flag("show-labels", &S::show_labels, "Whether to write each class's name"),
             add.flag("show-scores", &S::show_scores, "Whether to write each score"),
+            add.fraction("mask-opacity", &S::mask_opacity,
+                         "How strongly a class map tints the picture"),
         }};
     return type;
 }

@@ -6,5 +6,6 @@ npu_sources += files(
   'label_cache.cpp',
   'overlay.cpp',
   'tabs.cpp',
+  'tint.cpp',
   pango_dep.found() ? 'typesetter_pango.cpp' : 'typesetter_none.cpp')
 npu_private_deps += pango_dep

@@ -7,6 +7,7 @@
 
 #include "draw/canvas.h"
 #include "draw/tabs.h"
+#include "draw/tint.h"
 
 namespace npu {
 
@@ -34,6 +35,12 @@ bool shows_text(const OverlayStyle& style) {
     return Overlay::has_text() && (style.show_labels || style.show_scores);
 }
 
+bool has_foreground(const Segmentation& segmentation) {
+    const ClassMap& map = *segmentation.map;
+    return std::any_of(map.ids.begin(), map.ids.end(),
+                       [&](int id) { return id != map.background; });
+}
+
 void draw_box(const Canvas& canvas, const Rect& box, int line_width, int class_id) {
     // Without colour, only a dark lining sets a light line off from a light picture.
     if (canvas.model() == ColorModel::Gray)
@@ -49,6 +56,12 @@ public:
 
     const OverlayStyle& style() const { return style_; }
 
+    void tint(const Image& frame, const Rect& area, const Transform& to_frame,
+              const Results& results) {
+        for (const auto& [map, box] : results.segmentations)
+            tint_.blend(frame, area, *map, to_frame(box), style_.mask_opacity);
+    }
+
     void paint(const Canvas& canvas, const Transform& to_frame, const Results& results) {
         const Size size = canvas.area().size();
         const int line_width = style_.line_width > 0 ? std::min(style_.line_width, size.width)
@@ -57,7 +70,9 @@ public:
         // The best are drawn last, to lie on top, and tabs after lines, so that none crosses text.
         for (auto object = results.objects.rbegin(); object != results.objects.rend(); ++object)
             draw_box(canvas, canvas.snap(to_frame(object->box)), line_width, object->class_id);
-        if (!shows_text(style_) || !prepare_tabs(size))
+        const bool has_tabs =
+            !results.objects.empty() || !results.classes.empty() || !results.embedding.empty();
+        if (!has_tabs || !shows_text(style_) || !prepare_tabs(size))
             return;
 
         placed_.clear();
@@ -139,6 +154,7 @@ private:
     }
 
     OverlayStyle style_;
+    draw::Tint tint_;
     bool looked_for_fonts_ = false; ///< It is slow, so it waits until there is text to draw.
     std::unique_ptr<draw::Typesetter> typesetter_;
     std::optional<draw::Tabs> tabs_;
@@ -157,7 +173,9 @@ bool Overlay::has_text() {
 bool Overlay::draws_anything(const Results& results) const {
     const OverlayStyle& style = painter_->style();
     return !results.objects.empty() || (!results.classes.empty() && shows_text(style)) ||
-           (!results.embedding.empty() && has_text() && style.show_labels);
+           (!results.embedding.empty() && has_text() && style.show_labels) ||
+           (style.mask_opacity > 0 && std::any_of(results.segmentations.begin(),
+                                                  results.segmentations.end(), has_foreground));
 }
 
 void Overlay::draw(const Image& frame, const Rect& visible, const Results& results) {
@@ -165,6 +183,7 @@ void Overlay::draw(const Image& frame, const Rect& visible, const Results& resul
     if (canvas.area().empty() || !draws_anything(results))
         return;
     const Transform to_frame{1, 1, static_cast<float>(visible.x), static_cast<float>(visible.y)};
+    painter_->tint(frame, canvas.area(), to_frame, results);
     painter_->paint(canvas, to_frame, results);
 }
 

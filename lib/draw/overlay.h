@@ -14,6 +14,7 @@ struct OverlayStyle {
     std::string font = "Sans"; ///< The family.
     bool show_labels = true;
     bool show_scores = true;
+    float mask_opacity = 0.5F;
 };
 
 /// Draws results on frames in place. It serves one thread at a time, not always the same one.

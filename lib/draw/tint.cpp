@@ -1,0 +1,111 @@
+#include "draw/tint.h"
+
+#include <algorithm>
+#include <climits>
+#include <cmath>
+#include <cstring>
+
+#include "draw/color.h"
+
+namespace npu::draw {
+
+namespace {
+
+constexpr int kWhole = 256;
+
+/// Plain enough for any compiler to vectorise in 16-bit lanes.
+void blend_row(uint8_t* __restrict bytes, const uint16_t* keep, const uint16_t* add, size_t count) {
+    for (size_t i = 0; i < count; ++i)
+        bytes[i] = static_cast<uint16_t>(bytes[i] * keep[i] + add[i]) >> 8;
+}
+
+/// The first place from `at` on where two rows differ, or else `count`.
+int next_difference(const uint8_t* a, const uint8_t* b, int at, int count) {
+    constexpr int kWord = 8;
+    while (at + kWord <= count && std::memcmp(a + at, b + at, kWord) == 0)
+        at += kWord;
+    return std::mismatch(a + at, a + count, b + at).first - a;
+}
+
+/// The first sample that begins at or after a pixel. So chroma follows its top left pixel.
+int sample_from(int pixel, int shift) {
+    return (pixel + (1 << shift) - 1) >> shift;
+}
+
+} // namespace
+
+struct Tint::Job {
+    const Image& frame;
+    const FormatInfo& format;
+    const ClassMap& map;
+    int weight;
+    std::array<std::array<uint8_t, 3>, kPaletteSize> colors;
+};
+
+void Tint::blend(const Image& frame, const Rect& area, const ClassMap& map, const Box& box,
+                 float opacity) {
+    const FormatInfo& format = info_of(frame.format);
+    Job job{frame, format, map, static_cast<int>(std::lround(opacity * kWhole)), {}};
+    for (int id = 0; id < kPaletteSize; ++id)
+        job.colors[id] = encode(class_color(id, format.model), format.model, frame.colorimetry);
+
+    find_cell_edges(box.x1, box.x2, map.size.width, area.x, area.x + area.width, column_edges_);
+    find_cell_edges(box.y1, box.y2, map.size.height, area.y, area.y + area.height, row_edges_);
+    if (job.weight == 0 || column_edges_.front() >= column_edges_.back())
+        return;
+    for (int plane = 0; plane < format.plane_count; ++plane)
+        blend_plane(job, plane);
+}
+
+void Tint::blend_plane(const Job& job, int plane) {
+    int first = INT_MAX;
+    int end = 0;
+    int shift_y = 0;
+    for (const Component& c : job.format.components) {
+        if (c.plane != plane)
+            continue;
+        first = std::min(first, c.offset + (column_edges_.front() >> c.shift_x) * c.step);
+        end = std::max(end, c.offset + ((column_edges_.back() - 1) >> c.shift_x) * c.step + 1);
+        shift_y = c.shift_y;
+    }
+    keep_.assign(end, kWhole);
+    add_.assign(end, 0);
+
+    const Plane& bytes = job.frame.planes[plane];
+    const int width = job.map.size.width;
+    const uint8_t* before = nullptr;
+    for (int row = 0; row < job.map.size.height; ++row) {
+        const uint8_t* ids = job.map.row(row);
+        const int top = sample_from(row_edges_[row], shift_y);
+        const int bottom = sample_from(row_edges_[row + 1], shift_y);
+        if (top == bottom || (ids[0] == job.map.background && end_of_run(ids, 0, width) == width))
+            continue;
+
+        const auto next_stale = [&](int cell) {
+            return before ? next_difference(ids, before, cell, width) : cell;
+        };
+        for (int cell = next_stale(0); cell < width; cell = next_stale(cell + 1))
+            renew(job, plane, cell, ids[cell]);
+        before = ids;
+        for (int y = top; y < bottom; ++y)
+            blend_row(bytes.data + y * bytes.stride + first, &keep_[first], &add_[first],
+                      end - first);
+    }
+}
+
+void Tint::renew(const Job& job, int plane, int cell, int id) {
+    const int weight = id == job.map.background ? 0 : job.weight;
+    for (int index = 0; index < 3; ++index) {
+        const Component& c = job.format.components[index];
+        if (c.plane != plane)
+            continue;
+        const int end = sample_from(column_edges_[cell + 1], c.shift_x);
+        for (int x = sample_from(column_edges_[cell], c.shift_x); x < end; ++x) {
+            keep_[c.offset + x * c.step] = kWhole - weight;
+            add_[c.offset + x * c.step] =
+                job.colors[id % kPaletteSize][index] * weight + kWhole / 2;
+        }
+    }
+}
+
+} // namespace npu::draw
