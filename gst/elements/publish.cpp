@@ -16,6 +16,7 @@ struct PublishSettings {
     std::string location;
     bool append = false;
     bool post_messages = false;
+    bool masks = false;
 };
 
 class Publish : public Filter {
@@ -30,6 +31,7 @@ private:
         if (!chosen->location.empty())
             file_.emplace(chosen->location, chosen->append);
         posts_messages_ = chosen->post_messages || !file_;
+        writes_masks_ = chosen->masks;
         frames_ = 0;
     }
 
@@ -43,7 +45,7 @@ private:
     MiniRef<GstBuffer> process(MiniRef<GstBuffer> frame) override {
         const Rect visible = visible_rect(info(), frame.get());
         const auto results = expect_results(frame.get(), visible);
-        FrameRecord record{frames_++, std::nullopt, visible.size(), results.get()};
+        FrameRecord record{frames_++, std::nullopt, visible.size(), results.get(), writes_masks_};
         if (GST_BUFFER_PTS_IS_VALID(frame.get()))
             record.pts_ns = GST_BUFFER_PTS(frame.get());
 
@@ -61,6 +63,7 @@ private:
 
     std::optional<LineFile> file_;
     bool posts_messages_ = false;
+    bool writes_masks_ = false;
     uint64_t frames_ = 0;
 };
 
@@ -85,6 +88,7 @@ const ElementType& publish_type() {
             add.flag("append", &S::append, "Whether to keep the lines that the file has"),
             add.flag("post-messages", &S::post_messages,
                      "Whether to post npu-results messages as well as writing the file"),
+            add.flag("masks", &S::masks, "Whether to write each class map, as run lengths"),
         }};
     return type;
 }

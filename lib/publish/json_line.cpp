@@ -29,6 +29,33 @@ Json json_of(const Object& object) {
     return json;
 }
 
+Json mask_of(const Segmentation& segmentation) {
+    const ClassMap& map = *segmentation.map;
+    const Box& box = segmentation.box;
+    Json json = {{"width", map.size.width}, {"height", map.size.height}};
+    for (const float coordinate : {box.x1, box.y1, box.x2, box.y2})
+        json["box"].push_back(rounded(coordinate, 100));
+    Json& runs = json["runs"];
+    const int count = map.ids.size();
+    for (int start = 0, end = 0; start < count; start = end) {
+        end = end_of_run(map.ids.data(), start, count);
+        runs.push_back(map.ids[start]);
+        runs.push_back(end - start);
+    }
+    return json;
+}
+
+Json json_of(const Segmentation& segmentation, const FrameRecord& record) {
+    Json json = {{"classes", Json::array()}};
+    for (const auto& [id, share] : shares_of(segmentation, record.size))
+        json["classes"].push_back({{"class_id", id},
+                                   {"label", segmentation.map->labels->at(id)},
+                                   {"share", rounded(share, 1'000'000)}});
+    if (record.with_masks)
+        json["mask"] = mask_of(segmentation);
+    return json;
+}
+
 } // namespace
 
 std::string to_json(const FrameRecord& record) {
@@ -48,6 +75,8 @@ std::string to_json(const FrameRecord& record) {
         json["classes"].push_back(json_of(result));
     if (!record.results->embedding.empty())
         json["embedding"] = record.results->embedding;
+    for (const Segmentation& segmentation : record.results->segmentations)
+        json["segmentations"].push_back(json_of(segmentation, record));
     return json.dump();
 }
 

@@ -12,6 +12,7 @@ struct FrameRecord {
     std::optional<uint64_t> pts_ns;
     Size size;
     const Results* results = nullptr; ///< Null for a frame that was not inferred.
+    bool with_masks = false;          ///< Whether class maps are written out, as run lengths.
 };
 
 /// One JSON object without a line end. docs/elements.md describes its keys.
