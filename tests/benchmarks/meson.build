@@ -11,5 +11,6 @@ executable('npu-bench',
   'overlay_bench.cpp',
   'plain_passes.cpp',
   'preprocess_bench.cpp',
+  'segmentation_bench.cpp',
   dependencies: [support_dep, opencv_dep, yuv_dep, hwy_dep],
   build_by_default: false)

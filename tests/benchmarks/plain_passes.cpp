@@ -39,6 +39,10 @@ float greatest_float(const float* values, size_t count) {
     return greatest(values, count);
 }
 
+int32_t greatest_int(const int32_t* values, size_t count) {
+    return greatest(values, count);
+}
+
 int8_t greatest_byte(const int8_t* values, size_t count) {
     return greatest(values, count);
 }
@@ -50,10 +54,15 @@ HWY_AFTER_NAMESPACE();
 namespace npu::bench {
 
 HWY_EXPORT(greatest_float);
+HWY_EXPORT(greatest_int);
 HWY_EXPORT(greatest_byte);
 
 float plain_pass(const float* values, size_t count) {
     return HWY_DYNAMIC_DISPATCH(greatest_float)(values, count);
+}
+
+int32_t plain_pass(const int32_t* values, size_t count) {
+    return HWY_DYNAMIC_DISPATCH(greatest_int)(values, count);
 }
 
 int8_t plain_pass(const int8_t* values, size_t count) {

@@ -80,7 +80,7 @@ def launch(line, env=None, wrapper=()):
     return Run(done.returncode, done.stdout, done.stderr, [json.loads(text) for text in lines])
 
 
-def infer(model, pictures, *, settings="", pre="", decoder="npuyolodecode", env=None):
+def infer(model, pictures, *, settings="", pre="", decoder="npuyolodecode", publish="", env=None):
     """Runs the usual line on JPEG pictures, as consecutive frames of one stream."""
     with tempfile.TemporaryDirectory() as folder:
         for index, picture in enumerate(pictures):
@@ -88,7 +88,8 @@ def infer(model, pictures, *, settings="", pre="", decoder="npuyolodecode", env=
         return launch(
             f"multifilesrc location={quoted(folder + '/%d.jpg')} stop-index={len(pictures) - 1} "
             f"caps=image/jpeg ! jpegdec ! npupreprocess {pre} "
-            f"! npuinfer model={quoted(model)} {settings} ! {decoder} ! {{publish}} ! fakesink",
+            f"! npuinfer model={quoted(model)} {settings} ! {decoder} "
+            f"! {{publish}} {publish} ! fakesink",
             env,
         )
 

@@ -9,6 +9,8 @@ import pytest
 
 import dpu
 from launching import BUNDLED_MODEL
+from nnie_board import nnie_stand_in
+from wk_files import bundled_wk
 
 
 def cvi_simulator():
@@ -69,5 +71,14 @@ SUBJECTS = [
         score_tolerance=0.1,
         environment=dpu.n2cube,
         without_runtime=({"LD_LIBRARY_PATH": ""}, "libn2cube.so"),
+    ),
+    Subject(
+        "nnie",
+        "stand-in",
+        bundled_wk,
+        least_iou=0.95,
+        score_tolerance=0.03,
+        environment=nnie_stand_in,
+        without_runtime=({"LD_LIBRARY_PATH": ""}, "libmpi.so"),
     ),
 ]
