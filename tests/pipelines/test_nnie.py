@@ -3,7 +3,9 @@
 import json
 import shutil
 import struct
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import pytest
 
@@ -35,7 +37,7 @@ def board(tmp_path: Path) -> Board:
     return Board(tmp_path)
 
 
-def least_overlap(frames: list[dict]) -> float:
+def least_overlap(frames: list[dict[str, Any]]) -> float:
     return min(
         best_match(wanted["class_id"], wanted["box"], frame)[0]
         for frame, expected in zip(frames, EXPECTED)
@@ -70,12 +72,19 @@ def averaging_wk(folder: Path, channels: int, image_type: int, **config: object)
     [(3, U8, [30, 90, 200], 0.01), (3, YVU420, [30, 90, 200], 2), (1, U8, [116], 0.01)],
     ids=["planar-bgr", "nv21", "grey"],
 )
-def test_raw_pixels_reach_the_model(board, tmp_path, channels, image_type, expected, tolerance):
+def test_raw_pixels_reach_the_model(
+    board: Board,
+    tmp_path: Path,
+    channels: int,
+    image_type: int,
+    expected: list[int],
+    tolerance: float,
+) -> None:
     model = averaging_wk(tmp_path, channels, image_type)
     assert vector_for(board, model, 0xC85A1E) == pytest.approx(expected, abs=tolerance)
 
 
-def test_a_modelinfo_does_not_normalise_or_swap_again(board, tmp_path):
+def test_a_modelinfo_does_not_normalise_or_swap_again(board: Board, tmp_path: Path) -> None:
     model = averaging_wk(tmp_path, 3, U8, RGB_order="RGB", norm_type=3, data_scale=0.01)
     Path(f"{model}.modelinfo").write_text("[modelinfo]\n[data]\ncolor-order=rgb\nscale=0.01\n")
     assert vector_for(board, model, 0xC85A1E) == pytest.approx([2, 0.9, 0.3], abs=0.001)
@@ -84,18 +93,18 @@ def test_a_modelinfo_does_not_normalise_or_swap_again(board, tmp_path):
     assert "apply twice" in board.infer(model, PICTURES[:1], pre="scale=0.01").error()
 
 
-def test_a_fixed_point_input_is_normalised_by_the_modelinfo(board, tmp_path):
+def test_a_fixed_point_input_is_normalised_by_the_modelinfo(board: Board, tmp_path: Path) -> None:
     model = averaging_wk(tmp_path, 3, S32)
     Path(f"{model}.modelinfo").write_text("[data]\ncolor-order=rgb\nmean=100\nscale=0.01\n")
     assert vector_for(board, model, 0xC85A1E) == pytest.approx([1, -0.1, -0.7], abs=0.001)
 
 
-def test_an_nv21_detector_finds_the_objects(board, tmp_path):
+def test_an_nv21_detector_finds_the_objects(board: Board, tmp_path: Path) -> None:
     frames = board.infer(bundled_wk(tmp_path, YVU420), PICTURES).succeeded().frames
     assert least_overlap(frames) >= 0.9
 
 
-def test_chained_segments_run_in_order(board, tmp_path):
+def test_chained_segments_run_in_order(board: Board, tmp_path: Path) -> None:
     half, triple = Node("half", (3, 8, 8)), Node("triple", (3, 8, 8))
     tripling = layer("Power", "triple", "half", settings="power_param { scale: 3 }")
     adding = layer("Eltwise", "sum", "triple", "half") + pooling("out", "sum", 8)
@@ -116,24 +125,26 @@ def test_chained_segments_run_in_order(board, tmp_path):
 @pytest.mark.parametrize(
     ("chip", "minor", "cores"), [("hi3559av100", 1, [0, 1]), ("hi3516cv500", 2, [0])]
 )
-def test_every_core_of_the_chip_is_used(tmp_path, chip, minor, cores):
+def test_every_core_of_the_chip_is_used(
+    tmp_path: Path, chip: str, minor: int, cores: list[int]
+) -> None:
     board = Board(tmp_path, chip=chip)
     assert least_overlap(board.infer(bundled_wk(tmp_path, minor=minor), PICTURES).frames) >= 0.95
     assert [core for core in (0, 1) if board.figure(f"tasks-on-core-{core}") > 0] == cores
 
 
-def test_more_requests_than_the_driver_lists_task_buffers_for(board, tmp_path):
+def test_more_requests_than_the_driver_lists_task_buffers_for(board: Board, tmp_path: Path) -> None:
     model = averaging_wk(tmp_path, 3, U8)
     run = board.infer(model, PICTURES, settings="requests=40", decoder="npuembeddecode")
     assert len(run.succeeded().frames) == len(PICTURES)
 
 
-def test_starts_the_media_system_if_no_camera_has(tmp_path):
+def test_starts_the_media_system_if_no_camera_has(tmp_path: Path) -> None:
     board = Board(tmp_path, fault="no-camera")
     assert vector_for(board, averaging_wk(tmp_path, 1, U8), 0x505050) == [80]
 
 
-def test_every_cache_flush_is_needed(tmp_path):
+def test_every_cache_flush_is_needed(tmp_path: Path) -> None:
     picture = Node("data", (1, 128, 128), U8)
     twin = caffe_twin(tmp_path / "mean.prototxt", [picture], pooling("out", "data", 128))
     mean = Node("out", (1, 1, 1), is_vector=True)
@@ -151,7 +162,7 @@ def test_every_cache_flush_is_needed(tmp_path):
 
 
 @pytest.mark.parametrize("requests", [1, 2])
-def test_runs_without_spare_requests_where_they_do_not_fit(tmp_path, requests):
+def test_runs_without_spare_requests_where_they_do_not_fit(tmp_path: Path, requests: int) -> None:
     board = Board(tmp_path, mmz_kib=20 + 320 * requests)
     run = board.infer(bundled_wk(tmp_path), PICTURES * 3, settings=f"requests={requests}")
     assert len(run.succeeded().frames) == 3 * len(PICTURES)
@@ -162,7 +173,9 @@ def test_runs_without_spare_requests_where_they_do_not_fit(tmp_path, requests):
 @pytest.mark.parametrize(
     ("kib", "words"), [(4, "big.wk needs 5 KiB"), (12_000, "big.wk needs 8194 KiB")]
 )
-def test_exhausted_media_memory_says_how_much_was_needed(tmp_path, kib, words):
+def test_exhausted_media_memory_says_how_much_was_needed(
+    tmp_path: Path, kib: int, words: str
+) -> None:
     model = write_wk(tmp_path / "big.wk", [Segment([PICTURE], [VECTOR])], temp_size=8 << 20)
     error = Board(tmp_path, mmz_kib=kib).infer(model, PICTURES[:1]).error()
     assert "Media memory (MMZ) is exhausted" in error and words in error
@@ -179,7 +192,9 @@ def test_exhausted_media_memory_says_how_much_was_needed(tmp_path, kib, words):
         ("no-nnie-driver", "/dev/nnie"),
     ],
 )
-def test_a_failing_board_gives_one_error_and_frees_its_memory(tmp_path, fault, words):
+def test_a_failing_board_gives_one_error_and_frees_its_memory(
+    tmp_path: Path, fault: str, words: str
+) -> None:
     board = Board(tmp_path, fault=fault)
     if fault.startswith("hang"):
         board.env["GST_NPU_NNIE_TIMEOUT"] = "500"
@@ -188,7 +203,7 @@ def test_a_failing_board_gives_one_error_and_frees_its_memory(tmp_path, fault, w
     assert words in run.error()
 
 
-def test_memory_comes_back_between_pipelines(tmp_path):
+def test_memory_comes_back_between_pipelines(tmp_path: Path) -> None:
     board = Board(tmp_path, mmz_kib=400, fault="bad-instructions:1")
     line = (
         f"filesrc location={quoted(PICTURES[0])} ! jpegdec "
@@ -203,7 +218,9 @@ def test_memory_comes_back_between_pipelines(tmp_path):
     ("chip", "minor", "mapper"),
     [("hi3516cv500", 1, "nnie_mapper_12"), ("hi3559av100", 2, "nnie_mapper_11")],
 )
-def test_a_model_for_the_other_version_names_the_mapper(tmp_path, chip, minor, mapper):
+def test_a_model_for_the_other_version_names_the_mapper(
+    tmp_path: Path, chip: str, minor: int, mapper: str
+) -> None:
     error = Board(tmp_path, chip=chip).infer(bundled_wk(tmp_path, minor=minor), PICTURES).error()
     assert f"compiled for NNIE 1.{minor}" in error and mapper in error
 
@@ -214,7 +231,7 @@ def patched(content: bytes, offset: int, form: str, value: int) -> bytes:
     return with_crc(bytes(changed))
 
 
-DAMAGE = {
+DAMAGE: dict[str, Callable[[bytes], bytes]] = {
     "CRC does not match": lambda wk: wk[:900] + b"!" + wk[901:],
     "is truncated": lambda wk: wk[:-1],
     "record at offset 2147483632": lambda wk: patched(wk, 8, "I", 0x7FFFFFF0),
@@ -231,7 +248,9 @@ DAMAGE = {
 
 
 @pytest.mark.parametrize("words", DAMAGE)
-def test_a_bad_file_is_refused_before_the_sdk_sees_it(board, tmp_path, words):
+def test_a_bad_file_is_refused_before_the_sdk_sees_it(
+    board: Board, tmp_path: Path, words: str
+) -> None:
     model = bundled_wk(tmp_path)
     model.write_bytes(DAMAGE[words](model.read_bytes()))
     error = board.infer(model, PICTURES[:1]).error()
@@ -250,11 +269,13 @@ UNFIT = {
 
 
 @pytest.mark.parametrize("words", UNFIT)
-def test_a_network_that_cannot_run_alone_is_refused(board, tmp_path, words):
+def test_a_network_that_cannot_run_alone_is_refused(
+    board: Board, tmp_path: Path, words: str
+) -> None:
     assert words in board.infer(write_wk(tmp_path / "m.wk", UNFIT[words]), PICTURES[:1]).error()
 
 
-def test_a_missing_prerequisite_is_named_by_its_symbol(board, tmp_path):
+def test_a_missing_prerequisite_is_named_by_its_symbol(board: Board, tmp_path: Path) -> None:
     for library in set(LIBRARIES.glob("*.so")) - {LIBRARIES / "libupvqe.so"}:
         shutil.copy(library, tmp_path)
     error = infer(bundled_wk(tmp_path), PICTURES, env={"LD_LIBRARY_PATH": str(tmp_path)}).error()

@@ -19,7 +19,7 @@ SHAPES = {
 
 
 @pytest.mark.parametrize("name", SHAPES)
-def test_a_real_file_loads_and_runs_with_its_shapes(data, tmp_path, name):
+def test_a_real_file_loads_and_runs_with_its_shapes(data: Path, tmp_path: Path, name: str) -> None:
     """They have no twins here. A decoder that is asked for too much lists what it was given."""
     board = Board(tmp_path, mmz_kib=160 * 1024)
     run = board.infer(
@@ -39,11 +39,15 @@ def test_a_real_file_loads_and_runs_with_its_shapes(data, tmp_path, name):
         ("yolo11", "compiled for NNIE 1.1"),
     ],
 )
-def test_a_real_file_that_cannot_run_is_refused(data, tmp_path, name, words):
-    assert words in Board(tmp_path).infer(data / f"nnie/{name}.wk", [data / "images/dog.jpg"]).error()
+def test_a_real_file_that_cannot_run_is_refused(
+    data: Path, tmp_path: Path, name: str, words: str
+) -> None:
+    assert (
+        words in Board(tmp_path).infer(data / f"nnie/{name}.wk", [data / "images/dog.jpg"]).error()
+    )
 
 
-def test_enet_says_what_it_needs_of_a_small_board(data, tmp_path):
+def test_enet_says_what_it_needs_of_a_small_board(data: Path, tmp_path: Path) -> None:
     board = Board(tmp_path, mmz_kib=64 * 1024)
     run = board.infer(data / "nnie/ENet_cityscapes.wk", [data / "images/dog.jpg"])
     assert "needs 156161 KiB" in run.error()
@@ -66,7 +70,7 @@ def yolo_fastest_wk(data: Path, folder: Path, is_flat: bool) -> Path:
 
 
 @pytest.mark.parametrize("is_flat", [False, True], ids=["grids", "reshaped"])
-def test_a_real_yolo_gives_the_expected_objects(data, tmp_path, is_flat):
+def test_a_real_yolo_gives_the_expected_objects(data: Path, tmp_path: Path, is_flat: bool) -> None:
     expected = json.loads((data / "cpu/expected/yolo-fastest-1.1-xl.json").read_text())["images"]
     run = Board(tmp_path).infer(
         yolo_fastest_wk(data, tmp_path, is_flat),

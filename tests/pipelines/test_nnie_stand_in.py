@@ -50,12 +50,15 @@ class Client:
         self.nnie.HI_MPI_SVP_NNIE_LoadModel(struct.pack("2QI4x", *block, len(content)), self.model)
         return block
 
-    def free(self, block: tuple[int, int]) -> None:
-        self.mpi.HI_MPI_SYS_MmzFree(*map(U64, block))
+    def free(self, *blocks: tuple[int, int]) -> None:
+        for block in blocks:
+            self.mpi.HI_MPI_SYS_MmzFree(*map(U64, block))
 
     def forward(self) -> None:
         source, target = (
-            struct.pack("2I2QI4x3I4x", b["type"], b["stride"], 0, b["at"], b["count"], b["width"], 8, 3)
+            struct.pack(
+                "2I2QI4x3I4x", b["type"], b["stride"], 0, b["at"], b["count"], b["width"], 8, 3
+            )
             for b in (self.source, self.target)
         )
         c, start = self.control, self.block[0]
@@ -85,7 +88,7 @@ SLIPS: dict[str, Callable[[Client], object]] = {
     "temporary buffer: too small": lambda c: c.control.update(temp=4095),
     "task buffer: too small": lambda c: c.control.update(task=63),
     "in flight share": lambda c: c.forward(),
-    "freed twice": lambda c: (c.free(c.block), c.free(c.block)),
+    "freed twice": lambda c: c.free(c.block, c.block),
     "held a loaded model": lambda c: c.free(c.file),
     "stopped the camera": lambda c: c.mpi.HI_MPI_SYS_Exit(),
     "crashed": load_wild_offset,

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pytest
@@ -11,12 +12,13 @@ from nnie_board import Board
 from subjects import cvi_simulator
 from wk_files import U8, Node, Segment, colour_wk, mapper_config, write_wk
 
-Truth = Callable[[str], dict[Path, np.ndarray]]
+Pixels = np.ndarray[Any, Any]
+Truth = Callable[[str], dict[Path, Pixels]]
 
 MASKS = {"decoder": "npusegdecode", "publish": "masks=true"}
 
 
-def class_of_each_pixel(frame: dict) -> np.ndarray:
+def class_of_each_pixel(frame: dict[str, Any]) -> Pixels:
     """Follows the manual's account of the run lengths."""
     mask = frame["segmentations"][0]["mask"]
     cells = np.repeat(mask["runs"][::2], mask["runs"][1::2]).reshape(mask["height"], mask["width"])
@@ -26,12 +28,12 @@ def class_of_each_pixel(frame: dict) -> np.ndarray:
     return cells[np.ix_(rows.astype(int), columns.astype(int))]
 
 
-def shares(frame: dict) -> dict[str, float]:
+def shares(frame: dict[str, Any]) -> dict[str, float]:
     return {found["label"]: found["share"] for found in frame["segmentations"][0]["classes"]}
 
 
 @pytest.fixture
-def flag(tmp_path: Path) -> tuple[str, np.ndarray]:
+def flag(tmp_path: Path) -> tuple[str, Pixels]:
     """A line that segments a picture of three colours, and the class of each of its pixels."""
     classes = np.zeros((120, 240), np.uint8)
     classes[:, 60:] = 1
@@ -47,7 +49,9 @@ def flag(tmp_path: Path) -> tuple[str, np.ndarray]:
 
 
 @pytest.mark.parametrize("resize", ["stretch", "letterbox", "top-left"])
-def test_the_mask_lies_on_the_picture(tmp_path, flag, resize):
+def test_the_mask_lies_on_the_picture(
+    tmp_path: Path, flag: tuple[str, Pixels], resize: str
+) -> None:
     line, classes = flag
     line = line.format(convert="", resize=resize) + " ! {publish} masks=true ! fakesink"
     [frame] = launch(line, Board(tmp_path).env).succeeded().frames
@@ -56,7 +60,9 @@ def test_the_mask_lies_on_the_picture(tmp_path, flag, resize):
 
 
 @pytest.mark.parametrize("form", ["NV12", "YUY2", "BGRx"])
-def test_the_overlay_follows_a_scaler_and_spares_the_background(tmp_path, flag, form):
+def test_the_overlay_follows_a_scaler_and_spares_the_background(
+    tmp_path: Path, flag: tuple[str, Pixels], form: str
+) -> None:
     line, classes = flag
     line = line.format(convert=f"videoconvert ! video/x-raw,format={form} !", resize="letterbox")
     line += " background=1 ! videoscale method=0 ! video/x-raw,width=120,height=60 ! tee name=t"
@@ -82,7 +88,7 @@ def truth(data: Path) -> Truth:
 
     coco = COCO(data / "coco/instances_val2017_subset.json")
 
-    def photos_of(category: str) -> dict[Path, np.ndarray]:
+    def photos_of(category: str) -> dict[Path, Pixels]:
         masks = {}
         for photo in coco.imgs.values():
             found = coco.loadAnns(coco.getAnnIds(photo["id"], coco.getCatIds([category])))
@@ -94,14 +100,16 @@ def truth(data: Path) -> Truth:
     return photos_of
 
 
-def median_iou(run: Run, masks: Iterable[np.ndarray], classes: Sequence[int] = (1,)) -> float:
+def median_iou(run: Run, masks: Iterable[Pixels], classes: Sequence[int] = (1,)) -> float:
     ours = [np.isin(class_of_each_pixel(frame), classes) for frame in run.succeeded().frames]
     scores = [(a & b).sum() / (a | b).sum() for a, b in zip(ours, masks)]
     print(f"{len(scores)} photos, median IoU {np.median(scores):.3f}")
     return float(np.median(scores))
 
 
-def test_sinet_finds_people_on_onnx_runtime_and_alike_on_nnie(data, truth, tmp_path):
+def test_sinet_finds_people_on_onnx_runtime_and_alike_on_nnie(
+    data: Path, truth: Truth, tmp_path: Path
+) -> None:
     need_backend("onnxruntime")
     people = truth("person")
     twin = data / "cpu/sinet_portrait.onnx"
@@ -118,7 +126,7 @@ def test_sinet_finds_people_on_onnx_runtime_and_alike_on_nnie(data, truth, tmp_p
     assert median_iou(fixed, (class_of_each_pixel(frame) == 1 for frame in floats.frames)) > 0.98
 
 
-def test_a_one_channel_mask_finds_people(data, truth):
+def test_a_one_channel_mask_finds_people(data: Path, truth: Truth) -> None:
     need_backend("onnxruntime")
     people = truth("person")
     model = data / "cpu/selfie_segmentation.onnx"
@@ -127,7 +135,9 @@ def test_a_one_channel_mask_finds_people(data, truth):
 
 
 @pytest.mark.parametrize("photos", [2, pytest.param(8, marks=pytest.mark.long)])
-def test_a_ready_class_map_finds_people_on_the_cvi_simulator(data, truth, photos):
+def test_a_ready_class_map_finds_people_on_the_cvi_simulator(
+    data: Path, truth: Truth, photos: int
+) -> None:
     need_backend("cvi")
     people = truth("person")
     model = data / "cvi/topformer_seg_person_face_vehicle_384_640_INT8_cv181x.cvimodel"
@@ -136,7 +146,7 @@ def test_a_ready_class_map_finds_people_on_the_cvi_simulator(data, truth, photos
     assert median_iou(run, people.values(), (body, face)) > 0.5
 
 
-def test_enet_finds_cars_on_nnie(data, truth, tmp_path):
+def test_enet_finds_cars_on_nnie(data: Path, truth: Truth, tmp_path: Path) -> None:
     """The real .wk, with the numbers of the Caffe network that it was compiled from."""
     config = {
         "prototxt_file": data / "nnie/enet/bn_conv_merged_model.prototxt",

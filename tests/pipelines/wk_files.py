@@ -7,6 +7,7 @@ import shutil
 import struct
 import sys
 import zlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -39,7 +40,7 @@ class Segment:
     net_type: int = 0
 
 
-def mapper_config(keys: dict[str, object]) -> str:
+def mapper_config(keys: Mapping[str, object]) -> str:
     return "".join(f"[{key}] {value}\n" for key, value in keys.items())
 
 
@@ -107,7 +108,9 @@ def colour_wk(folder: Path, width: int, height: int, image_type: int = U8) -> Pa
     """Segments a picture by its strongest colour: blue is class 0, green 1 and red 2."""
     picture = Node("data", (3, height, width), image_type)
     twin = caffe_twin(folder / "colour.prototxt", [picture], layer("ReLU", "planes", "data"))
-    return write_wk(folder / "colour.wk", [Segment([picture], [Node("planes", picture.shape)], twin)])
+    return write_wk(
+        folder / "colour.wk", [Segment([picture], [Node("planes", picture.shape)], twin)]
+    )
 
 
 if __name__ == "__main__":
