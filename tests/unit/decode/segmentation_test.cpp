@@ -172,11 +172,11 @@ TEST(SegOutputs, OtherModelsAreRefusedByName) {
         return error_of([&] { map_of(model); });
     };
     EXPECT_THAT(error_for({1, 1000}), HasSubstr("gives [1,1000]"));
-    EXPECT_THAT(error_for({1, 84, 8, 8}), HasSubstr("npuyolodecode"));
+    EXPECT_THAT(error_for({1, 144, 8, 8}), HasSubstr("npuyolodecode"));
     EXPECT_THAT(error_for({1, 300, 8, 8}), HasSubstr("at most 256"));
     Hints hints;
     hints.family = Family::Segmentation;
-    EXPECT_EQ(error_for({1, 84, 8, 8}, hints), "(nothing was thrown)");
+    EXPECT_EQ(error_for({1, 144, 8, 8}, hints), "(nothing was thrown)");
     hints.labels = {{"a", "b"}, "test"};
     EXPECT_THAT(error_for({1, 3, 8, 8}, hints), HasSubstr("2 names, but the model has 3"));
 }
