@@ -51,6 +51,9 @@ void resolve_pixels(Description& model, PixelHints stated) {
         customs.mean.fill(model.input.type == DataType::Int8 ? 128 : 0);
         customs.scale.fill(1);
     }
+    // A file that records only a mean follows Caffe, whose default is no scale.
+    if (model.signature.mean)
+        customs.scale.fill(1);
     if (model.signature.takes_raw_pixels) {
         // A .modelinfo describes the float model, whose normalisation is now compiled in.
         stated.color_order = model.signature.color_order.value_or(ColorOrder::Rgb);

@@ -169,8 +169,15 @@ def test_the_voc_description_fits_a_voc_yolov3(tmp_path):
 
 
 def test_a_wrong_fingerprint_is_an_error_with_both(model):
-    error = infer(model, PICTURES[:1], env=vart(fingerprint="0x101000016010407")).error()
+    env = vart(fingerprint="0x101000016010407") | {"GLOG_minloglevel": "2"}
+    error = infer(model, PICTURES[:1], env=env).error()
     assert "fingerprint 0xe0 (DPUCZDX8G_EMULATOR_ONLY), but this DPU has 0x101000016010407" in error
+
+
+def test_a_model_that_the_helper_cannot_open_is_not_run_untried(model):
+    line = "videotestsrc num-buffers=1 ! npudetect backend=vart model=/dev/fd/99 ! fakesink"
+    opening = ["bash", "-c", 'exec "$@" 99<"$0"', model]
+    assert "/dev/fd/99" in launch(line, vart(fingerprint="0x1"), opening).error()
 
 
 def test_the_right_fingerprint_runs(model, usual):

@@ -201,7 +201,7 @@ private:
                       dpu::quantization_of(static_cast<int8_t>(word(record, kInputFixPoint))));
     }
 
-    /// n2cube's own image loader takes this off BGR pixels, and scales no further.
+    /// n2cube's own image loader takes this off BGR pixels. The file records no scale.
     void read_caffe_mean(Signature& signature) const {
         std::array<float, 3> mean{};
         for (size_t channel = 0; channel < mean.size(); ++channel)
@@ -209,7 +209,6 @@ private:
         if (*std::max_element(mean.begin(), mean.end()) <= 0)
             return;
         signature.mean = mean;
-        signature.scale = PixelSettings().scale;
         signature.color_order = ColorOrder::Bgr;
     }
 

@@ -142,6 +142,9 @@ public:
     const Signature& signature() const override { return signature_; }
     std::string runtime() const override { return "DNNDK, kernel " + kernel_.name; }
 
+    /// The trial showed that all requests fit now. Later, another model may have taken the room.
+    bool has_scarce_memory() const override { return true; }
+
     std::unique_ptr<Request> create_request() override {
         return first_request_ ? std::move(first_request_) : make_request();
     }

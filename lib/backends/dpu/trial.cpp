@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "backends/dpu/helper_process.h"
 #include "core/file.h"
 #include "core/parse.h"
 
@@ -18,6 +19,7 @@ namespace {
 /// Ample for programming the FPGA, and longer than the runtimes' own time-outs.
 constexpr unsigned kPatienceSeconds = 60;
 constexpr char kStepMark[] = "gst-npu trial step ";
+constexpr char kRefusalMark[] = "gst-npu trial refusal ";
 
 std::string folder_of_module() {
     Dl_info self{};
@@ -35,15 +37,15 @@ std::optional<std::string_view> complaint_in(std::string_view line) {
     return std::nullopt;
 }
 
-std::string ending_of(int status) {
-    if (!WIFSIGNALED(status))
-        return concat("it exited with status ", WEXITSTATUS(status));
-    if (WTERMSIG(status) == SIGALRM)
+std::string ending_of(std::optional<int> status) {
+    if (!status || (WIFSIGNALED(*status) && WTERMSIG(*status) == SIGALRM))
         return concat("it gave no answer in ", kPatienceSeconds, " seconds");
-    return concat("it ended with the signal \"", g_strsignal(WTERMSIG(status)), "\"");
+    if (!WIFSIGNALED(*status))
+        return concat("it exited with status ", WEXITSTATUS(*status));
+    return concat("it ended with the signal \"", g_strsignal(WTERMSIG(*status)), "\"");
 }
 
-Death death_of(std::string log, int status) {
+Death death_of(std::string log, std::optional<int> status) {
     Death death{Step::Starting, std::move(log), ""};
     std::optional<std::string_view> complaint;
     std::string_view last_line;
@@ -67,13 +69,7 @@ Death death_of(std::string log, int status) {
 
 void try_model(Loader load, const std::vector<std::string>& arguments, int request_count) {
     announce(Step::Reading);
-    std::unique_ptr<Model> model;
-    try {
-        model = load(arguments);
-    } catch (const Error&) {
-        // The user's process survives this, and will meet it for itself.
-        return;
-    }
+    const std::unique_ptr<Model> model = load(arguments);
     announce(Step::Allocating);
     std::vector<std::unique_ptr<Request>> requests(request_count);
     for (auto& request : requests)
@@ -87,22 +83,18 @@ void try_model(Loader load, const std::vector<std::string>& arguments, int reque
 std::optional<Death> run_trial(const std::string& helper, int requests,
                                std::vector<std::string> arguments) {
     arguments.insert(arguments.begin(), {folder_of_module() + "/" + helper, concat(requests)});
-    std::vector<char*> argv(arguments.size() + 1);
-    for (size_t index = 0; index < arguments.size(); ++index)
-        argv[index] = arguments[index].data();
-
-    char* printed = nullptr;
-    int status = 0;
-    GlibError error;
-    if (!g_spawn_sync(nullptr, argv.data(), nullptr, G_SPAWN_STDOUT_TO_DEV_NULL, nullptr, nullptr,
-                      nullptr, &printed, &status, error.out()))
-        throw Error(Error::Kind::NotFound,
-                    "Cannot start the helper that tries models out: ", error->message,
-                    ". Install it beside the backend, and let this process run it.");
-    const GlibString raw(printed);
+    // The helper has an alarm of its own, which ends it even if this process is gone.
+    const auto [log, status] =
+        run_helper(std::move(arguments), std::chrono::seconds(kPatienceSeconds + 5));
+    if (const size_t mark = log.rfind(kRefusalMark); mark != log.npos) {
+        const std::string_view refusal =
+            std::string_view(log).substr(mark + sizeof kRefusalMark - 1);
+        throw Error(Error::Kind(to_int(refusal.substr(0, 1)).value_or(0)),
+                    trim(refusal.substr(std::min<size_t>(refusal.size(), 1))));
+    }
 
     // The marks decide, since an application that ignores SIGCHLD never learns the status.
-    Death death = death_of(GlibString(g_utf8_make_valid(raw.get(), -1)).get(), status);
+    Death death = death_of(log, status);
     if (death.step == Step::Finished)
         return std::nullopt;
     return death;
@@ -139,6 +131,10 @@ int trial_main(int argc, char** argv, Loader load) {
 
     try {
         try_model(load, {argv + 2, argv + argc}, count);
+    } catch (const Error& error) {
+        std::fprintf(stderr, "\n%s%d %s\n", kRefusalMark, static_cast<int>(error.kind()),
+                     error.what());
+        return 1;
     } catch (const std::exception& error) {
         std::fprintf(stderr, "%s\n", error.what());
         return 1;

@@ -24,7 +24,8 @@ struct Death {
 };
 
 /// Runs the helper of that name, which lies beside the backend's module. It makes `requests`
-/// requests, since the runtimes also die when the DPU's memory runs out.
+/// requests, since the runtimes also die when the DPU's memory runs out. An Error that the
+/// helper meets is thrown here.
 std::optional<Death> run_trial(const std::string& helper, int requests,
                                std::vector<std::string> arguments);
 

@@ -65,6 +65,9 @@ public:
                       contents_.target);
     }
 
+    /// The trial showed that all requests fit now. Later, another model may have taken the room.
+    bool has_scarce_memory() const override { return true; }
+
     std::unique_ptr<Request> create_request() override {
         return first_request_ ? std::move(first_request_) : make_request();
     }
