@@ -5,6 +5,7 @@ endif
 
 test_env = environment()
 test_env.set('GST_NPU_SOURCE_DIR', meson.project_source_root())
+test_env.set('LSAN_OPTIONS', 'suppressions=' + meson.current_source_dir() / 'lsan.supp')
 
 subdir('support')
 subdir('unit')

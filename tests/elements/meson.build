@@ -3,7 +3,6 @@ elements_env.set('GST_REGISTRY', meson.current_build_dir() / 'registry.bin')
 # The tests load the plugin themselves: GStreamer's scanner cannot load a sanitised one.
 elements_env.set('GST_PLUGIN_PATH', '')
 elements_env.set('G_SLICE', 'always-malloc')
-elements_env.set('LSAN_OPTIONS', 'suppressions=' + meson.project_source_root() / 'tests/lsan.supp')
 elements_env.set('UBSAN_OPTIONS', 'halt_on_error=1:print_stacktrace=1')
 
 elements_test = executable('test-elements',

@@ -27,7 +27,7 @@ def setting(name: str, value: str | Path) -> str:
 
 def first_error(log: str) -> str:
     """The user's part of the first error: the later ones only follow from it."""
-    if "reason not-linked" in log:
+    if "reason not-linked" in log.partition("ERROR: ")[2].partition("ERROR: ")[0]:
         return "The input has no video that an installed decoder reads."
     found = re.search(
         r"^(?:ERROR: from element \S*?([^/:\s]+): |WARNING: erroneous pipeline: )"
