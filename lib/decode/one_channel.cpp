@@ -55,6 +55,22 @@ Content content_of(const PixelMap& map) {
     return least >= -kSlack && most <= 1 + kSlack ? Content::Probabilities : Content::Logits;
 }
 
+bool holds_probabilities(const PixelMap& map) {
+    const AtLeast not_too_low(*map.tensor.info, -kSlack);
+    const AtLeast perhaps_too_high(*map.tensor.info, 1 + kSlack);
+    for (int y = 0; y < map.size.height; ++y) {
+        for (int x = 0; x < map.size.width; ++x) {
+            const std::byte* element = map.tensor.data + map.offset(x, y);
+            if (not_too_low.passes(element) && !perhaps_too_high.passes(element))
+                continue;
+            if (const float value = map.tensor.at_byte(map.offset(x, y));
+                value < -kSlack || value > 1 + kSlack)
+                return false;
+        }
+    }
+    return true;
+}
+
 void apply_threshold(const PixelMap& map, float threshold, uint8_t* ids) {
     const AtLeast test(*map.tensor.info, threshold);
     for (int y = 0; y < map.size.height; ++y) {

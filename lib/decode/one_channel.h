@@ -16,6 +16,9 @@ enum class Content {
 /// Judges by the values.
 Content content_of(const PixelMap& map);
 
+/// As content_of() would say, but quick enough for every frame.
+bool holds_probabilities(const PixelMap& map);
+
 /// Writes 1 for each cell whose real value reaches `threshold`, and 0 for the others.
 void apply_threshold(const PixelMap& map, float threshold, uint8_t* ids);
 

@@ -42,13 +42,21 @@ size_t choose_output(const Outputs& outputs) {
                     "detector does. Use npuyolodecode, or set family=segmentation.");
     std::vector<size_t> maps;
     std::vector<size_t> numbered;
+    std::vector<size_t> blank;
+    bool has_class_scores = false;
     for (size_t output = 0; output < outputs.tensors.size(); ++output) {
         const auto map = PixelMap::of(outputs.tensors[output], model.input);
-        if (map)
-            maps.push_back(output);
-        if (map && map->channels == 1 && content_of(*map) <= Content::ClassNumbers)
-            numbered.push_back(output);
+        if (!map)
+            continue;
+        maps.push_back(output);
+        has_class_scores |= map->channels > 1;
+        const Content content = map->channels == 1 ? content_of(*map) : Content::Logits;
+        if (content <= Content::ClassNumbers)
+            (content == Content::ClassNumbers ? numbered : blank).push_back(output);
     }
+    // Beside class scores, a blank map may as well be a side output.
+    if (numbered.empty() && !has_class_scores)
+        numbered = blank;
     // An ArgMax layer often comes with a map of the winning scores.
     if (numbered.size() == 1)
         return numbered[0];
@@ -143,11 +151,19 @@ void SegDecoder::settle_content(const PixelMap& map) {
     content_ = content;
 }
 
-void SegDecoder::classify(const PixelMap& map, float threshold, uint8_t* ids) const {
+void SegDecoder::classify(const PixelMap& map, float threshold, uint8_t* ids) {
     if (map.channels > 1)
         return argmax(map, ids);
-    if (content_ == Content::Probabilities)
-        return apply_threshold(map, threshold, ids);
+    if (content_ == Content::Probabilities) {
+        const TensorInfo& tensor = *map.tensor.info;
+        // Bytes without a scale can only hold probabilities as 0 to 255.
+        if (tensor.type == DataType::UInt8 && tensor.quantization.scale == 1)
+            return apply_threshold(map, 255 * threshold, ids);
+        if (model_->scores || holds_probabilities(map))
+            return apply_threshold(map, threshold, ids);
+        // The first frames' logits happened to lie between 0 and 1.
+        content_ = Content::Logits;
+    }
     if (content_ == Content::Logits)
         return apply_threshold(map, std::log(threshold / (1 - threshold)), ids);
 

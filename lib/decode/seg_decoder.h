@@ -24,7 +24,7 @@ private:
 
     void adopt(const Outputs& outputs, int wanted_output);
     void settle_content(const PixelMap& map);
-    void classify(const PixelMap& map, float threshold, uint8_t* ids) const;
+    void classify(const PixelMap& map, float threshold, uint8_t* ids);
 
     std::shared_ptr<MapPool> pool_;
     std::shared_ptr<const Description> model_;

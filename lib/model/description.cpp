@@ -156,6 +156,11 @@ PixelSettings Description::pixels_with(const PixelHints& overrides) const {
         throw Error(Error::Kind::Settings, path, " has its normalisation compiled in, so mean and ",
                     "scale would apply twice. Leave them unset.");
 
+    const bool takes_yuv = input.layout == InputLayout::NV12 || input.layout == InputLayout::NV21;
+    if (takes_yuv && result.color_order != pixels.color_order)
+        throw Error(Error::Kind::Settings, path, " takes YUV, which has no colour order. Leave ",
+                    "color-order unset, and compile the model with the right one.");
+
     for (int channel = 0; channel < input.channels; ++channel) {
         const float scale = result.scale[channel];
         bool survives = scale != 0;

@@ -30,7 +30,7 @@ bool agree(const WkFile& file, const abi::Model& model) {
 
 [[noreturn]] void refuse_version(const std::string& path, Version version) {
     throw Error(Error::Kind::Model, "This board's SDK refuses ", path,
-                ", which is intact but compiled for ",
+                ", most likely because it is compiled for ",
                 version == Version::Nnie11
                     ? "NNIE 1.1 (Hi3559AV100). For a Hi3516CV500, Hi3516DV300 or Hi3519AV100, "
                       "compile it with nnie_mapper_12."

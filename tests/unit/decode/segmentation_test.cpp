@@ -146,6 +146,27 @@ TEST(OneChannel, AnEmptyFirstFrameSettlesNothing) {
     }
 }
 
+TEST(OneChannel, LogitsThatFirstLookedLikeProbabilitiesAreNoticed) {
+    auto model = one_channel({0.1F, 0.2F, 0.3F, 0.4F});
+    const Outputs outputs = model.outputs();
+    SegDecoder decoder;
+    decoder.decode(outputs, {});
+    model.tensors[0].set({0, 0, 1, 1}, 3.8F);
+    EXPECT_THAT(decoder.decode(outputs, {}).map->ids, Each(1));
+}
+
+TEST(OneChannel, BytesHoldProbabilitiesUpTo255) {
+    auto model = one_channel({3, 120, 130, 255}, DataType::UInt8);
+    model.hints.scores = ScoreKind::Probabilities;
+    EXPECT_THAT(map_of(model).ids, ElementsAre(0, 0, 1, 1));
+}
+
+TEST(SegOutputs, ABlankSideOutputIsNotTakenForTheClasses) {
+    auto model = one_channel({0, 0, 0, 0});
+    model.add({1, 3, 16, 16});
+    EXPECT_THAT(error_of([&] { map_of(model); }), HasSubstr("several maps"));
+}
+
 TEST(SegOutputs, AMapOfClassesIsPreferredToItsScores) {
     auto model = one_channel({2.5, 3.5, 1.25, 9.75});
     model.add({1, 2, 2, 1}).set({0, 1, 0, 0}, 2);

@@ -116,6 +116,14 @@ TEST(Description, NeverNormalisesAFusedModel) {
               (PixelSettings{ColorOrder::Bgr, {0, 0, 0}, {1, 1, 1}, ResizeMode::Stretch, 114}));
 }
 
+TEST(Description, RefusesAColourOrderForYuv) {
+    SyntheticModel model = with_output({1, 84, 8400});
+    model.signature.layout = InputLayout::NV21;
+    PixelHints overrides;
+    overrides.color_order = ColorOrder::Bgr;
+    EXPECT_THAT(error_of([&] { model.describe().pixels_with(overrides); }), HasSubstr("YUV"));
+}
+
 TEST(Description, RefusesANormalisationThatTheInputCannotHold) {
     SyntheticModel model = with_output({1, 84, 8400});
     model.signature.input.type = DataType::Int8;
