@@ -25,6 +25,10 @@ protected:
     void SetUp() override {
         if (path_in("GST_NPU_CVI_SIMULATOR", "").empty())
             GTEST_SKIP() << "GST_NPU_CVI_SIMULATOR names no folder with Sophgo's simulator";
+#ifdef M_PERTURB
+        // Meson has glibc fill each allocation, and the simulator allocates 4 GiB.
+        mallopt(M_PERTURB, 0);
+#endif
         // Once they are loaded, the backend finds them by name.
         for (const char* name : {"libcvikernel.so", "libcvicmodel.so", "libcviruntime.so"})
             runtime.emplace(path_in("GST_NPU_CVI_SIMULATOR", name), "");
