@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <mutex>
 
 #include "decode/argmax.h"
 #include "model/labels.h"
@@ -108,28 +107,6 @@ Box box_in_picture(const Rect& cells, const Size& grid, const Outputs& outputs) 
 }
 
 } // namespace
-
-/// Takes a map back when the last frame that carries it is gone, on whichever thread that is.
-class SegDecoder::MapPool : public std::enable_shared_from_this<MapPool> {
-public:
-    std::shared_ptr<ClassMap> lend() {
-        const std::lock_guard lock(mutex_);
-        if (idle_.empty())
-            idle_.push_back(std::make_unique<ClassMap>());
-        ClassMap* map = idle_.back().release();
-        idle_.pop_back();
-        return {map, [self = shared_from_this()](ClassMap* returned) {
-                    const std::lock_guard lock(self->mutex_);
-                    self->idle_.emplace_back(returned);
-                }};
-    }
-
-private:
-    std::mutex mutex_;
-    std::vector<std::unique_ptr<ClassMap>> idle_;
-};
-
-SegDecoder::SegDecoder() : pool_(std::make_shared<MapPool>()) {}
 
 void SegDecoder::adopt(const Outputs& outputs, int wanted_output) {
     model_.reset();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/recycler.h"
 #include "core/segmentation.h"
 #include "decode/one_channel.h"
 #include "model/outputs.h"
@@ -15,18 +16,14 @@ struct SegSettings {
 /// Turns the outputs of a semantic segmentation model into a class map, without the letterbox.
 class SegDecoder {
 public:
-    SegDecoder();
-
     Segmentation decode(const Outputs& outputs, const SegSettings& settings);
 
 private:
-    class MapPool;
-
     void adopt(const Outputs& outputs, int wanted_output);
     void settle_content(const PixelMap& map);
     void classify(const PixelMap& map, float threshold, uint8_t* ids);
 
-    std::shared_ptr<MapPool> pool_;
+    std::shared_ptr<Recycler<ClassMap>> pool_ = std::make_shared<Recycler<ClassMap>>();
     std::shared_ptr<const Description> model_;
     int wanted_output_ = -1;
     size_t output_ = 0;

@@ -2,20 +2,8 @@
 
 namespace npu {
 
-std::shared_ptr<HostCopies::Copy> HostCopies::lend() {
-    const std::lock_guard lock(mutex_);
-    if (idle_.empty())
-        idle_.push_back(std::make_unique<Copy>());
-    Copy* copy = idle_.back().release();
-    idle_.pop_back();
-    return {copy, [self = shared_from_this()](Copy* returned) {
-                const std::lock_guard lock(self->mutex_);
-                self->idle_.emplace_back(returned);
-            }};
-}
-
 void HostCopies::take_over(Outputs& outputs) {
-    const auto copy = lend();
+    const auto copy = copies_->lend();
     copy->infos.resize(outputs.tensors.size());
     copy->tensors.resize(outputs.tensors.size());
     for (size_t index = 0; index < outputs.tensors.size(); ++index) {

@@ -1,13 +1,12 @@
 #pragma once
 
-#include <mutex>
-
+#include "core/recycler.h"
 #include "model/outputs.h"
 
 namespace npu {
 
 /// Recycled host memory for outputs whose request is needed back.
-class HostCopies : public std::enable_shared_from_this<HostCopies> {
+class HostCopies {
 public:
     /// Points `outputs` at a copy of its tensors, and lets go of the originals.
     void take_over(Outputs& outputs);
@@ -18,10 +17,7 @@ private:
         std::vector<std::vector<std::byte>> tensors;
     };
 
-    std::shared_ptr<Copy> lend();
-
-    std::mutex mutex_;
-    std::vector<std::unique_ptr<Copy>> idle_;
+    std::shared_ptr<Recycler<Copy>> copies_ = std::make_shared<Recycler<Copy>>();
 };
 
 } // namespace npu

@@ -27,7 +27,7 @@ struct Scheduler::Shared {
     std::mutex mutex;
     std::condition_variable changed;
     std::shared_ptr<RequestPool> pool;
-    std::shared_ptr<HostCopies> host_copies = std::make_shared<HostCopies>();
+    HostCopies host_copies;
 };
 
 struct Scheduler::Run {
@@ -73,7 +73,7 @@ struct Scheduler::Run {
                 outputs.tensors.push_back(batch->request().output(index, inference->slot));
             outputs.storage = batch;
             if (request_is_needed)
-                shared.host_copies->take_over(outputs);
+                shared.host_copies.take_over(outputs);
         }
     }
 };
