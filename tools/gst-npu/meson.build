@@ -1,10 +1,12 @@
 # A subcommand lists itself, so a folder only adds its sources and what they need.
 command_sources = files(
-  'frame/main.cpp',
-  'frame/model_options.cpp',
-  'frame/options.cpp',
-  'frame/output.cpp',
-  'frame/progress.cpp',
+  'cli/folders.cpp',
+  'cli/main.cpp',
+  'cli/model_options.cpp',
+  'cli/options.cpp',
+  'cli/output.cpp',
+  'cli/output_files.cpp',
+  'cli/progress.cpp',
 )
 command_deps = []
 command_args = ['-DNPU_VERSION="@0@"'.format(meson.project_version())]
@@ -14,10 +16,11 @@ toolbox_sources = []
 toolbox_deps = []
 
 subdir('appliance')
-subdir('scoring')
 subdir('devices')
 subdir('inspect')
+subdir('media')
 subdir('running')
+subdir('scoring')
 
 toolbox_lib = static_library('toolbox', toolbox_sources,
   cpp_args: '-DNPU_DATA_DIR="@0@"'.format(get_option('prefix') / get_option('datadir') / 'gst-npu'),

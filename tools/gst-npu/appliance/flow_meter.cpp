@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "frame/output.h"
+#include "cli/output.h"
 
 namespace npu::appliance {
 

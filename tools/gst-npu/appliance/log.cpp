@@ -7,8 +7,8 @@
 
 #include <gst/gst.h>
 
+#include "cli/output.h"
 #include "core/handle.h"
-#include "frame/output.h"
 
 namespace npu::appliance {
 

@@ -4,8 +4,8 @@
 
 #include "appliance/log.h"
 #include "appliance/supervisor.h"
-#include "frame/command.h"
-#include "frame/output.h"
+#include "cli/command.h"
+#include "cli/output.h"
 
 namespace npu::appliance {
 

@@ -4,11 +4,11 @@
 
 #include <gst/gst.h>
 
+#include "cli/command.h"
+#include "cli/json.h"
 #include "core/file.h"
 #include "devices/launch_line.h"
 #include "devices/self_test.h"
-#include "frame/command.h"
-#include "frame/json.h"
 #include "inspect/inspection.h"
 #include "support/handles.h"
 

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "cli/output.h"
+#include "cli/progress.h"
 #include "decode/yolo_decoder.h"
-#include "frame/output.h"
-#include "frame/progress.h"
 #include "infer/direct_runner.h"
-#include "scoring/picture_reader.h"
+#include "media/picture_reader.h"
 
 namespace npu::cli {
 

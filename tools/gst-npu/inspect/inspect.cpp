@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
+#include "cli/command.h"
+#include "cli/model_options.h"
+#include "cli/output_files.h"
 #include "core/file.h"
 #include "decode/any_decoder.h"
-#include "frame/command.h"
-#include "frame/model_options.h"
 #include "inspect/inspection.h"
 #include "inspect/mistakes.h"
 #include "inspect/modelinfo_text.h"
@@ -13,7 +14,6 @@
 #include "inspect/tensor_json.h"
 #include "inspect/xmodel_graph.h"
 #include "inspect/xmodel_json.h"
-#include "scoring/output_files.h"
 
 namespace npu::cli {
 

@@ -1,7 +1,7 @@
 #include "inspect/xmodel_graph.h"
 
+#include "cli/output.h"
 #include "core/text.h"
-#include "frame/output.h"
 
 namespace npu::cli {
 

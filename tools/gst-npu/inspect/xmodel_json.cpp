@@ -3,7 +3,7 @@
 #include <cstring>
 #include <set>
 
-#include "frame/json.h"
+#include "cli/json.h"
 
 namespace npu::cli {
 

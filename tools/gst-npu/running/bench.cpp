@@ -2,16 +2,16 @@
 
 #include <utility>
 
-#include "frame/command.h"
-#include "frame/json.h"
-#include "frame/model_options.h"
-#include "frame/progress.h"
+#include "cli/command.h"
+#include "cli/json.h"
+#include "cli/model_options.h"
+#include "cli/progress.h"
 #include "infer/model_plan.h"
 #include "inspect/inspection.h"
+#include "media/media_pipeline.h"
+#include "media/picture_reader.h"
 #include "running/measure.h"
 #include "running/subgraph.h"
-#include "scoring/media_pipeline.h"
-#include "scoring/picture_reader.h"
 #include "support/video.h"
 
 namespace npu::cli {

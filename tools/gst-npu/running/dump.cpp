@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <iomanip>
 
-#include "frame/command.h"
-#include "frame/model_options.h"
-#include "frame/progress.h"
+#include "cli/command.h"
+#include "cli/folders.h"
+#include "cli/model_options.h"
+#include "cli/output_files.h"
+#include "cli/progress.h"
 #include "inspect/tensor_json.h"
+#include "media/picture_reader.h"
 #include "running/dump_sources.h"
 #include "running/subgraph.h"
-#include "scoring/folders.h"
-#include "scoring/output_files.h"
-#include "scoring/picture_reader.h"
 
 namespace npu::cli {
 

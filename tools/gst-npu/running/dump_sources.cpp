@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
+#include "cli/output.h"
 #include "dump/packing.h"
-#include "frame/output.h"
 #include "inspect/inspection.h"
 #include "inspect/modelinfo_text.h"
+#include "media/picture_reader.h"
 #include "preprocess/placement.h"
 #include "running/subgraph.h"
-#include "scoring/picture_reader.h"
 
 namespace npu::cli {
 

@@ -8,8 +8,8 @@
 
 #include "dump/packing.h"
 #include "infer/model_plan.h"
+#include "media/media_pipeline.h"
 #include "meta/meta.h"
-#include "scoring/media_pipeline.h"
 #include "support/video.h"
 
 namespace npu::cli {

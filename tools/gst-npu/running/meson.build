@@ -1,5 +1,6 @@
 toolbox_sources += files(
   'bench.cpp',
+  'detect.cpp',
   'dump.cpp',
   'dump_sources.cpp',
   'measure.cpp',

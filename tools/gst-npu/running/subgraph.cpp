@@ -2,7 +2,7 @@
 
 #include <glib.h>
 
-#include "frame/command.h"
+#include "cli/command.h"
 #include "model/backend_loader.h"
 
 namespace npu::cli {

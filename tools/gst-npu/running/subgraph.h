@@ -1,6 +1,6 @@
 #pragma once
 
-#include "frame/options.h"
+#include "cli/options.h"
 #include "infer/stage.h"
 #include "model/introspection.h"
 

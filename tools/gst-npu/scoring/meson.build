@@ -1,6 +1,4 @@
 command_sources += files(
-  '../../../gst/support/video.cpp',
-  'annotated_files.cpp',
   'compare/agreement.cpp',
   'compare/compare.cpp',
   'compare/comparison.cpp',
@@ -12,7 +10,6 @@ command_sources += files(
   'compare/similarity.cpp',
   'compare/text_dumps.cpp',
   'compare/verdict.cpp',
-  'detect.cpp',
   'diagnose/diagnose.cpp',
   'diagnose/evidence.cpp',
   'diagnose/suspects.cpp',
@@ -22,12 +19,5 @@ command_sources += files(
   'eval/coco_dataset.cpp',
   'eval/eval.cpp',
   'eval/yolo_dataset.cpp',
-  'folders.cpp',
-  'media_pipeline.cpp',
   'object_pairs.cpp',
-  'output_files.cpp',
-  'picture_header.cpp',
-  'picture_reader.cpp',
-  'picture_writer.cpp',
 )
-command_deps += dependency('gstreamer-app-1.0', version: '>= 1.14', include_type: 'system')

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "frame/command.h"
-#include "frame/json.h"
-#include "frame/model_options.h"
-#include "frame/progress.h"
+#include "cli/command.h"
+#include "cli/folders.h"
+#include "cli/json.h"
+#include "cli/model_options.h"
+#include "cli/output_files.h"
+#include "cli/progress.h"
 #include "scoring/compare/html_report.h"
 #include "scoring/compare/side.h"
-#include "scoring/folders.h"
-#include "scoring/output_files.h"
 
 namespace npu::cli {
 

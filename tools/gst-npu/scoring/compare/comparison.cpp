@@ -5,8 +5,8 @@
 #include <iomanip>
 #include <set>
 
+#include "cli/output.h"
 #include "core/text.h"
-#include "frame/output.h"
 
 namespace npu::cli {
 

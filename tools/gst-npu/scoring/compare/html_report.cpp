@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "frame/output.h"
-#include "scoring/annotated_files.h"
+#include "cli/output.h"
+#include "media/annotated_files.h"
 
 namespace npu::cli {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "draw/overlay.h"
+#include "media/picture_reader.h"
 #include "scoring/compare/comparison.h"
-#include "scoring/picture_reader.h"
 
 namespace npu::cli {
 

@@ -1,10 +1,10 @@
 #include "scoring/compare/side.h"
 
+#include "cli/folders.h"
+#include "cli/output.h"
 #include "decode/any_decoder.h"
 #include "dump/recorder.h"
-#include "frame/output.h"
 #include "scoring/compare/text_dumps.h"
-#include "scoring/folders.h"
 
 namespace npu::cli {
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "decode/yolo_decoder.h"
+#include "media/picture_reader.h"
 #include "scoring/compare/layer.h"
 #include "scoring/compare/layer_graph.h"
-#include "scoring/picture_reader.h"
 
 namespace npu::cli {
 

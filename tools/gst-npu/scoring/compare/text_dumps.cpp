@@ -4,9 +4,9 @@
 #include <charconv>
 #include <filesystem>
 
+#include "cli/folders.h"
+#include "cli/output.h"
 #include "core/parse.h"
-#include "frame/output.h"
-#include "scoring/folders.h"
 
 namespace npu::cli {
 

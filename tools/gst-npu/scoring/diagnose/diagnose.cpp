@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "frame/command.h"
-#include "frame/json.h"
-#include "frame/model_options.h"
+#include "cli/command.h"
+#include "cli/json.h"
+#include "cli/model_options.h"
 #include "inspect/modelinfo_text.h"
+#include "media/picture_reader.h"
 #include "scoring/diagnose/trials.h"
-#include "scoring/picture_reader.h"
 
 namespace npu::cli {
 

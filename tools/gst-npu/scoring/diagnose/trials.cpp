@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "frame/progress.h"
+#include "cli/progress.h"
 #include "infer/direct_runner.h"
-#include "scoring/picture_reader.h"
+#include "media/picture_reader.h"
 
 namespace npu::cli {
 

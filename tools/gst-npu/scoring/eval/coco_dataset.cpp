@@ -8,10 +8,10 @@
 
 #include <nlohmann/json.hpp>
 
+#include "cli/folders.h"
 #include "core/file.h"
 #include "core/parse.h"
 #include "scoring/eval/dataset.h"
-#include "scoring/folders.h"
 
 namespace npu::cli {
 

@@ -3,18 +3,18 @@
 #include <algorithm>
 #include <cmath>
 
+#include "cli/command.h"
+#include "cli/folders.h"
+#include "cli/json.h"
+#include "cli/model_options.h"
+#include "cli/output_files.h"
+#include "cli/progress.h"
 #include "core/file.h"
-#include "frame/command.h"
-#include "frame/json.h"
-#include "frame/model_options.h"
-#include "frame/progress.h"
 #include "infer/direct_runner.h"
+#include "media/picture_reader.h"
 #include "publish/line_file.h"
 #include "scoring/eval/average_precision.h"
 #include "scoring/eval/class_pairing.h"
-#include "scoring/folders.h"
-#include "scoring/output_files.h"
-#include "scoring/picture_reader.h"
 
 namespace npu::cli {
 

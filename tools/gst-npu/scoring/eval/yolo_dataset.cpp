@@ -5,11 +5,11 @@
 #include <filesystem>
 #include <functional>
 
+#include "cli/folders.h"
 #include "core/file.h"
+#include "media/picture_reader.h"
 #include "model/labels.h"
 #include "scoring/eval/dataset.h"
-#include "scoring/folders.h"
-#include "scoring/picture_reader.h"
 
 namespace npu::cli {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "frame/options.h"
+#include "cli/options.h"
 
 namespace npu::cli {
 

@@ -1,7 +1,7 @@
-#include "scoring/annotated_files.h"
+#include "media/annotated_files.h"
 
+#include "cli/folders.h"
 #include "core/file.h"
-#include "scoring/folders.h"
 
 namespace npu::cli {
 

@@ -1,4 +1,4 @@
-#include "scoring/folders.h"
+#include "cli/folders.h"
 
 #include <algorithm>
 #include <filesystem>

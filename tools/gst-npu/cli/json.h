@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "frame/output.h"
+#include "cli/output.h"
 
 // Slow to compile, so it is for source files that build JSON, and for no header.
 

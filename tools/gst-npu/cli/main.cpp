@@ -1,8 +1,8 @@
 #include <clocale>
 #include <map>
 
-#include "frame/command.h"
-#include "frame/output.h"
+#include "cli/command.h"
+#include "cli/output.h"
 
 namespace npu::cli {
 

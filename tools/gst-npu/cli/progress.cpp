@@ -1,4 +1,4 @@
-#include "frame/progress.h"
+#include "cli/progress.h"
 
 #include <algorithm>
 #include <atomic>
@@ -8,7 +8,7 @@
 
 #include <glib.h>
 
-#include "frame/output.h"
+#include "cli/output.h"
 
 namespace npu::cli {
 

@@ -1,4 +1,4 @@
-#include "scoring/picture_header.h"
+#include "media/picture_header.h"
 
 #include <algorithm>
 #include <climits>

@@ -1,4 +1,4 @@
-#include "scoring/media_pipeline.h"
+#include "media/media_pipeline.h"
 
 #include <gst/app/gstappsink.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "scoring/media_pipeline.h"
-#include "scoring/picture_reader.h"
+#include "media/media_pipeline.h"
+#include "media/picture_reader.h"
 
 namespace npu::cli {
 

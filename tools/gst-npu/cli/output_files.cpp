@@ -1,4 +1,4 @@
-#include "scoring/output_files.h"
+#include "cli/output_files.h"
 
 #include <sys/stat.h>
 

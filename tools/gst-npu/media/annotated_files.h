@@ -2,9 +2,9 @@
 
 #include <map>
 
+#include "cli/output_files.h"
 #include "draw/overlay.h"
-#include "scoring/output_files.h"
-#include "scoring/picture_writer.h"
+#include "media/picture_writer.h"
 
 namespace npu::cli {
 

@@ -2,15 +2,15 @@
 
 #include <cerrno>
 
+#include "cli/command.h"
+#include "cli/json.h"
+#include "cli/model_options.h"
+#include "cli/progress.h"
 #include "decode/any_decoder.h"
-#include "frame/command.h"
-#include "frame/json.h"
-#include "frame/model_options.h"
-#include "frame/progress.h"
 #include "infer/direct_runner.h"
+#include "media/annotated_files.h"
 #include "publish/json_line.h"
 #include "publish/line_file.h"
-#include "scoring/annotated_files.h"
 
 namespace npu::cli {
 

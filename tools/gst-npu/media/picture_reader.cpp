@@ -1,13 +1,13 @@
-#include "scoring/picture_reader.h"
+#include "media/picture_reader.h"
 
 #include <algorithm>
 
+#include "cli/folders.h"
+#include "cli/output.h"
 #include "core/error.h"
 #include "core/file.h"
-#include "frame/output.h"
-#include "scoring/folders.h"
-#include "scoring/media_pipeline.h"
-#include "scoring/picture_header.h"
+#include "media/media_pipeline.h"
+#include "media/picture_header.h"
 #include "support/video.h"
 
 namespace npu::cli {

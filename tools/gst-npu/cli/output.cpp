@@ -1,4 +1,4 @@
-#include "frame/output.h"
+#include "cli/output.h"
 
 #include <algorithm>
 #include <cerrno>
@@ -9,8 +9,8 @@
 #include <glib.h>
 #include <unistd.h>
 
+#include "cli/progress.h"
 #include "core/error.h"
-#include "frame/progress.h"
 
 namespace npu::cli {
 

@@ -1,8 +1,8 @@
-#include "frame/options.h"
+#include "cli/options.h"
 
+#include "cli/command.h"
+#include "cli/output.h"
 #include "core/handle.h"
-#include "frame/command.h"
-#include "frame/output.h"
 
 namespace npu::cli {
 

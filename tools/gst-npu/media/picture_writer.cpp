@@ -1,4 +1,4 @@
-#include "scoring/picture_writer.h"
+#include "media/picture_writer.h"
 
 #include <algorithm>
 #include <cmath>

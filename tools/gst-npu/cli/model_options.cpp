@@ -1,6 +1,6 @@
-#include "frame/model_options.h"
+#include "cli/model_options.h"
 
-#include "frame/output.h"
+#include "cli/output.h"
 
 namespace npu::cli {
 
