@@ -10,9 +10,20 @@ namespace npu::cli {
 
 using Json = nlohmann::ordered_json;
 
-/// The answer to --json. Bytes that are not UTF-8 become U+FFFD.
+/// Null in place of an empty text or list.
+template <typename T>
+Json or_null(const T& value) {
+    return value.empty() ? Json() : Json(value);
+}
+
+/// On one line unless it is indented. Bytes that are not UTF-8 become U+FFFD.
+inline std::string json_text(const Json& value, int indent = -1) {
+    return value.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+/// The answer to --json.
 inline void print_json(const Json& document) {
-    print_raw(document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+    print_raw(json_text(document, 2) + "\n");
 }
 
 } // namespace npu::cli

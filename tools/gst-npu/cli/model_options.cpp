@@ -61,8 +61,7 @@ void declare_decoder_options(Options& options, YoloSettings& settings) {
 std::shared_ptr<const Stage> open_model(const std::string& path, StageSettings settings) {
     settings.model = path;
     auto stage = open_stage(settings);
-    for (const std::string& warning : stage->description->warnings)
-        warn(warning);
+    warn_of(stage->description->warnings);
     return stage;
 }
 

@@ -78,6 +78,10 @@ void warn(std::string_view text) {
     note(concat("Warning: ", text));
 }
 
+void warn_of(const std::vector<std::string>& warnings) {
+    std::for_each(warnings.begin(), warnings.end(), warn);
+}
+
 std::string fixed(double value, int decimals) {
     return concat(std::fixed, std::setprecision(decimals), value);
 }

@@ -31,6 +31,7 @@ void print_line(const Parts&... parts) {
 void note(std::string_view text);
 /// The same, after "Warning: ".
 void warn(std::string_view text);
+void warn_of(const std::vector<std::string>& warnings);
 
 /// With a point in every locale.
 std::string fixed(double value, int decimals);

@@ -74,7 +74,7 @@ void warn_of_missing_elements(const std::vector<Link>& line) {
 /// Every device ends with these two keys.
 Json with_state(Json json, const std::string& problem) {
     json["usable"] = problem.empty();
-    json["problem"] = problem.empty() ? Json() : Json(problem);
+    json["problem"] = or_null(problem);
     return json;
 }
 

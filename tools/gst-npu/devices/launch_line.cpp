@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <iomanip>
 #include <tuple>
 
 #include "core/handle.h"
@@ -58,12 +59,7 @@ bool has_only(std::string_view text, std::string_view marks) {
 
 /// gst-launch joins its arguments and parses them again, so a value needs quotes of its own.
 std::string setting(const char* name, const std::string& value) {
-    if (has_only(value, "._/+-"))
-        return concat(name, "=", value);
-    std::string text = concat(name, "=\"");
-    for (const char letter : value)
-        text += concat(letter == '"' || letter == '\\' ? "\\" : "", letter);
-    return text + '"';
+    return concat(name, "=", has_only(value, "._/+-") ? value : concat(std::quoted(value)));
 }
 
 std::string with_size(std::string_view caps, const Size& size) {

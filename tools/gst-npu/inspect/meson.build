@@ -3,6 +3,7 @@ toolbox_sources += files(
   'inspection.cpp',
   'mistakes.cpp',
   'modelinfo_text.cpp',
+  'report.cpp',
   'settings.cpp',
   'xmodel_graph.cpp',
   'xmodel_json.cpp',

@@ -80,10 +80,6 @@ std::vector<float> anchors_of(const Head& head) {
     return anchors;
 }
 
-const char* name_of(ScoreKind kind) {
-    return kind == ScoreKind::Logits ? "logits" : "probabilities";
-}
-
 void add_head(Collector& all, const Description& model, const Head& head) {
     all.add(
         "family",
@@ -100,9 +96,8 @@ void add_head(Collector& all, const Description& model, const Head& head) {
         all.add("anchors", anchors_of(head), all.of(&Hints::anchors, kCustom));
     all.add("scores", name_of(head.scores),
             all.of(&Hints::scores, head.scores_assumed ? kCustom : kInShapes));
-    if (head.coding == BoxCoding::CentreSize || head.coding == BoxCoding::Corners)
-        all.add("coordinates", head.normalized_boxes ? "normalized" : "pixels",
-                all.of(&Hints::normalized_boxes, kCustom));
+    if (const char* coordinates = coordinates_of(head))
+        all.add("coordinates", coordinates, all.of(&Hints::normalized_boxes, kCustom));
 }
 
 std::vector<float> channels_of(const std::array<float, 3>& values) {
@@ -111,6 +106,16 @@ std::vector<float> channels_of(const std::array<float, 3>& values) {
 }
 
 } // namespace
+
+const char* name_of(ScoreKind kind) {
+    return kind == ScoreKind::Logits ? "logits" : "probabilities";
+}
+
+const char* coordinates_of(const Head& head) {
+    if (head.coding != BoxCoding::CentreSize && head.coding != BoxCoding::Corners)
+        return nullptr;
+    return head.normalized_boxes ? "normalized" : "pixels";
+}
 
 std::string decimal(float number) {
     // Adding 0 turns -0 into 0.

@@ -29,6 +29,11 @@ std::vector<Setting> output_settings(const ModelPlan& plan, const Description& m
 /// How a picture becomes the input.
 std::vector<Setting> input_settings(const ModelPlan& plan, const Description& model);
 
+/// The value of the key scores.
+const char* name_of(ScoreKind kind);
+/// The value of the key coordinates, or null unless the model decodes its boxes itself.
+const char* coordinates_of(const Head& head);
+
 /// With as many digits as a float can be relied on for.
 std::string decimal(float number);
 

@@ -222,4 +222,11 @@ Json op_json(const Op& op) {
             {"outputs", output}};
 }
 
+Json ops_json(const Graph& graph) {
+    Json ops = Json::array();
+    for (const Op* op : graph.sorted_ops())
+        ops.push_back(op_json(*op));
+    return ops;
+}
+
 } // namespace npu::cli

@@ -13,5 +13,7 @@ nlohmann::ordered_json subgraphs_json(const xmodel::Graph& graph);
 
 /// What --op prints.
 nlohmann::ordered_json op_json(const xmodel::Op& op);
+/// The same for every operator, each after its inputs.
+nlohmann::ordered_json ops_json(const xmodel::Graph& graph);
 
 } // namespace npu::cli

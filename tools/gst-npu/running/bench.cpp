@@ -164,8 +164,7 @@ private:
     }
 
     void choose_decoder(const Description& model) {
-        for (const std::string& warning : model.warnings)
-            warn(warning);
+        warn_of(model.warnings);
         decoder_ = decoder_for(model);
         if (!decoder_)
             warn("The whole chain is left out. " + model.why_no_head);

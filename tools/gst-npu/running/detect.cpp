@@ -19,8 +19,7 @@ namespace {
 /// npupublish's line, and the file that the frame is of.
 std::string json_line(const Frame& frame, const Results& results) {
     std::string line = to_json(FrameRecord{frame.number, frame.pts_ns, frame.image.size, &results});
-    const std::string file = Json(frame.path).dump(-1, ' ', false, Json::error_handler_t::replace);
-    return line.insert(line.size() - 1, ",\"file\":" + file);
+    return line.insert(line.size() - 1, ",\"file\":" + json_text(frame.path));
 }
 
 void print_results(const Frame& frame, const Results& results) {

@@ -54,8 +54,7 @@ class WholeModel : public DumpSource {
 public:
     explicit WholeModel(const DumpSettings& settings)
         : settings_(settings), recorder_(settings.model, !settings.outputs_only) {
-        for (const std::string& warning : model().warnings)
-            warn(warning);
+        warn_of(model().warnings);
         if (!settings.outputs_only && !recorder_.traces_layers())
             note("This backend gives no inner layers of this model.");
     }

@@ -17,7 +17,7 @@ namespace {
 
 Json json_of(const Layer& layer, const Similarity::Spread& spread) {
     return {{"name", layer.name},
-            {"shape", layer.shape.empty() ? Json() : Json(layer.shape)},
+            {"shape", or_null(layer.shape)},
             {"type", layer.type},
             {"mean", json_number(spread.mean)},
             {"deviation", json_number(spread.deviation)}};

@@ -43,8 +43,7 @@ class ModelSide final : public Side {
 public:
     ModelSide(const std::string& path, const Settings& settings)
         : settings_(settings), recorder_(with_model(settings.model, path), !settings.outputs_only) {
-        for (const std::string& warning : recorder_.stage()->description->warnings)
-            warn(warning);
+        warn_of(recorder_.stage()->description->warnings);
         if (!settings.outputs_only && !recorder_.traces_layers())
             warn(concat("The backend of ", path, " gives no inner layers."));
     }

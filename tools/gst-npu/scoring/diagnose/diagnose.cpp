@@ -62,9 +62,6 @@ Json json_of(const Keys& keys) {
 }
 
 void print_as_json(const Diagnosis& diagnosis, const std::string& model) {
-    const auto text_or_null = [](const std::string& text) {
-        return text.empty() ? Json() : Json(text);
-    };
     const Trial* present = diagnosis.present();
     const Trial* suggested = diagnosis.suggested();
     Json json = {
@@ -72,9 +69,9 @@ void print_as_json(const Diagnosis& diagnosis, const std::string& model) {
         {"model", model},
         {"pictures", diagnosis.pictures},
         {"present", present ? json_of(present->keys()) : Json()},
-        {"problem", text_or_null(present ? present->evidence.problem : diagnosis.why_no_present)},
+        {"problem", or_null(present ? present->evidence.problem : diagnosis.why_no_present)},
         {"suggested", suggested ? json_of(suggested->keys()) : Json()},
-        {"modelinfo", text_or_null(suggested ? modelinfo_lines(*suggested, diagnosis) : "")},
+        {"modelinfo", or_null(suggested ? modelinfo_lines(*suggested, diagnosis) : "")},
         {"unsettled", Json::object()}};
     for (const auto& [key, value] : suggested ? rivals_of(*suggested, diagnosis) : Keys())
         json["unsettled"][key].push_back(value);
@@ -86,7 +83,7 @@ void print_as_json(const Diagnosis& diagnosis, const std::string& model) {
                                   {"objects", evidence.objects},
                                   {"steady", evidence.steady},
                                   {"best_score", json_number(evidence.best_score)},
-                                  {"problem", text_or_null(evidence.problem)}});
+                                  {"problem", or_null(evidence.problem)}});
     }
     print_json(json);
 }
@@ -163,8 +160,7 @@ public:
         settings_.model = operands[0];
         const ModelPlan plan = plan_model(settings_);
         const Diagnosis diagnosis = try_suspects(plan, pictures, threshold_);
-        for (const std::string& warning : diagnosis.trials[0].reading.model->warnings)
-            warn(warning);
+        warn_of(diagnosis.trials[0].reading.model->warnings);
 
         if (json_) {
             print_as_json(diagnosis, plan.file.path);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "inspect/settings.h"
+
 namespace npu::cli {
 
 namespace {
@@ -29,15 +31,11 @@ std::string text_of(const Channels& channels) {
     return texts[0] == texts[1] && texts[1] == texts[2] ? texts[0] : join(texts, ",");
 }
 
-bool has_decoded_boxes(const Head& head) {
-    return head.coding == BoxCoding::CentreSize || head.coding == BoxCoding::Corners;
-}
-
 bool decode_alike(const Head& a, const Head& b) {
     const auto traits = [](const Head& head) {
         const Grid& grid = head.grids.front();
         return std::tuple(head.coding, head.scores, head.class_count, head.grids.size(),
-                          head.normalized_boxes && has_decoded_boxes(head),
+                          head.normalized_boxes && coordinates_of(head) != nullptr,
                           grid.objectness.has_value(), grid.anchor_width, grid.centre_scale);
     };
     return traits(a) == traits(b);
@@ -98,10 +96,9 @@ void add_both_orders(PixelSettings pixels, const Description& model,
 } // namespace
 
 Keys keys_of(const Head& head) {
-    Keys keys{{"family", name_in(kFamilies, head.family)},
-              {"scores", head.scores == ScoreKind::Logits ? "logits" : "probabilities"}};
-    if (has_decoded_boxes(head))
-        keys.emplace_back("coordinates", head.normalized_boxes ? "normalized" : "pixels");
+    Keys keys{{"family", name_in(kFamilies, head.family)}, {"scores", name_of(head.scores)}};
+    if (const char* coordinates = coordinates_of(head))
+        keys.emplace_back("coordinates", coordinates);
     return keys;
 }
 
