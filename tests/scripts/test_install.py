@@ -132,3 +132,17 @@ def test_onnxruntime_is_installed_once_and_never_by_half(without_onnxruntime):
     for _ in range(2):
         assert machine.run("install-onnxruntime").stdout == f"{machine.home / prefix}\n"
     assert len(machine.calls()) == 2
+
+
+def test_pytorch_is_installed_once_and_never_by_half(machine):
+    for tool in ("cmp", "cp", "ln"):
+        (machine.home / "bin" / tool).symlink_to(shutil.which(tool))
+    machine.add(
+        micromamba='echo "$*" >>"$HOME/calls"; mkdir -p "$4/bin"; ln -s "$HOME/bin/python" "$4/bin"',
+        python='[[ ! $OFFLINE ]] && echo "$*"',
+    )
+    export = ["../dinov2/dinov2", "export"]
+    assert "cannot install" in machine.run(*export, OFFLINE="1").stderr
+    for _ in range(2):
+        assert machine.run(*export).stdout.endswith("export_extractor.py\n")
+    assert len(machine.calls()) == 2

@@ -2,9 +2,12 @@
 # What the scripts behind ./run have in common.
 
 scripts=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
+# shellcheck source=../common.sh
+source "$scripts/../common.sh"
+
+program=run
 root=$(readlink -f "$scripts/../..")
 build=$root/build
-cache=${XDG_CACHE_HOME:-$HOME/.cache}/gst-npu
 jobs=${GST_NPU_JOBS:-$(nproc)}
 
 # The distribution's GStreamer bindings exist only for its own Python.
@@ -13,24 +16,6 @@ python=/usr/bin/python3
 
 # With no network, pip would otherwise retry for minutes.
 export PIP_RETRIES=${PIP_RETRIES:-1}
-
-say() {
-    echo "run: $*" >&2
-}
-
-fail() {
-    say "$@"
-    exit 1
-}
-
-# Holds a lock on NAME until the script ends, so that parallel runs install once.
-lock_cache() {
-    if ! mkdir -p "$cache" 2>/dev/null || [[ ! -w $cache ]]; then
-        fail "cannot write to $cache; set XDG_CACHE_HOME to a writable folder"
-    fi
-    exec 9>"$cache/$1.lock"
-    flock 9
-}
 
 # Prints the entries of package lists, without comments.
 read_lists() {
