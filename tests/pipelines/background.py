@@ -12,11 +12,12 @@ from launching import environment, words_of
 PATIENCE_S = 120
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + PATIENCE_S
-    while not condition():
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.02)
+def wait_until(holds, explain=lambda: "waited in vain", patience_s=PATIENCE_S, pause_s=0.02):
+    deadline = time.monotonic() + patience_s
+    while not (answer := holds()):
+        assert time.monotonic() < deadline, explain()
+        time.sleep(pause_s)
+    return answer
 
 
 @contextmanager

@@ -4,21 +4,13 @@ import os
 import signal
 import socket
 import subprocess
-import time
 from contextlib import suppress
 
+from background import wait_until
 from launching import BUILD, environment
+from toolbox import COMMAND
 
-COMMAND = BUILD / "tools/gst-npu/gst-npu"
 STALLING_BACKEND = BUILD / "tests/rigs/libstalling-backend.so"
-
-
-def wait_until(holds, explain=str, patience_s=120, pause_s=0.05):
-    deadline = time.monotonic() + patience_s
-    while not (answer := holds()):
-        assert time.monotonic() < deadline, explain()
-        time.sleep(pause_s)
-    return answer
 
 
 class Service:

@@ -12,7 +12,8 @@ from pathlib import Path
 import pytest
 
 from launching import BUILD, BUNDLED_MODEL, CODES, launch, quoted
-from service import COMMAND, Service
+from service import Service
+from toolbox import COMMAND
 
 CAMERA = "videotestsrc is-live=true ! video/x-raw,width=160,height=120,framerate=10/1"
 CLIP = "videotestsrc num-buffers=3 ! video/x-raw,width=160,height=120"
