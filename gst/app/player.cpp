@@ -245,6 +245,9 @@ void Player::end_sources() {
             push_from(broken.get(), gst_event_new_eos);
         for (const auto& source : sources_of(pipeline()))
             end_source(source.get());
+        // It repeats its picture for ever, and swallows the end of its input.
+        for (const auto& repeater : elements_in(pipeline(), "imagefreeze"))
+            push_from(repeater.get(), gst_event_new_eos);
     });
 }
 

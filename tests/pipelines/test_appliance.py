@@ -238,6 +238,14 @@ def test_keeps_passwords_out_of_its_log(service, refusing_port, uri):
     assert PASSWORD not in service.log() + str(service.notices())
 
 
+def test_stops_a_picture_that_repeats_for_ever(service, tmp_path):
+    source = f"filesrc location={quoted(CODES / 'wide.jpg')} ! jpegdec ! imagefreeze"
+    service.start(config(source, "jpegenc ! qtmux ! filesink location=out.mov"))
+    service.wait_for_results()
+    service.stop()
+    assert frames_in(tmp_path / "out.mov") > 0
+
+
 def test_reloads_and_keeps_running_after_a_wrong_config(notifying, tmp_path):
     def publishing(name):
         return config(sink=f"npupublish location={name} ! fakesink")
