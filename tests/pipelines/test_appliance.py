@@ -238,6 +238,14 @@ def test_keeps_passwords_out_of_its_log(service, refusing_port, uri):
     assert PASSWORD not in service.log() + str(service.notices())
 
 
+def test_keeps_passwords_out_of_the_warnings_of_libraries(service):
+    more = f"[caption]\ntext = http://camera/?user=admin&password={PASSWORD};"
+    service.start(config(f"{CLIP} ! textoverlay name=caption", more=more), G_DEBUG="")
+    assert service.exit_status() == 0
+    assert re.search(r"Pango-WARNING .*password=\*\*\*", service.log())
+    assert PASSWORD not in service.log()
+
+
 def test_stops_a_picture_that_repeats_for_ever(service, tmp_path):
     source = f"filesrc location={quoted(CODES / 'wide.jpg')} ! jpegdec ! imagefreeze"
     service.start(config(source, "jpegenc ! qtmux ! filesink location=out.mov"))

@@ -1,6 +1,7 @@
 #include "appliance/log.h"
 
 #include <cstdio>
+#include <vector>
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -36,6 +37,22 @@ void log_debug(GstDebugCategory* category, GstDebugLevel level, const char*, con
                    function, " <", name ? name : "", "> ", text));
 }
 
+/// GLib's own writer still decides what is shown, where, and what is fatal.
+GLogWriterOutput write_redacted(GLogLevelFlags level, const GLogField* given, gsize count,
+                                gpointer) {
+    std::vector<GLogField> fields(given, given + count);
+    std::string message;
+    for (GLogField& field : fields) {
+        if (!g_str_equal(field.key, "MESSAGE"))
+            continue;
+        const auto* text = static_cast<const char*>(field.value);
+        message = redacted(field.length < 0 ? text : std::string_view(text, field.length));
+        field = {field.key, message.c_str(), -1};
+        break;
+    }
+    return g_log_writer_default(level, fields.data(), fields.size(), nullptr);
+}
+
 } // namespace
 
 std::string redacted(std::string_view text) {
@@ -56,7 +73,8 @@ void log(Priority priority, std::string_view text) {
     std::fputs((prefix + redacted(text) + '\n').c_str(), stderr);
 }
 
-void take_over_debug_log() {
+void redact_library_logs() {
+    g_log_set_writer_func(write_redacted, nullptr, nullptr);
     if (g_getenv("GST_DEBUG_FILE"))
         return;
     gst_debug_remove_log_function(gst_debug_log_default);

@@ -14,7 +14,7 @@ std::string redacted(std::string_view text);
 /// A redacted line on standard error, with its priority if that is the journal.
 void log(Priority priority, std::string_view text);
 
-/// Sends GST_DEBUG's output this way too, unless it goes to a file.
-void take_over_debug_log();
+/// Redacts GLib's warnings too, and GST_DEBUG's output unless that goes to a file.
+void redact_library_logs();
 
 } // namespace npu::appliance

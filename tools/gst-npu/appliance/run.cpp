@@ -44,7 +44,7 @@ public:
             if (!only_checks_)
                 catch_signals();
             app::init_gstreamer();
-            take_over_debug_log();
+            redact_library_logs();
             if (only_checks_) {
                 const LoadedConfig loaded(operands[0]);
                 cli::print_line("The config is sound, and its models load.");
