@@ -110,6 +110,19 @@ def test_a_cut_off_photo_gets_a_warning(tmp_path):
     assert "half.jpg is cut off" in warnings and "whole.jpg" not in warnings
 
 
+@pytest.mark.parametrize(
+    ("name", "muxer"),
+    [("a.webm", "vp8enc ! webmmux"), ("a.avi", "jpegenc ! avimux")],
+)
+def test_a_cut_off_video_gets_a_warning(tmp_path, name, muxer):
+    video = tmp_path / name
+    source = "videotestsrc num-buffers=8 pattern=snow ! video/x-raw,format=I420,width=64,height=48"
+    launch(f"{source} ! {muxer} ! filesink location={video}").succeeded()
+    assert "cut off" not in gst_npu("detect", BUNDLED_MODEL, video).succeeded().stderr
+    video.write_bytes(video.read_bytes()[: video.stat().st_size * 2 // 3])
+    assert "may be cut off" in gst_npu("detect", BUNDLED_MODEL, video).succeeded().stderr
+
+
 def jpeg_of(width, height, channels):
     at = JPEG.index(b"\xff\xc0") + 5
     return JPEG[:at] + struct.pack(">HHB", height, width, channels) + JPEG[at + 5 :]

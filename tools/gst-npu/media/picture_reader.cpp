@@ -22,6 +22,8 @@ constexpr std::string_view kVideoExtensions[] = {".mp4", ".m4v",  ".mov",  ".mkv
                                                  ".ogv", ".h264", ".h265", ".y4m"};
 
 constexpr size_t kLargestPictureFile = 256 << 20;
+/// The sound of a whole file often outlasts its video a little.
+constexpr GstClockTime kLongestSoundTail = GST_SECOND / 2;
 
 /// What videoflip must do for each of EXIF's orientations, from 2 on.
 constexpr const char* kTurns[] = {"horiz", "180", "vert", "ul-lr", "90r", "ur-ll", "90l"};
@@ -183,14 +185,16 @@ public:
                 refuse(count_ > 0 ? concat(path_, " after frame ", count_ - 1) : path_,
                        failure.value_or(concat("It holds no picture of up to ", longest_side(),
                                                " pixels a side.")));
+            warn_if_cut_off();
             return std::nullopt;
         }
         Frame frame;
         frame.path = path_;
         frame.number = count_++;
-        if (const GstClockTime pts = GST_BUFFER_PTS(gst_sample_get_buffer(sample.get()));
-            is_video(sample.get()))
-            frame.pts_ns = position_ = GST_CLOCK_TIME_IS_VALID(pts) ? pts : position_;
+        if (is_video(sample.get())) {
+            follow_time(gst_sample_get_buffer(sample.get()));
+            frame.pts_ns = position_;
+        }
         adopt(frame, std::move(sample), GST_MAP_READ);
         return frame;
     }
@@ -207,10 +211,28 @@ private:
                 gst::video_info_of(gst_sample_get_caps(sample)).fps_n > 0);
     }
 
+    void follow_time(const GstBuffer* buffer) {
+        if (!GST_BUFFER_PTS_IS_VALID(buffer))
+            return;
+        const GstClockTime step = buffer->pts - std::min(position_, buffer->pts);
+        position_ = buffer->pts;
+        end_ = position_ + (GST_BUFFER_DURATION_IS_VALID(buffer) ? buffer->duration : step);
+    }
+
+    /// Demuxers take the end of the file for that of the video, whatever its header promised.
+    void warn_if_cut_off() const {
+        const auto duration = end_ > 0 ? pipeline_.duration() : std::nullopt;
+        const auto seconds = [](GstClockTime time) { return fixed(1.0 * time / GST_SECOND, 2); };
+        if (duration && end_ + std::min(*duration / 10, kLongestSoundTail) < *duration)
+            warn(concat("The video in ", path_, " ends after ", seconds(end_), " of its ",
+                        seconds(*duration), " seconds, so the file may be cut off."));
+    }
+
     std::string path_;
     MediaPipeline pipeline_;
     uint64_t count_ = 0;
-    GstClockTime position_ = 0;
+    GstClockTime position_ = 0; ///< Where the last frame begins.
+    GstClockTime end_ = 0;
 };
 
 PictureReader::PictureReader(const std::vector<std::string>& inputs, Orientation orientation)
