@@ -153,6 +153,25 @@ def test_no_file_is_replaced_by_surprise(tmp_path):
     gst_npu(*line, tmp_path / "out", "--force").succeeded()
 
 
+@pytest.mark.parametrize("name", ["m.onnx", "m.onnx.modelinfo", "m.onnx_data", "given.txt"])
+def test_force_replaces_no_file_of_the_model(tmp_path, name):
+    model, labels = tmp_path / "m.onnx", tmp_path / "given.txt"
+    shutil.copy(BUNDLED_MODEL, model)
+    (tmp_path / "m.onnx.modelinfo").write_text("[modelinfo]\nfamily=yolov8\n")
+    for other in ("m.onnx_data", "given.txt"):
+        (tmp_path / other).write_text("QR code\nbarcode\nArUco marker\n")
+    target = tmp_path / name
+    before = target.read_bytes()
+    (tmp_path / "results.jsonl").symlink_to(target)
+
+    for line in (
+        ["compare", BUNDLED_MODEL, model, PICTURES[0], "--html", target],
+        ["detect", model, PICTURES[0], "--output", tmp_path],
+    ):
+        assert "one of the inputs" in refusal(*line, "--labels", labels, "--force", status=73)
+    assert target.read_bytes() == before
+
+
 @pytest.mark.parametrize("contents", [b"", b"text\n" * 99, PICTURES[0].read_bytes()[:200]], ids=len)
 def test_a_damaged_picture_is_named_and_passed_over(tmp_path, contents):
     (tmp_path / "a.jpg").write_bytes(contents)

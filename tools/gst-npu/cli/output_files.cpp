@@ -1,16 +1,38 @@
 #include "cli/output_files.h"
 
+#include <algorithm>
+
 #include <sys/stat.h>
 
+#include "cli/folders.h"
 #include "core/error.h"
 #include "core/file.h"
+#include "dump/dump.h"
 
 namespace npu::cli {
+
+namespace {
+
+/// A model's other parts need not have its name, and no command has an output of these kinds.
+constexpr std::string_view kModelParts[] = {".modelinfo",  ".cfg",  ".weights",  ".prototxt",
+                                            ".caffemodel", ".data", ".onnx_data"};
+
+} // namespace
 
 void OutputGuard::protect(const std::vector<std::string>& inputs) {
     for (const std::string& input : inputs) {
         if (struct stat status{}; stat(input.c_str(), &status) == 0)
             inputs_.emplace(status.st_dev, status.st_ino);
+    }
+}
+
+void OutputGuard::protect_model(const std::string& path) {
+    const bool is_whole_folder = is_folder(path) || is_dump(path);
+    protect({path});
+    for (const std::string& file : files_in(is_folder(path) ? path : folder_of(path))) {
+        if (is_whole_folder ||
+            std::count(std::begin(kModelParts), std::end(kModelParts), extension_of(file)) > 0)
+            protect({file});
     }
 }
 

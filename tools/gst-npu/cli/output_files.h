@@ -17,6 +17,8 @@ public:
 
     /// An input is known under any of its names.
     void protect(const std::vector<std::string>& inputs);
+    /// A model or a dump, with the files beside it that may belong to it.
+    void protect_model(const std::string& path);
     /// Throws unless the file is new, or may be replaced.
     void check(const std::string& path) const;
 

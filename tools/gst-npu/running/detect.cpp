@@ -60,7 +60,7 @@ public:
         PictureReader reader({operands.begin() + 1, operands.end()});
         DirectRunner runner(open_model(operands[0], model_));
         if (!folder_.empty())
-            open_outputs(reader.files());
+            open_outputs(operands[0], reader.files());
 
         AnyDecoder decoder;
         ProgressBar progress("Detecting");
@@ -88,12 +88,14 @@ public:
     }
 
 private:
-    void open_outputs(const std::vector<std::string>& inputs) {
+    void open_outputs(const std::string& model, const std::vector<std::string>& inputs) {
         if (g_mkdir_with_parents(folder_.c_str(), 0777) != 0)
             throw Error(Error::Kind::Write, "Cannot create the folder ", folder_, ": ",
                         g_strerror(errno), ".");
         OutputGuard guard(force_);
         guard.protect(inputs);
+        guard.protect({model_.labels});
+        guard.protect_model(model);
         annotated_.emplace(folder_, inputs, guard);
         const std::string lines = folder_ + "/results.jsonl";
         guard.check(lines);

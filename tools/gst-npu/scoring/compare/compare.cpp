@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "cli/command.h"
-#include "cli/folders.h"
 #include "cli/json.h"
 #include "cli/model_options.h"
 #include "cli/output_files.h"
@@ -118,7 +117,7 @@ public:
         if (models < 2 && reader.files().size() > 1)
             throw UsageError("A dump is of one picture, so give only that one as INPUT.");
         if (!html_path_.empty())
-            check_report(operands, reader.files());
+            check_report(reader.files());
         const LayerGraph graph = read_graph();
         open_sides(graph);
 
@@ -145,14 +144,13 @@ public:
     }
 
 private:
-    void check_report(const Operands& operands, const std::vector<std::string>& pictures) const {
+    void check_report(const std::vector<std::string>& pictures) const {
         OutputGuard guard(force_);
-        guard.protect(operands);
         guard.protect(pictures);
         guard.protect({graph_path_, settings_.model.labels});
         for (const std::string& side : {findings_.a, findings_.b}) {
-            if (is_folder(side))
-                guard.protect(files_in(side));
+            guard.protect_model(side);
+            guard.protect({graph_file_of(side)});
         }
         guard.check(html_path_);
     }
