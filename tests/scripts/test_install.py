@@ -138,7 +138,7 @@ def test_pytorch_is_installed_once_and_never_by_half(machine):
     for tool in ("cmp", "cp", "ln"):
         (machine.home / "bin" / tool).symlink_to(shutil.which(tool))
     machine.add(
-        micromamba='echo "$*" >>"$HOME/calls"; mkdir -p "$4/bin"; ln -s "$HOME/bin/python" "$4/bin"',
+        micromamba='echo "$*" >>"$HOME/calls"; mkdir -p "$4/bin"; ln -s ~/bin/python "$4/bin"',
         python='[[ ! $OFFLINE ]] && echo "$*"',
     )
     export = ["../dinov2/dinov2", "export"]

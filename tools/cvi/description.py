@@ -47,8 +47,8 @@ class Description:
 
 def describe(onnx: Path, metadata: Mapping[str, str], flags: Mapping[str, str]) -> Description:
     description = _from_ultralytics(metadata)
-    if modelinfo.path_for(onnx).exists():
-        description.overlay(_from_file(modelinfo.path_for(onnx)))
+    if path := modelinfo.find(onnx):
+        description.overlay(_from_file(path))
     model = {key: flags[key] for key in MODEL_KEYS if key in flags}
     keys = {key: flags[key] for key in INPUT_KEYS if key in flags}
     description.overlay(Description(_with_names(model, Path()), keys))
@@ -115,10 +115,11 @@ def _normalisation(
 
 def _numbers(key: str, text: str) -> tuple[float, ...]:
     try:
-        numbers = tuple(float(item) for item in text.split(","))
+        items = [item.partition("/") for item in re.findall(r"[^][,;\s]+", text)]
+        numbers = tuple(float(top) / float(bottom if bar else 1) for top, bar, bottom in items)
         if all(map(math.isfinite, numbers)):
             return numbers
-    except ValueError:
+    except (ValueError, ZeroDivisionError):
         pass
     raise ConversionError(f"{key} is '{text}', not numbers separated by commas")
 
@@ -131,16 +132,20 @@ def _check_choice(keys: Mapping[str, str], key: str, choices: tuple[str, ...]) -
 def _with_names(model: dict[str, str], folder: Path) -> dict[str, str]:
     """Inlines a labels file, so that the result needs no third file."""
     if "labels" in model:
-        lines = modelinfo.read_text(folder / model.pop("labels")).rstrip().splitlines()
-        model["names"] = modelinfo.join_list(line.strip() for line in lines)
+        lines = modelinfo.read_text(folder / model.pop("labels")).splitlines()
+        model["names"] = modelinfo.join_list(filter(None, map(str.strip, lines)))
     return model
 
 
 def _from_file(path: Path) -> Description:
     sections = modelinfo.read(path)
-    inputs = [keys for keys in sections.values() if keys.get("dir") == "input"]
+    inputs = [
+        keys
+        for name, keys in sections.items()
+        if name != "modelinfo" and keys.get("dir") != "output" and keys.keys() & INPUT_KEYS
+    ]
     if len(inputs) > 1:
-        raise ConversionError(f"{path} has several sections with dir=input")
+        raise ConversionError(f"{path} describes the input in several sections; keep one")
     return Description(
         _with_names(sections.get("modelinfo", {}), path.parent),
         {key: value for keys in inputs for key, value in keys.items() if key in INPUT_KEYS},

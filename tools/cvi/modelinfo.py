@@ -9,12 +9,17 @@ from errors import ConversionError
 # Values keep their escapes, so that keys which the converter does not know pass through.
 Sections = dict[str, dict[str, str]]
 
+_CHOICES = ("family", "scores", "task", "dir", "role", "color-order", "resize")
 _ESCAPES = {"\\": "\\\\", ";": "\\;", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
 _UNESCAPES = {"s": " ", "n": "\n", "r": "\r", "t": "\t"}
 
 
 def path_for(model: Path) -> Path:
     return model.with_name(model.name + ".modelinfo")
+
+
+def find(model: Path) -> Path | None:
+    return next(filter(Path.exists, [path_for(model), model.with_suffix(".modelinfo")]), None)
 
 
 def read_text(path: Path) -> str:
@@ -32,13 +37,20 @@ def read(path: Path) -> Sections:
         if not line or line.startswith("#"):
             continue
         if line.startswith("[") and line.endswith("]"):
-            section = sections.setdefault(line[1:-1], {})
+            name = line[1:-1]
+            section = sections.setdefault("modelinfo" if name.lower() == "modelinfo" else name, {})
         elif section is not None and "=" in line:
             key, _, value = line.partition("=")
-            section[key.strip()] = value.strip()
+            key = _plain(key)
+            value = re.sub(r'^"([^"]*)"$', r"\1", value.strip())
+            section[key] = _plain(value) if key in _CHOICES else value
         else:
             raise ConversionError(f"{path}, line {number}: expected [section] or key=value")
     return sections
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[_ ]", "-", name.strip().lower())
 
 
 def render(sections: Sections) -> str:

@@ -1,0 +1,57 @@
+"""tools/cvi/convert must read a model's side files as the elements do."""
+
+import importlib
+import sys
+from pathlib import Path
+from types import ModuleType
+
+import pytest
+
+CLEAN = """[modelinfo]
+family=yolov8
+names=cat;traffic light
+[images]
+dir=input
+color-order=bgr
+mean=0
+scale=0.5
+"""
+
+
+@pytest.fixture
+def read(monkeypatch, tmp_path):
+    monkeypatch.syspath_prepend(Path(__file__).resolve().parents[2] / "tools/cvi")
+    monkeypatch.setitem(sys.modules, "cv2", ModuleType("cv2"))  # Only pictures need it.
+    module = importlib.import_module("description")
+
+    def read(text, name="net.onnx.modelinfo"):
+        (tmp_path / name).write_bytes(text.encode())
+        found = module.describe(tmp_path / "net.onnx", {}, {})
+        (tmp_path / name).unlink()
+        module.assume_defaults(found, 3)
+        return found.model, module.preprocessing_of(found, 3)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("dir=input\n", ""),
+        ("[modelinfo]\nfamily=yolov8", "\ufeff[ModelInfo]\r\nFamily = YOLOv8"),
+        ("color-order=bgr", 'Color_Order="BGR"'),
+        ("scale=0.5", "scale=1/2"),
+        ("mean=0", "mean=[0; 0 0]"),
+    ],
+)
+def test_a_description_may_be_typed_in_any_way(read, old, new):
+    assert read(CLEAN.replace(old, new)) == read(CLEAN)
+
+
+def test_a_description_may_have_the_short_name(read):
+    assert read(CLEAN, "net.modelinfo")[1].color_order == "bgr"
+
+
+def test_empty_lines_are_no_labels(read, tmp_path):
+    (tmp_path / "labels.txt").write_bytes(b"\r\ncat\r\n\r\ntraffic light \r\n")
+    assert read(CLEAN.replace("names=cat;traffic light", "labels=labels.txt")) == read(CLEAN)
