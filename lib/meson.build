@@ -27,6 +27,14 @@ npu_sources = []
 npu_private_deps = [hwy_dep]
 npu_args = []
 
+# Parts of the library that it opens on first use. They need only its headers.
+npu_modules = []
+npu_module_options = {
+  'gnu_symbol_visibility': 'hidden',
+  'include_directories': include_directories('.'),
+  'install': true,
+}
+
 subdir('core')
 subdir('model')
 subdir('preprocess')
@@ -40,6 +48,7 @@ subdir('vision')
 npu_lib = shared_library('npu', npu_sources,
   cpp_args: npu_args,
   dependencies: [glib_dep, dependency('threads'), npu_private_deps],
+  link_depends: npu_modules,
   install: true,
   install_dir: private_libdir)
 

@@ -16,5 +16,11 @@ npu_sources += files(
   'tab_layout.cpp',
   'tabs.cpp',
   'tint.cpp',
-  pango_dep.found() ? 'typesetter_pango.cpp' : 'typesetter_none.cpp')
-npu_private_deps += pango_dep
+  'typesetter.cpp')
+
+if pango_dep.found()
+  npu_modules += shared_module('pango-typesetter', 'typesetter_pango.cpp',
+    dependencies: pango_dep,
+    install_dir: private_libdir / 'draw',
+    kwargs: npu_module_options)
+endif

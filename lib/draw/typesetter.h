@@ -15,6 +15,7 @@ struct TextStyle {
 };
 
 /// Renders single lines of plain text. It is slow, so callers keep what it returns.
+/// It is a loadable module, so that only a pipeline that draws text pays for Pango's memory.
 class Typesetter {
 public:
     virtual ~Typesetter() = default;
@@ -29,3 +30,7 @@ public:
 };
 
 } // namespace npu::draw
+
+/// The one symbol that the module exports. The caller owns the result. Throws if there is no font.
+extern "C" __attribute__((visibility("default"))) npu::draw::Typesetter*
+npu_new_typesetter(const std::string& family);

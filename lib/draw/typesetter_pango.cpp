@@ -5,6 +5,7 @@
 
 #include <pango/pangocairo.h>
 
+#include "core/error.h"
 #include "core/handle.h"
 
 namespace npu::draw {
@@ -104,18 +105,13 @@ private:
 
 } // namespace
 
-bool Typesetter::available() {
-    return true;
-}
-
-std::unique_ptr<Typesetter> Typesetter::create(const std::string& family) {
-    auto typesetter = std::make_unique<PangoTypesetter>(family);
-    if (typesetter->has_font())
-        return typesetter;
-
-    // Small root file systems often have none, and Pango would draw garbage.
-    g_message("No font is installed, so labels are not drawn. Install one, such as DejaVu Sans.");
-    return nullptr;
-}
-
 } // namespace npu::draw
+
+npu::draw::Typesetter* npu_new_typesetter(const std::string& family) {
+    auto typesetter = std::make_unique<npu::draw::PangoTypesetter>(family);
+    // Small root file systems often have none, and Pango would draw garbage.
+    if (!typesetter->has_font())
+        throw npu::Error(npu::Error::Kind::NotFound,
+                         "No font is installed. Install one, such as DejaVu Sans.");
+    return typesetter.release();
+}

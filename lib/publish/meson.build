@@ -6,6 +6,13 @@ npu_sources += files(
   'json_line.cpp',
   'line_file.cpp',
   'mqtt_publisher.cpp',
-  mosquitto_dep.found() ? 'mqtt_session_mosquitto.cpp' : 'mqtt_session_none.cpp',
+  'mqtt_session.cpp',
   'outbox.cpp')
-npu_private_deps += [json_dep, mosquitto_dep]
+npu_private_deps += json_dep
+
+if mosquitto_dep.found()
+  npu_modules += shared_module('mosquitto-session', 'mqtt_session_mosquitto.cpp',
+    dependencies: [glib_dep, mosquitto_dep],
+    install_dir: private_libdir / 'publish',
+    kwargs: npu_module_options)
+endif

@@ -8,6 +8,7 @@
 namespace npu {
 
 /// One connection to a broker, for one thread. Once a call has thrown, it is of no more use.
+/// It is a loadable module, so that only a pipeline with a broker pays for OpenSSL's memory.
 class MqttSession {
 public:
     struct Message {
@@ -33,3 +34,8 @@ public:
 };
 
 } // namespace npu
+
+/// The one symbol that the module exports. The caller owns the result.
+extern "C" __attribute__((visibility("default"))) npu::MqttSession*
+npu_connect_mqtt(const npu::Broker& broker, const std::string& client_id,
+                 const npu::MqttSession::Message& will);

@@ -112,13 +112,11 @@ private:
 
 } // namespace
 
-void MqttSession::expect_support() {}
-
-std::unique_ptr<MqttSession>
-MqttSession::connect(const Broker& broker, const std::string& client_id, const Message& will) {
-    auto session = std::make_unique<MosquittoSession>(client_id);
-    session->log_in(broker, will);
-    return session;
-}
-
 } // namespace npu
+
+npu::MqttSession* npu_connect_mqtt(const npu::Broker& broker, const std::string& client_id,
+                                   const npu::MqttSession::Message& will) {
+    auto session = std::make_unique<npu::MosquittoSession>(client_id);
+    session->log_in(broker, will);
+    return session.release();
+}

@@ -43,7 +43,7 @@ def interrupt(process):
 @pytest.fixture
 def port():
     """A socket of the loopback interface that refuses connections, until it is told to listen."""
-    if not MOSQUITTO or b"libmosquitto.so" not in (BUILD / "lib/libnpu.so").read_bytes():
+    if not MOSQUITTO or not (BUILD / "lib/publish/libmosquitto-session.so").exists():
         pytest.skip("needs mosquitto, and a build with MQTT")
     with socket.socket() as reserved:
         # This lets mosquitto listen on the port, and keeps it ours while mosquitto is away.

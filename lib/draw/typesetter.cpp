@@ -1,0 +1,36 @@
+#include "draw/typesetter.h"
+
+#include <glib.h>
+
+#include "core/error.h"
+#include "core/shared_library.h"
+
+namespace npu::draw {
+
+namespace {
+
+std::string pango_module() {
+    return module_path("draw/libpango-typesetter.so");
+}
+
+} // namespace
+
+bool Typesetter::available() {
+    static const bool is_built = g_file_test(pango_module().c_str(), G_FILE_TEST_EXISTS);
+    return is_built;
+}
+
+std::unique_ptr<Typesetter> Typesetter::create(const std::string& family) {
+    if (!available())
+        return nullptr;
+    try {
+        const SharedLibrary module(pango_module(), "Install Pango.");
+        return std::unique_ptr<Typesetter>(
+            module.function<decltype(npu_new_typesetter)>("npu_new_typesetter")(family));
+    } catch (const Error& error) {
+        g_message("Labels are not drawn. %s", error.what());
+        return nullptr;
+    }
+}
+
+} // namespace npu::draw
