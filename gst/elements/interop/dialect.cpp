@@ -34,8 +34,12 @@ Box box_at(float x, float y, float width, float height) {
     return {x, y, x + width, y + height};
 }
 
+std::string label_of(const char* text) {
+    return GlibString(g_utf8_make_valid(text, -1)).get();
+}
+
 std::string label_of(GQuark quark) {
-    return quark ? GlibString(g_utf8_make_valid(g_quark_to_string(quark), -1)).get() : "";
+    return quark ? label_of(g_quark_to_string(quark)) : "";
 }
 
 std::vector<Object> nest(std::map<int64_t, ListedObject> by_id) {

@@ -40,6 +40,7 @@ std::vector<std::unique_ptr<Dialect>> make_dialects(std::optional<Dialect::Kind>
 /// The nearest whole pixels, and at least one.
 Rect whole_pixels(const Box& box);
 Box box_at(float x, float y, float width, float height);
+std::string label_of(const char* text);
 std::string label_of(GQuark quark);
 
 /// An object as a flat list gives it.

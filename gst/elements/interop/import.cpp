@@ -2,6 +2,7 @@
 //
 //   ... ! onnxinference ! yolov8tensordec ! npuimport ! nputrack ! npuoverlay ! ...
 
+#include "core/stages.h"
 #include "elements/interop/dialect.h"
 #include "elements/interop/merge.h"
 #include "meta/meta.h"
@@ -17,6 +18,18 @@ struct ImportSettings {
     std::optional<Dialect::Kind> meta;
     std::string labels;
 };
+
+/// Stands for the other plugins' models and trackers. It counts as tracked because no frame, least
+/// of all an empty one, can show that they have no tracker. It signs no object, so nputrack still
+/// follows them.
+void add_report(Results& results) {
+    Results ours;
+    StageReport& report = ours.stages.emplace_back(StageReport{"import"});
+    report.inferred = results.inferred();
+    report.tracked = true;
+    name_apart(ours, results.stages);
+    results.stages.push_back(std::move(report));
+}
 
 class Import : public Filter {
 public:
@@ -44,6 +57,7 @@ private:
                 merger_.merge(*results, std::move(*foreign));
             }
         }
+        add_report(*results);
         attach<Results>(frame.get(), std::move(results), visible);
         return frame;
     }

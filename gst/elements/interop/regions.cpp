@@ -73,7 +73,7 @@ Object object_of(const Region& region) {
             if (gst_structure_get_int(parameter, "id", &track) && track >= 0)
                 object.track_id = track;
         } else if (const char* label = gst_structure_get_string(parameter, "label")) {
-            object.classes.push_back({kNoClassId, label_of(g_quark_from_string(label)), 1});
+            object.classes.push_back({kNoClassId, label_of(label), 1});
             read_parameter(parameter, object.classes.back());
         }
     }

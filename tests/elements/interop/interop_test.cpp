@@ -131,6 +131,53 @@ TEST(Import, SurvivesRegionsThatAreEachOthersParents) {
     EXPECT_EQ(objects[0].objects.size(), 1U);
 }
 
+MiniRef<GstBuffer> with_tracked_region(const char* label, const Rect& rect) {
+    auto buffer = kScene.paint();
+    gst_video_region_of_interest_meta_add_param(
+        add_region(buffer.get(), label, rect),
+        gst_structure_new("object_id", "id", G_TYPE_INT, 7, nullptr));
+    return buffer;
+}
+
+TEST(Import, ZonesCountForeignTracksAfterOurDetectorAndAnEmptyFrame) {
+    const ScratchFile zones("[gate]\nline=160,0; 160,240\nclasses=van\n");
+    const ScriptedModel model;
+    Pipeline pipeline(model.detect() + "! npuimport ! npuzones location=" + zones.path());
+    pipeline.push(kScene);
+    for (const int x : {100, 200})
+        pipeline.push(kScene, with_tracked_region("van", {x, 190, 20, 20}));
+    ASSERT_TRUE(pipeline.finish());
+    const auto results = gst::results_in(pipeline.frames().at(2).buffer.get(), kWhole);
+    ASSERT_EQ(results->events.size(), 1U);
+    EXPECT_EQ(results->events[0].kind, Event::Kind::Cross);
+}
+
+TEST(Import, ObjectsCountAsInferredAndTrackedForALiveSecondModel) {
+    const ScriptedModel model;
+    Pipeline pipeline("npuimport ! npupreprocess regions=objects ! npuinfer live=true" +
+                      model.properties() + "! npuyolodecode");
+    const Frame frame = pipeline.run(kScene, with_tracked_region("van", kScene.object));
+    EXPECT_TRUE(gst::results_in(frame.buffer.get(), kWhole)->inferred());
+}
+
+TEST(Import, OurTrackerStillFollowsTheObjects) {
+    auto buffer = kScene.paint();
+    add_region(buffer.get(), "face", kScene.object);
+    Pipeline pipeline("npuimport ! nputrack min-hits=1");
+    EXPECT_TRUE(pipeline.run(kScene, std::move(buffer)).objects().at(0).track_id);
+}
+
+// Quarks are never freed, and a reader of number plates has no end of labels.
+TEST(Import, KeepsNoClassLabelForEver) {
+    auto buffer = kScene.paint();
+    gst_video_region_of_interest_meta_add_param(
+        add_region(buffer.get(), "plate", kScene.object),
+        gst_structure_new("text", "label", G_TYPE_STRING, "AB 1234", nullptr));
+    const auto objects = Pipeline("npuimport").run(kScene, std::move(buffer)).objects();
+    EXPECT_EQ(objects.at(0).classes.at(0).label, "AB 1234");
+    EXPECT_EQ(g_quark_try_string("AB 1234"), 0U);
+}
+
 class EachKind : public testing::TestWithParam<std::string> {
 protected:
     static std::string there_and_back() {
