@@ -1,7 +1,5 @@
 // The media stack of the Hi3516CV500 family, the Hi3519AV100 and the Hi3559AV100.
 
-#include <cstring>
-
 #include "backends/nnie/libraries.h"
 #include "camera/media_stack.h"
 #include "core/error.h"
@@ -40,8 +38,7 @@ constexpr uint32_t kYvu420 = 26;
 constexpr uint32_t kYuv420 = 29;
 
 FrameLayout describe(const FrameRecord& record) {
-    Frame frame;
-    std::memcpy(&frame, record.bytes, sizeof frame);
+    const auto frame = record.as<Frame>();
     const auto expect = [](bool holds, const char* fault, const char* setting) {
         if (!holds)
             throw Error(Error::Kind::Settings, "The VPSS channel's frames ", fault,
@@ -55,13 +52,8 @@ FrameLayout describe(const FrameRecord& record) {
 
     Colorimetry colorimetry = frame.gamut == 0 ? kBt601 : kBt709;
     colorimetry.full_range = true; // The ISP's default; a frame does not say.
-    return {frame.pixel_format == kYvu420 ? PixelFormat::NV21 : PixelFormat::NV12,
-            colorimetry,
-            {static_cast<int>(frame.width), static_cast<int>(frame.height)},
-            frame.margins,
-            frame.addresses,
-            frame.strides,
-            std::chrono::microseconds(frame.microseconds)};
+    return layout_of(frame, frame.pixel_format == kYvu420 ? PixelFormat::NV21 : PixelFormat::NV12,
+                     colorimetry);
 }
 
 } // namespace

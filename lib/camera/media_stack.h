@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstring>
 
 #include "core/image.h"
 #include "core/shared_library.h"
@@ -10,6 +11,13 @@ namespace npu::camera {
 /// A vendor's VIDEO_FRAME_INFO_S, with room for a later SDK to add to it.
 struct alignas(8) FrameRecord {
     std::byte bytes[512]{};
+
+    template <typename Frame>
+    Frame as() const {
+        Frame frame;
+        std::memcpy(&frame, bytes, sizeof frame);
+        return frame;
+    }
 };
 
 /// Stored pixels that are not part of the picture.
@@ -30,6 +38,18 @@ struct FrameLayout {
     std::array<uint32_t, 3> strides;
     std::chrono::microseconds taken_at; ///< On the media system's clock.
 };
+
+/// The vendors' frames have these fields in common, at different places.
+template <typename Frame>
+FrameLayout layout_of(const Frame& frame, PixelFormat format, const Colorimetry& colorimetry) {
+    return {format,
+            colorimetry,
+            {static_cast<int>(frame.width), static_cast<int>(frame.height)},
+            frame.margins,
+            frame.addresses,
+            frame.strides,
+            std::chrono::microseconds(frame.microseconds)};
+}
 
 /// A vendor's camera functions, which both vendors declare alike. None of them starts or stops the
 /// media system: that belongs to the program that runs the sensor.

@@ -1,7 +1,5 @@
 // The media stack of the CV180x, CV181x and SG200x.
 
-#include <cstring>
-
 #include "camera/media_stack.h"
 #include "core/error.h"
 
@@ -43,16 +41,9 @@ PixelFormat format_of(uint32_t number) {
 }
 
 FrameLayout describe(const FrameRecord& record) {
-    Frame frame;
-    std::memcpy(&frame, record.bytes, sizeof frame);
+    const auto frame = record.as<Frame>();
     // The driver names no gamut, and always converts with this matrix.
-    return {format_of(frame.pixel_format),
-            kBt601,
-            {static_cast<int>(frame.width), static_cast<int>(frame.height)},
-            frame.margins,
-            frame.addresses,
-            frame.strides,
-            std::chrono::microseconds(frame.microseconds)};
+    return layout_of(frame, format_of(frame.pixel_format), kBt601);
 }
 
 SharedLibrary open_library(const char* name) {

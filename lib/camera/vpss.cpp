@@ -1,6 +1,7 @@
 #include "camera/vpss.h"
 
 #include <algorithm>
+#include <thread>
 
 #include "core/error.h"
 
@@ -11,8 +12,10 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto kSlice = 100ms;
+/// A driver may refuse without waiting, as Sophgo's does for a channel without a queue.
+constexpr auto kPauseAfterRefusal = 5ms;
 /// A frame that seems older bears a time from another clock, such as a decoder's.
-constexpr auto kMaxAge = 1s;
+constexpr auto kMaxAge = 10s;
 constexpr uint64_t kMaxFrameBytes = 1 << 30;
 
 /// The low byte of a status, on which the vendors agree.
@@ -151,6 +154,7 @@ std::shared_ptr<const VpssFrame> VpssChannel::take(const std::function<bool()>& 
         if (static_cast<Fault>(status) != Fault::Empty ||
             std::chrono::steady_clock::now() >= deadline)
             fail(status);
+        std::this_thread::sleep_for(kPauseAfterRefusal);
     }
     return nullptr;
 }

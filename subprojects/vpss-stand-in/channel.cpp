@@ -1,6 +1,7 @@
 #include "channel.h"
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
@@ -21,6 +22,8 @@ constexpr uint64_t kBlockSpacing = 0x400'0000;
 constexpr uint64_t kPeriodUs = 20'000;
 /// From the sensor to the channel.
 constexpr uint64_t kDelayUs = 30'000;
+/// How far back the frames reach that wait in a deep queue.
+constexpr uint64_t kBacklogUs = 500'000;
 /// In padding, and in a cache that has not been invalidated.
 constexpr uint8_t kJunk = 0xee;
 
@@ -34,6 +37,12 @@ std::string setting(const char* name, const char* otherwise) {
     return value ? value : otherwise;
 }
 
+uint64_t now() {
+    using namespace std::chrono;
+    // Not the system's clock, so that a caller cannot get by with that.
+    return duration_cast<microseconds>(steady_clock::now().time_since_epoch() + 1h).count();
+}
+
 struct Block {
     std::vector<uint8_t> pixels;
     uint8_t* mapped = nullptr;
@@ -45,6 +54,7 @@ struct Channel {
     std::map<uint64_t, Block> loans; ///< By physical address.
     uint64_t next_us = 0;
     uint64_t lent = 0;
+    int refusals = 0;
 
     ~Channel() {
         if (!loans.empty())
@@ -74,7 +84,7 @@ std::vector<uint8_t> picture(uint32_t width, uint32_t height) {
     return pixels;
 }
 
-Frame expose(uint64_t address, Block& block) {
+void expose(uint64_t address, Block& block, const RecordLayout& layout, void* record) {
     uint32_t width = 0;
     uint32_t height = 0;
     // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): only tests set it.
@@ -94,7 +104,11 @@ Frame expose(uint64_t address, Block& block) {
     // A channel that rotates or corrects the lens widens its frames to the stride.
     const int16_t margin = has_fault("margin") ? stride - width : 0;
     const uint32_t claimed_stride = has_fault("bad-stride") ? 2 : stride;
-    return {width + margin, height, claimed_stride, margin, address, address + chroma, 0};
+    std::memset(record, 0, layout.size);
+    put(record, 0, std::array{width + margin, height});
+    put(record, layout.strides, std::array{claimed_stride, claimed_stride});
+    put(record, layout.addresses, std::array{address, address + chroma});
+    put(record, layout.right_margin, margin);
 }
 
 } // namespace
@@ -103,13 +117,12 @@ bool has_fault(const std::string& name) {
     return setting("FAULT", "") == name;
 }
 
-uint64_t now() {
-    using namespace std::chrono;
-    // Not the system's clock, so that a caller cannot get by with that.
-    return duration_cast<microseconds>(steady_clock::now().time_since_epoch() + 1h).count();
+int32_t tell_time(uint64_t* microseconds) {
+    *microseconds = now();
+    return 0;
 }
 
-Fault lend(int group, int channel, int milliseconds, Frame& frame) {
+Fault lend(int group, int channel, int milliseconds, const RecordLayout& layout, void* record) {
     if (milliseconds < 0)
         misuse("a wait without end cannot be cancelled");
     if (group >= 16)
@@ -120,6 +133,11 @@ Fault lend(int group, int channel, int milliseconds, Frame& frame) {
         return kNotReady;
 
     std::unique_lock lock(the.mutex);
+    if (has_fault("no-queue")) {
+        if (++the.refusals > 1000)
+            misuse("the channel is polled without a pause");
+        return kEmpty;
+    }
     const bool starved = the.loans.size() >= std::stoul(setting("BLOCKS", "6"));
     if (starved || has_fault("no-sensor")) {
         lock.unlock();
@@ -127,26 +145,29 @@ Fault lend(int group, int channel, int milliseconds, Frame& frame) {
         return kEmpty;
     }
     const uint64_t start = now();
-    const uint64_t due = std::max(the.next_us, start);
+    const uint64_t due = std::max(the.next_us, start - (has_fault("backlog") ? kBacklogUs : 0));
     the.next_us = due + kPeriodUs;
     uint64_t address = kPoolAddress;
     while (the.loans.count(address) > 0)
         address += kBlockSpacing;
-    frame = expose(address, the.loans[address]);
-    frame.microseconds = has_fault("other-clock") ? 1 : due - kDelayUs;
+    expose(address, the.loans[address], layout, record);
+    put<uint64_t>(record, layout.microseconds, has_fault("other-clock") ? 1 : due - kDelayUs);
     ++the.lent;
     lock.unlock();
-    std::this_thread::sleep_for(std::chrono::microseconds(due - start));
+    std::this_thread::sleep_for(std::chrono::microseconds(std::max(due, start) - start));
     return kNone;
 }
 
-void take_back(int group, int channel, uint64_t physical) {
+int32_t take_back(int group, int channel, const RecordLayout& layout, const void* record) {
+    uint64_t physical = 0;
+    std::memcpy(&physical, static_cast<const char*>(record) + layout.addresses, sizeof physical);
     const std::lock_guard lock(the.mutex);
     if (group != 0 || channel != 0)
         misuse("a frame was released to another channel");
     if (the.loan_at(physical, "a frame was released twice").mapped)
         misuse("a frame was released while still mapped");
     the.loans.erase(physical);
+    return 0;
 }
 
 void* map(uint64_t physical, uint32_t size) {
@@ -163,22 +184,21 @@ void* map(uint64_t physical, uint32_t size) {
     return block.mapped;
 }
 
-void invalidate(uint64_t physical, void* mapped, uint32_t size) {
+int32_t invalidate(uint64_t physical, void* mapped, uint32_t size) {
     const std::lock_guard lock(the.mutex);
     const Block& block = the.loan_at(physical, "memory that is not on loan was invalidated");
     if (mapped != block.mapped || size > block.mapped_size)
         misuse("an invalidation does not match its mapping");
     std::copy_n(block.pixels.data(), size, block.mapped);
-    mprotect(mapped, size, PROT_READ);
+    return mprotect(mapped, size, PROT_READ);
 }
 
-void unmap(void* mapped, uint32_t size) {
+int32_t unmap(void* mapped, uint32_t size) {
     const std::lock_guard lock(the.mutex);
     for (auto& [address, block] : the.loans) {
         if (block.mapped == mapped && block.mapped_size == size) {
-            munmap(mapped, size);
             block.mapped = nullptr;
-            return;
+            return munmap(mapped, size);
         }
     }
     misuse("an unmapping does not match a mapping");

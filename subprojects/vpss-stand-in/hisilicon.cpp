@@ -2,31 +2,26 @@
 
 using namespace vpss_stand_in;
 
+constexpr RecordLayout kRecord{/*size=*/352,         /*format=*/12,
+                               /*strides=*/44,       /*addresses=*/120,
+                               /*right_margin=*/222, /*microseconds=*/240};
+constexpr size_t kCompression = 20;
+
 extern "C" {
 
 int32_t HI_MPI_VPSS_GetChnFrame(int32_t group, int32_t channel, void* record,
                                 int32_t milliseconds) {
-    Frame frame{};
-    const bool has_drivers = !has_fault("no-drivers");
-    if (const Fault fault = has_drivers ? lend(group, channel, milliseconds, frame) : kNotReady)
+    const Fault fault =
+        has_fault("no-drivers") ? kNotReady : lend(group, channel, milliseconds, kRecord, record);
+    if (fault)
         return static_cast<int32_t>(0xa0078000U | fault);
-    std::memset(record, 0, 352);
-    put(record, 0, frame.width);
-    put(record, 4, frame.height);
-    put<uint32_t>(record, 12, has_fault("format") ? 25 : 26);
-    put<uint32_t>(record, 20, has_fault("compressed"));
-    put(record, 44, frame.stride);
-    put(record, 48, frame.stride);
-    put(record, 120, frame.luma);
-    put(record, 128, frame.chroma);
-    put(record, 222, frame.right_margin);
-    put(record, 240, frame.microseconds);
+    put<uint32_t>(record, kRecord.format, has_fault("format") ? 25 : 26);
+    put<uint32_t>(record, kCompression, has_fault("compressed"));
     return 0;
 }
 
 int32_t HI_MPI_VPSS_ReleaseChnFrame(int32_t group, int32_t channel, const void* record) {
-    take_back(group, channel, address_at(record, 120));
-    return 0;
+    return take_back(group, channel, kRecord, record);
 }
 
 void* HI_MPI_SYS_MmapCache(uint64_t physical, uint32_t size) {
@@ -34,18 +29,15 @@ void* HI_MPI_SYS_MmapCache(uint64_t physical, uint32_t size) {
 }
 
 int32_t HI_MPI_SYS_MflushCache(uint64_t physical, void* mapped, uint32_t size) {
-    invalidate(physical, mapped, size);
-    return 0;
+    return invalidate(physical, mapped, size);
 }
 
 int32_t HI_MPI_SYS_Munmap(void* mapped, uint32_t size) {
-    unmap(mapped, size);
-    return 0;
+    return unmap(mapped, size);
 }
 
 int32_t HI_MPI_SYS_GetCurPTS(uint64_t* microseconds) {
-    *microseconds = now();
-    return 0;
+    return tell_time(microseconds);
 }
 
 } // extern "C"

@@ -9,18 +9,15 @@ void* CVI_SYS_MmapCache(uint64_t physical, uint32_t size) {
 }
 
 int32_t CVI_SYS_IonInvalidateCache(uint64_t physical, void* mapped, uint32_t size) {
-    invalidate(physical, mapped, size);
-    return 0;
+    return invalidate(physical, mapped, size);
 }
 
 int32_t CVI_SYS_Munmap(void* mapped, uint32_t size) {
-    unmap(mapped, size);
-    return 0;
+    return unmap(mapped, size);
 }
 
 int32_t CVI_SYS_GetCurPTS(uint64_t* microseconds) {
-    *microseconds = now();
-    return 0;
+    return tell_time(microseconds);
 }
 
 } // extern "C"

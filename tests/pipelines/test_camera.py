@@ -50,6 +50,7 @@ def test_a_file_gets_the_sensors_bytes(libraries, fault, tmp_path):
         ("channel=2", "", "group 0, channel 2 is not running"),
         ("group=99", "", "does not exist on this chip"),
         ("frame-timeout=30", "no-sensor", "no frame for 30 ms. Start the sensor"),
+        ("frame-timeout=100", "no-queue", "u32Depth above 0"),
         ("", "format", "Set its enPixelFormat"),
         ("", "bad-stride", "SDK is probably not one of"),
         ("", "no-memory-access", "run as root"),

@@ -102,6 +102,7 @@ private:
         offer(info_for(channel.take([] { return false; })->image));
         channel_ = channel;
         delay_us_ = -1;
+        earliest_ = 0;
     }
 
     void close() {
@@ -132,21 +133,25 @@ private:
                         "board sets it up, or put videoconvert ! videoscale after npuvpsssrc.");
     }
 
-    /// Nothing if the frame was taken before the pipeline began to play.
-    std::optional<GstClockTime> running_time_of(const VpssFrame& frame) const {
+    /// Nothing if that would turn time back, as for a frame that the channel queued before the
+    /// start or in a pause.
+    std::optional<GstClockTime> stamp_for(const VpssFrame& frame) {
         const Ref<GstClock> clock(gst_element_get_clock(element()));
         if (!clock)
             return GST_CLOCK_TIME_NONE;
         const GstClockTimeDiff time =
             GST_CLOCK_DIFF(gst_element_get_base_time(element()), gst_clock_get_time(clock.get())) -
             std::chrono::nanoseconds(frame.age).count();
-        return time < 0 ? std::nullopt : std::optional<GstClockTime>(time);
+        if (time < earliest_)
+            return std::nullopt;
+        earliest_ = time + 1;
+        return time;
     }
 
     /// Null when the source is being stopped.
     MiniRef<GstBuffer> next_buffer() {
         while (const auto frame = channel_->take([this] { return unlocked_.load(); })) {
-            if (const auto time = running_time_of(*frame)) {
+            if (const auto time = stamp_for(*frame)) {
                 note_delay(frame->age);
                 auto buffer = buffer_for(frame);
                 GST_BUFFER_PTS(buffer.get()) = *time;
@@ -185,6 +190,7 @@ private:
     Settings<std::optional<GstVideoInfo>> offered_;
     FrameCopier copier_;
     bool takes_strides_ = false;
+    GstClockTimeDiff earliest_ = 0; ///< For the next frame's running time.
     std::atomic<bool> pausing_{false};
     std::atomic<bool> unlocked_{false};
     std::atomic<int> delay_us_{-1}; ///< Negative until the first frame.
@@ -217,7 +223,9 @@ void VpssSource::init_class(GstElementClass* element_class) {
         return TRUE;
     };
     klass->unlock_stop = [](GstBaseSrc* base) -> gboolean {
-        of<VpssSource>(base).unlocked_ = false;
+        // After a flush, the running time may start again.
+        if (auto& self = of<VpssSource>(base); self.unlocked_.exchange(false))
+            self.earliest_ = 0;
         return TRUE;
     };
     klass->get_caps = [](GstBaseSrc* base, GstCaps* filter) {

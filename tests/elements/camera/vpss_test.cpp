@@ -131,6 +131,24 @@ TEST_F(VpssSource, StampsTheTimeOfCaptureAndReportsTheDelay) {
     EXPECT_GE(least, kStandInDelay + 40 * GST_MSECOND);
 }
 
+TEST_F(VpssSource, FramesThatQueuedUpInAPauseDoNotTurnTimeBack) {
+    g_setenv("VPSS_STAND_IN_FAULT", "backlog", TRUE);
+    Pipeline pipeline("npuvpsssrc");
+    ASSERT_TRUE(pipeline.set_state(GST_STATE_PLAYING));
+    ASSERT_TRUE(pipeline.wait_for_frames(20));
+    ASSERT_TRUE(pipeline.set_state(GST_STATE_PAUSED));
+    g_usleep(600'000);
+    const int before = pipeline.frames().size();
+    ASSERT_TRUE(pipeline.set_state(GST_STATE_PLAYING));
+    ASSERT_TRUE(pipeline.wait_for_frames(before + 4));
+    ASSERT_TRUE(pipeline.set_state(GST_STATE_NULL));
+
+    std::vector<GstClockTime> times;
+    for (const Frame& frame : pipeline.frames())
+        times.push_back(GST_BUFFER_PTS(frame.buffer.get()));
+    EXPECT_TRUE(std::is_sorted(times.begin(), times.end())) << testing::PrintToString(times);
+}
+
 TEST_F(VpssSource, FollowsAChangeOfSize) {
     g_setenv("VPSS_STAND_IN_FAULT", "resize", TRUE);
     const ScriptedModel model;
