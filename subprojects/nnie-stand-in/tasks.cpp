@@ -1,5 +1,6 @@
 // The driver's queue. A task's outputs reach memory only when a query finds it finished.
 
+#include <cerrno>
 #include <chrono>
 #include <cmath>
 #include <cstring>
@@ -7,6 +8,7 @@
 #include <mutex>
 #include <set>
 #include <thread>
+#include <utility>
 
 #include "board.h"
 #include "driver_checks.h"
@@ -25,7 +27,8 @@ struct Task {
     Control control;
     std::vector<Blob> outputs;
     std::vector<std::vector<float>> values; ///< Empty without a twin.
-    Status failure = 0;
+    Status failure = 0;                     ///< Told once, to a query that need not be the last.
+    bool is_interrupted = false;
     bool hangs = false;
     int polls = 0;
 };
@@ -126,6 +129,7 @@ Status HI_MPI_SVP_NNIE_Forward(int32_t* handle, const Blob* inputs, const Model*
 
     Task task{*control, {outputs, outputs + control->output_count}, {}};
     task.failure = failure_of(*model, number);
+    task.is_interrupted = has_fault("signal", number);
     task.hangs = has_fault("hang", number);
     count("tasks-on-core-" + std::to_string(control->core));
     if (Twin* twin = twin_of(*model, control->segment))
@@ -139,6 +143,7 @@ Status HI_MPI_SVP_NNIE_Forward(int32_t* handle, const Blob* inputs, const Model*
     }
     *handle = static_cast<int32_t>(number);
     tasks.emplace(*handle, std::move(task));
+    count("unfinished-tasks");
     return 0;
 }
 
@@ -154,15 +159,20 @@ Status HI_MPI_SVP_NNIE_Query(uint32_t core, int32_t handle, uint32_t* finished, 
         std::this_thread::sleep_for(std::chrono::seconds(50));
         return kQueryTimeout;
     }
-    // Which of the two a board answers to an early poll is unknown, so a caller must take both.
+    if (std::exchange(task.is_interrupted, false)) {
+        errno = EINTR;
+        return -1;
+    }
+    if (task.failure != 0)
+        return std::exchange(task.failure, 0);
+    // The Hi3516CV500's driver answers an early poll with success. The others' are unknown.
     if (!block && (++task.polls < kPollsToFinish || task.hangs))
         return task.polls % 2 == 0 ? 0 : kQueryTimeout;
 
     const Task ended = std::move(task);
     tasks.erase(found);
     lock.unlock();
-    if (ended.failure != 0)
-        return ended.failure;
+    count("unfinished-tasks", -1);
     finish(ended);
     *finished = 1;
     return 0;

@@ -201,6 +201,12 @@ def test_a_failing_board_gives_one_error_and_frees_its_memory(
     model = averaging_wk(tmp_path, 3, U8)
     run = board.infer(model, PICTURES, settings="requests=1", decoder="npuembeddecode")
     assert words in run.error()
+    assert board.figure("unfinished-tasks") == 0 or fault.startswith("hang")
+
+
+def test_a_signal_during_a_query_is_no_fault(tmp_path: Path) -> None:
+    board = Board(tmp_path, fault="signal")
+    assert vector_for(board, averaging_wk(tmp_path, 1, U8), 0x505050) == [80]
 
 
 def test_memory_comes_back_between_pipelines(tmp_path: Path) -> None:

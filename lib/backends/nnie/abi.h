@@ -13,6 +13,7 @@ using Bool = int32_t;
 using Task = int32_t;
 
 inline constexpr Status kSuccess = 0;
+inline constexpr Status kSystemCallFailed = -1; ///< errno has the reason.
 
 /// The low byte of a status. The rest tells which of the SDK's modules gave it.
 enum class Fault : uint8_t {
@@ -108,6 +109,9 @@ struct alignas(8) Pool {
 struct Pools {
     uint32_t max_count;
     Pool common[16];
+    /// OpenHarmony's SDK has 32 letters for each zone, and reads on. Only the first pool is in the
+    /// same place there.
+    std::byte longer_zones[16 * 16];
 };
 
 static_assert(sizeof(Memory) == 24 && offsetof(Memory, mapped) == 8 &&
@@ -122,7 +126,7 @@ static_assert(sizeof(Model) == 13992 && offsetof(Model, segments) == 12 &&
               offsetof(Model, roi_layers) == 13548 && offsetof(Model, parameters) == 13968);
 static_assert(sizeof(Control) == 64 && offsetof(Control, core) == 12 &&
               offsetof(Control, temp) == 16 && offsetof(Control, task) == 40);
-static_assert(sizeof(Pool) == 32 && sizeof(Pools) == 520 && offsetof(Pools, common) == 8);
+static_assert(sizeof(Pool) == 32 && sizeof(Pools) == 776 && offsetof(Pools, common) == 8);
 
 // Nothing links to these. They give the types of the functions that are looked up.
 extern "C" {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <cstdlib>
 #include <mutex>
 #include <thread>
@@ -26,6 +27,12 @@ struct Load {
 int turns_on(uint32_t core) {
     const std::lock_guard lock(load.mutex);
     return load.turns[core];
+}
+
+/// A signal interrupts even a query that does not block, while it waits for the driver's lock.
+bool calls_for_another_query(abi::Status status) {
+    return is(status, abi::Fault::QueryTimeout) ||
+           (status == abi::kSystemCallFailed && errno == EINTR);
 }
 
 } // namespace
@@ -53,13 +60,20 @@ void CoreTurn::wait(abi::Task task, std::chrono::milliseconds timeout,
                     const std::string& action) const {
     const auto patience = timeout * turns_on(core_);
     const auto start = Clock::now();
+    abi::Status fault = abi::kSuccess;
     // A blocking query cannot be given a deadline, and the driver's own is near a minute.
     for (;;) {
         const auto waited = Clock::now() - start;
         abi::Bool finished = 0;
         const abi::Status status = sdk().query(core_, task, &finished, 0);
-        if (!is(status, abi::Fault::QueryTimeout))
+        // The driver tells a core's fault to whoever asks next, whose own task may still be using
+        // its buffers.
+        if (is(status, abi::Fault::CoreTimeout) || is(status, abi::Fault::BadInstructions))
+            fault = status;
+        else if (!calls_for_another_query(status))
             check(status, action);
+        if (finished || waited > patience)
+            check(fault, action);
         if (finished)
             return;
         if (waited > patience)

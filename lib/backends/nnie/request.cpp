@@ -68,7 +68,8 @@ public:
                   action_);
             turn.wait(task, model_.timeout(), action_);
         }
-        // The CPU never writes to the other buffers, so they had nothing to flush before the run.
+        // The vendor's sample also flushes these and the task buffer before a run. Here the CPU
+        // never writes to them.
         for (const size_t output : model_.network().outputs)
             memory_.flush(layout_.tensors[output]);
     }
