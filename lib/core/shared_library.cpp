@@ -1,8 +1,9 @@
 #include "core/shared_library.h"
 
+#include <cerrno>
+
 #include <dlfcn.h>
 
-#include "core/error.h"
 #include "core/file.h"
 
 namespace npu {
@@ -11,8 +12,13 @@ SharedLibrary::SharedLibrary(std::string name, std::string advice, Symbols symbo
     : name_(std::move(name)), advice_(std::move(advice)),
       handle_(dlopen(name_.c_str(),
                      RTLD_NOW | (symbols == Symbols::Global ? RTLD_GLOBAL : RTLD_LOCAL))) {
-    if (!handle_)
-        throw Error(Error::Kind::NotFound, "Cannot load ", name_, " (", dlerror(), "). ", advice_);
+    if (handle_)
+        return;
+    // Where a dependency is missing, glibc and musl put that one's name before the colon.
+    const std::string cause = dlerror();
+    if (cause.find(name_ + ": ") != cause.npos && cause.find(g_strerror(ENOENT)) != cause.npos)
+        throw MissingLibrary(Error::Kind::NotFound, "Cannot find ", name_, ". ", advice_);
+    throw Error(Error::Kind::NotFound, "Cannot load ", name_, " (", cause, "). ", advice_);
 }
 
 void* SharedLibrary::symbol(const char* name) const {

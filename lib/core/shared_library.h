@@ -2,7 +2,14 @@
 
 #include <string>
 
+#include "core/error.h"
+
 namespace npu {
+
+/// No library has that name, as opposed to one that is there and does not load.
+struct MissingLibrary : Error {
+    using Error::Error;
+};
 
 /// A library opened at run time. It is never closed: runtimes leave threads and exit handlers.
 class SharedLibrary {

@@ -1,6 +1,7 @@
 """The DNNDK backend, on our stand-in for libn2cube."""
 
 import copy
+import json
 import shutil
 import subprocess
 
@@ -22,7 +23,8 @@ from dpu import (
     small_graph,
     vart,
 )
-from launching import infer, launch, play_in_one_process, quoted
+from launching import infer, launch, quoted
+from toolbox import answer
 
 OUTPUTS = "boxes8;scores8;boxes16;scores16;boxes32;scores32"
 HUGE_INPUT = dnndk.words(dnndk.INPUT, 2560, 3200, 3) + bytes(36)
@@ -177,16 +179,86 @@ def test_runs_spread_over_the_cores(model, tmp_path):
     assert set(runs_by_core(tmp_path / "trace")) == {0, 1}
 
 
-def test_two_files_with_one_kernel_name_are_not_confused(model, tmp_path):
-    other = write(tmp_path / "other.elf", codes() | {".comment": b"retrained"})
-    first, second = (
-        f"filesrc location={quoted(PICTURES[0])} ! jpegdec ! npudetect model={quoted(path)} "
-        "! npupublish ! fakesink "
-        for path in (model, other)
-    )
-    *in_turn, together = play_in_one_process([first, second, first + second], n2cube())
-    assert all(report["frames"] and not report["errors"] for report in in_turn)
-    assert "has the name of another in use" in together["errors"][0]
+def voting_for(winner, abi=dnndk.ABI_2_1, other_layer=None):
+    """The kernel net_0, whose node `vote` always gives that one of two classes."""
+
+    def build(graph, picture):
+        if other_layer:
+            picture = convolve(graph, picture, other_layer, np.zeros((3, 1, 1, 3)))
+        yield convolve(graph, picture, "vote", np.zeros((2, 4, 4, 3)), bias=9 * np.eye(2)[winner])
+
+    return dnndk.kernel_sections("net_0", small_graph((4, 4, 3), build, 5), abi)
+
+
+def side_by_side(folder, winners, abi):
+    """Runs those kernels in one process, each with files for its model and its results."""
+    line = ""
+    for index, winner in enumerate(winners):
+        path = folder / f"{index}.elf"
+        path.write_bytes(dnndk.elf(voting_for(winner, abi)))
+        path.with_suffix(".modelinfo").write_text("[modelinfo]\ninput-node=vote\noutput-nodes=vote")
+        results = path.with_suffix(".json")
+        line += (
+            f"videotestsrc num-buffers=1 ! npupreprocess ! npuinfer model={quoted(path)} "
+            f"! npuclassdecode ! npupublish location={quoted(results)} ! fakesink "
+        )
+    (folder / "tmp").mkdir()
+    return launch(line, n2cube() | {"TMPDIR": str(folder / "tmp")})
+
+
+def test_files_with_one_kernel_name_run_side_by_side(tmp_path):
+    winners = [0, 1, 1, 0]
+    side_by_side(tmp_path, winners, dnndk.ABI_2_1).succeeded()
+    frames = [json.loads(path.read_text()) for path in sorted(tmp_path.glob("*.json"))]
+    assert [frame["classes"][0]["class_id"] for frame in frames] == winners
+    assert not list((tmp_path / "tmp").iterdir())
+
+
+def test_the_oldest_files_with_one_kernel_name_are_not_confused(tmp_path):
+    error = side_by_side(tmp_path, [0, 1], dnndk.ABI_1_0).error()
+    assert "net_0" in error and "has the name of another in use" in error
+
+
+def test_nodes_that_n2cube_confuses_are_explained(tmp_path):
+    path = tmp_path / "old.elf"
+    path.write_bytes(dnndk.elf(voting_for(0, dnndk.ABI_1_6, other_layer="vote2")))
+    assert "must not be a part of another's" in run(path).error()
+
+
+def test_each_tensor_of_a_node_is_an_output(tmp_path):
+    def build(graph, picture):
+        for name, bias in {"head(a)": [1, 2], "head(b)": [3, 4, 5]}.items():
+            yield convolve(graph, picture, name, np.zeros((len(bias), 4, 4, 3)), bias=bias)
+
+    sections = dnndk.kernel_sections("k", small_graph((4, 4, 3), build))
+    # One node in place of the two, which reads tensor 0 and writes 1 and 2.
+    lists = [[], [0], [1, 2], [], [], [], []]
+    metadata = sections[".deephi.metadata.k"]
+    sections[".deephi.metadata.k"] = metadata[:12] + dnndk.words(1) + metadata[16:]
+    sections[".deephi.node.k"] = dnndk.words(1, 0, 0, 0) + b"".join(map(dnndk.counted, lists))
+    sections[".deephi.strtab.k"] = b"head\0"
+    (tmp_path / "k.elf").write_bytes(dnndk.elf(sections))
+    outputs = run_tensors(tmp_path / "k.elf", bytes(48), n2cube())
+    assert {name: rows[0].tolist() for name, rows in outputs.items()} == {
+        "head": [1, 2],
+        "head:1": [3, 4, 5],
+    }
+
+
+def test_a_missing_xclbin_is_named(model):
+    env = n2cube() | {"DPU_XCLBIN_PATH": "/absent.xclbin"}
+    error = infer(model, PICTURES[:1], env=env).error()
+    assert f"no DPU to run {model}: Invalid bitstream: /absent.xclbin. Load" in error
+
+
+def test_an_unreadable_dpu_is_not_blamed_on_a_null_parameter(model):
+    assert "cannot open the DPU: it gives no reason" in run(model, fingerprint=2**64 - 1).error()
+
+
+def test_listing_devices_survives_a_board_without_a_dpu():
+    backends = answer("devices", env=n2cube(cores=0))["backends"]
+    [problem] = [backend["problem"] for backend in backends if backend["name"] == "dnndk"]
+    assert problem.startswith("There is no DPU: fail to open DPU device")
 
 
 @pytest.mark.parametrize(

@@ -195,6 +195,20 @@ def test_no_device_is_named(model):
     assert f"no DPU to run {model}" in infer(model, PICTURES[:1], env=vart(cores=0)).error()
 
 
+def test_missing_firmware_is_named(model):
+    env = vart() | {"XLNX_VART_FIRMWARE": "/absent/dpu.xclbin"}
+    error = infer(model, PICTURES[:1], env=env).error()
+    assert f"no DPU to run {model}. VART cannot open /absent/dpu.xclbin. Load firmware" in error
+
+
+def test_a_graph_runner_that_does_not_load_is_not_called_missing(tmp_path):
+    (tmp_path / "libvitis_ai_library-graph_runner.so.3").write_bytes(bytes(1000))
+    env = vart()
+    env["LD_LIBRARY_PATH"] += f":{tmp_path}"
+    error = infer(save(with_cpu_ending("sigmoid"), tmp_path), PICTURES[:1], env=env).error()
+    assert "graph_runner.so.3" in error and "ELF" in error
+
+
 def test_varts_own_runner_finds_no_device(model):
     if platform.machine() != "x86_64":
         pytest.skip("this machine may have a DPU")

@@ -1,64 +1,33 @@
-#include <cerrno>
-
-#include <unistd.h>
-
+#include "backends/dnndk/kernel_file.h"
 #include "backends/dnndk/model.h"
 #include "backends/dpu/trial.h"
 #include "core/error.h"
-#include "core/handle.h"
 #include "model/introspection.h"
 
 namespace npu::dnndk {
 
 namespace {
 
-/// n2cube takes no path, and looks for a file named after the kernel. It only reads that file's
-/// sections, so a link of that name in a temporary folder serves for an .elf as for a library.
-class KernelLink {
-public:
-    explicit KernelLink(const Kernel& kernel) {
-        GlibError error;
-        folder_.reset(g_dir_make_tmp("gst-npu-XXXXXX", error.out()));
-        if (!folder_)
-            fail(kernel, error->message);
+constexpr char kHelper[] = "dnndk-trial";
 
-        // The kernels net_0, net_1 and so on share one library.
-        std::string_view network = kernel.name;
-        if (network.size() > 2 && network.end()[-2] == '_' && g_ascii_isdigit(network.back()))
-            network.remove_suffix(2);
-        link_ = concat(folder(), "/libdpumodel", network, ".so");
-
-        const Handle<char, free> target(realpath(kernel.path.c_str(), nullptr));
-        if (!target || symlink(target.get(), link_.c_str()) != 0)
-            fail(kernel, g_strerror(errno));
-    }
-
-    ~KernelLink() { unlink(link_.c_str()); }
-
-    std::string folder() const { return folder_.get(); }
-
-private:
-    static void remove_folder(char* path) { rmdir(GlibString(path).get()); }
-
-    [[noreturn]] static void fail(const Kernel& kernel, const char* reason) {
-        throw Error(Error::Kind::Write, "Cannot link ", kernel.path,
-                    " into a temporary folder for ", "n2cube: ", reason,
-                    ". Set TMPDIR to a folder that this user can write.");
-    }
-
-    Handle<char, remove_folder> folder_;
-    std::string link_;
-};
+Error failure_to_start(const dpu::Death& death, std::string_view purpose) {
+    if (death.step == dpu::Step::Starting)
+        return {Error::Kind::NotFound, concat("The helper ", kHelper, " does not start: ",
+                                              death.cause, ". Install gst-npu again.")};
+    return {Error::Kind::NotFound,
+            concat("There is no DPU", purpose, ": ", death.cause, ". Load a bitstream that has ",
+                   "one, and its driver, and check with dexplorer -w as this user.")};
+}
 
 Error explain(const dpu::Death& death, const Kernel& kernel) {
     using Kind = Error::Kind;
-    if (death.step == dpu::Step::Starting)
-        return {Kind::NotFound, "The helper dnndk-trial does not start: ", death.cause,
-                ". Install gst-npu again."};
-    if (death.mentions("fail to open DPU device"))
-        return {Kind::NotFound,
-                concat("There is no DPU to run ", kernel.path, ". Load a bitstream that has one, ",
-                       "and its driver, and check with dexplorer -w as this user.")};
+    if (death.step == dpu::Step::Starting || death.step == dpu::Step::Opening)
+        return failure_to_start(death, " to run " + kernel.path);
+    if (death.mentions("Multiply Node exist"))
+        return {Kind::Model,
+                concat("n2cube cannot tell the nodes of ", kernel.path, " apart: in a file of ABI ",
+                       "1.6, a node's name must not be a part of another's. Rename the first and ",
+                       "last layers, or compile it with a later DNNDK.")};
     if (death.mentions("Invalid Node name"))
         return {Kind::Settings, "n2cube refuses a node of ",
                 kernel.path,    ": ",
@@ -77,7 +46,9 @@ Error explain(const dpu::Death& death, const Kernel& kernel) {
 class DnndkBackend : public IntrospectiveBackend {
 public:
     RuntimeReport query(bool /*registers*/) const override {
-        open_device(kReturnCodes);
+        const auto answer = dpu::ask_helper(kHelper, {"query"});
+        if (const auto* death = std::get_if<dpu::Death>(&answer))
+            throw failure_to_start(*death, "");
         return {"libn2cube"};
     }
 
@@ -87,14 +58,13 @@ public:
 
     std::unique_ptr<Model> load(const ModelFile& file, const LoadOptions& options) const override {
         Kernel kernel = read_kernel(file);
-        const KernelLink link(kernel);
+        const KernelFile link(kernel, kernel.name);
 
         std::vector<std::string> arguments{link.folder(), file.path, kernel.name,
                                            kernel.input.node};
         for (const Port& output : kernel.outputs)
             arguments.push_back(output.node);
-        if (const auto death =
-                dpu::run_trial("dnndk-trial", options.capacity, std::move(arguments)))
+        if (const auto death = dpu::run_trial(kHelper, options.capacity, std::move(arguments)))
             throw explain(*death, kernel);
 
         open_device(kReturnCodes);

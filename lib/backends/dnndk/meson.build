@@ -4,7 +4,8 @@ if not built
   subdir_done()
 endif
 
-dnndk_lib = static_library('dnndk-model', 'elf_file.cpp', 'kernel.cpp', 'model.cpp', 'n2cube.cpp',
+dnndk_lib = static_library('dnndk-model',
+  'elf_file.cpp', 'kernel.cpp', 'kernel_file.cpp', 'model.cpp', 'n2cube.cpp',
   dependencies: npu_dep,
   link_with: dpu_lib,
   gnu_symbol_visibility: 'hidden',

@@ -3,6 +3,7 @@
 #include <mutex>
 #include <set>
 
+#include "backends/dnndk/kernel_file.h"
 #include "core/error.h"
 #include "core/file.h"
 
@@ -11,6 +12,7 @@ namespace npu::dnndk {
 namespace {
 
 constexpr int kNormalTask = 0;
+constexpr int kAnyFailure = -1; ///< Its message is that of a null parameter, which shares it.
 
 /// n2cube guards little of its process-wide state, so all but runs take turns.
 std::mutex turn;
@@ -26,22 +28,19 @@ std::string checksum_of(const std::string& path) {
     return GlibString(g_compute_checksum_for_data(G_CHECKSUM_MD5, data, file.bytes().size())).get();
 }
 
-/// n2cube knows a kernel by its name alone, and would answer a second file with the first.
+/// n2cube knows a kernel by its name alone, and would answer a second file with the first. So a
+/// retrained model that replaces another is loaded under a name of its own.
 class LoadedKernel {
 public:
     LoadedKernel(const Kernel& kernel, const std::string& folder)
         : kernel_(kernel), checksum_(checksum_of(kernel.path)) {
         const std::lock_guard lock(turn);
-        for (const LoadedKernel* other : in_use()) {
-            if (other->kernel_.name == kernel.name && other->checksum_ != checksum_)
-                throw Error(Error::Kind::Model, "The kernel ", kernel.name, " of ", kernel.path,
-                            " has the name of another in use, from ", other->kernel_.path,
-                            ". Stop that pipeline first, or compile one of the two with another ",
-                            "net_name.");
-        }
-
-        g_strlcpy(n2cube().search_prefix, (folder + "/").c_str(), N2cube::kSearchPrefixSize);
-        handle_ = n2cube().load_kernel(kernel.name.c_str());
+        name_ = choose_name();
+        std::optional<KernelFile> copy;
+        const std::string prefix =
+            (name_ == kernel.name ? folder : copy.emplace(kernel, name_).folder()) + "/";
+        g_strlcpy(n2cube().search_prefix, prefix.c_str(), N2cube::kSearchPrefixSize);
+        handle_ = n2cube().load_kernel(name_.c_str());
         n2cube().search_prefix[0] = '\0';
         if (!handle_)
             throw Error(Error::Kind::Model, "n2cube cannot load the kernel ", kernel.name, " of ",
@@ -67,8 +66,28 @@ private:
         return kernels;
     }
 
+    std::string choose_name() const {
+        std::set<std::string> taken;
+        for (const LoadedKernel* other : in_use()) {
+            if (other->kernel_.name == kernel_.name && other->checksum_ == checksum_)
+                return other->name_;
+            taken.insert(other->name_);
+        }
+        // The files that list no outputs have the name in their symbols too.
+        const bool can_rename = !kernel_.signature.outputs.empty();
+        std::string name = kernel_.name;
+        for (char initial = 'A'; can_rename && taken.count(name) > 0 && initial <= 'Z'; ++initial)
+            name[0] = initial;
+        if (taken.count(name) > 0)
+            throw Error(Error::Kind::Model, "The kernel ", name, " of ", kernel_.path, " has the ",
+                        "name of another in use, and n2cube cannot hold both. Stop the pipeline ",
+                        "before changing its model, or compile this one with another net_name.");
+        return name;
+    }
+
     const Kernel& kernel_;
     std::string checksum_;
+    std::string name_;
     KernelHandle* handle_;
 };
 
@@ -167,9 +186,9 @@ void open_device(ErrorMode mode) {
     const std::lock_guard lock(turn);
     n2cube().set_error_mode(mode);
     if (const int code = is_open ? 0 : n2cube().open(); code != 0)
-        throw Error(Error::Kind::NotFound,
-                    "n2cube cannot open the DPU: ", n2cube().message_of(code), " (", code,
-                    "). Check it with dexplorer -w.");
+        throw Error(Error::Kind::NotFound, "n2cube cannot open the DPU: ",
+                    code == kAnyFailure ? "it gives no reason" : n2cube().message_of(code), " (",
+                    code, "). Check it with dexplorer -w.");
     is_open = true;
 }
 

@@ -8,13 +8,13 @@ namespace npu::dnndk {
 namespace {
 
 SharedLibrary open_library() {
-    constexpr char kAdvice[] = "On a board, install the DNNDK runtime of Vitis AI 1.0 to 1.2. On a "
+    constexpr char kAdvice[] = "On a board, install the DNNDK runtime of Vitis AI 1.0 to 1.3. On a "
                                "PC, run the command with ./run emulate.";
     try {
         return {"libn2cube.so.4", kAdvice};
-    } catch (const Error& versioned) {
+    } catch (const MissingLibrary&) {
         // Release 1.0 has no version in its name.
-        return {"libn2cube.so", versioned.what()};
+        return {"libn2cube.so", kAdvice};
     }
 }
 

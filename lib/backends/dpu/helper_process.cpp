@@ -2,6 +2,7 @@
 
 #include <cerrno>
 #include <csignal>
+#include <thread>
 
 #include <poll.h>
 #include <sys/wait.h>
@@ -18,6 +19,13 @@ using Clock = std::chrono::steady_clock;
 
 void close_descriptor(const int* descriptor) {
     close(*descriptor);
+}
+
+int wait_for(GPid process) {
+    int status = 0;
+    while (waitpid(process, &status, 0) < 0 && errno == EINTR) {
+    }
+    return status;
 }
 
 /// False if the deadline came before the end.
@@ -61,11 +69,10 @@ HelperEnding run_helper(std::vector<std::string> command, std::chrono::seconds p
 
     HelperEnding ending;
     if (read_to_end(errors, Clock::now() + patience, ending.log)) {
-        ending.status = 0;
-        while (waitpid(helper, &*ending.status, 0) < 0 && errno == EINTR) {
-        }
+        ending.status = wait_for(helper);
     } else {
         kill(helper, SIGKILL);
+        std::thread(wait_for, helper).detach();
     }
     ending.log = GlibString(g_utf8_make_valid(ending.log.c_str(), ending.log.size())).get();
     return ending;

@@ -12,8 +12,8 @@ struct HelperEnding {
     std::optional<int> status; ///< As waitpid() gives it. Nothing if time ran out.
 };
 
-/// Runs a program to its end. One that outlasts `patience` is killed and not waited for, since it
-/// may be stuck in a driver.
+/// Runs a program to its end. One that outlasts `patience` is killed, and waited for in the
+/// background, since it may be stuck in a driver.
 HelperEnding run_helper(std::vector<std::string> command, std::chrono::seconds patience);
 
 } // namespace npu::dpu

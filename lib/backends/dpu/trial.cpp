@@ -33,7 +33,7 @@ std::string folder_of_module() {
 std::optional<std::string_view> complaint_in(std::string_view line) {
     const bool is_fatal = line.size() > 1 && line[0] == 'F' && g_ascii_isdigit(line[1]);
     const size_t prefix_end = line.find("] ");
-    if ((is_fatal || line.rfind("[DNNDK]", 0) == 0) && prefix_end != line.npos)
+    if ((is_fatal || line.rfind("[DNNDK", 0) == 0) && prefix_end != line.npos)
         return trim(line.substr(prefix_end + 2));
     return std::nullopt;
 }
@@ -144,6 +144,9 @@ int helper_main(const std::function<std::string()>& work) {
     sigprocmask(SIG_SETMASK, &none, nullptr);
     std::signal(SIGALRM, SIG_DFL);
     alarm(kPatienceSeconds);
+    // Under XRT, n2cube complains on standard output.
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    std::setvbuf(stdout, nullptr, _IONBF, 0);
 
     try {
         std::fprintf(stderr, "\n%s%s\n", kAnswerMark, work().c_str());

@@ -12,9 +12,18 @@ constexpr char kFirmwareAdvice[] =
     "Load firmware that has one (on Kria, xmutil loadapp), name its xclbin in /etc/vart.conf, and "
     "check with xdputil query. On a PC, run the command with ./run emulate.";
 
-bool finds_no_dpu(const dpu::Death& death) {
-    return death.mentions("the_factory_methods.empty()") ||
-           death.mentions("no device is available");
+/// What to tell the user, if VART found no DPU.
+std::optional<std::string> lack_of_dpu(const dpu::Death& death) {
+    // With XRT's driver loaded, VART gets as far as "open(FILE) failed".
+    const size_t start = death.cause.find("open(");
+    const size_t end = death.cause.rfind(") failed");
+    if (end != std::string::npos && start < end)
+        return concat("VART cannot open ", death.cause.substr(start + 5, end - start - 5), ". ",
+                      kFirmwareAdvice);
+    if (death.mentions("the_factory_methods.empty()") || death.mentions("No device can use") ||
+        death.mentions("no device is available"))
+        return kFirmwareAdvice;
+    return std::nullopt;
 }
 
 /// Every release words the mismatch in its own way, but all of them print this.
@@ -44,8 +53,8 @@ Error explain(const dpu::Death& death, const Contents& model) {
                        model.fingerprint, " (", model.target, "), but this DPU has 0x", *board,
                        ". Compile it with an arch.json that holds {\"fingerprint\":\"0x", *board,
                        "\"}, or load the firmware that it was made for.")};
-    if (finds_no_dpu(death))
-        return {Kind::NotFound, "There is no DPU to run ", model.path, ". ", kFirmwareAdvice};
+    if (const auto advice = lack_of_dpu(death))
+        return {Kind::NotFound, "There is no DPU to run ", model.path, ". ", *advice};
     if (death.mentions("VART_RUNNER_CONSTRUCTION_FAIL"))
         return {Kind::NotFound,
                 concat("VART cannot load a runner for ", model.path, ": ", death.cause,
@@ -88,8 +97,8 @@ public:
         if (const auto* details = std::get_if<std::string>(&answer))
             return {"VART", *details};
         const auto& death = std::get<dpu::Death>(answer);
-        if (finds_no_dpu(death))
-            throw Error(Error::Kind::NotFound, "There is no DPU. ", kFirmwareAdvice);
+        if (const auto advice = lack_of_dpu(death))
+            throw Error(Error::Kind::NotFound, "There is no DPU. ", *advice);
         throw Error(Error::Kind::Runtime, "VART cannot query the DPU: ", death.cause,
                     ". Load its firmware again.");
     }

@@ -20,14 +20,15 @@ constexpr char kGraphRunnerLibrary[] = "libvitis_ai_library-graph_runner.so";
 CreateGraphRunner* find_graph_runner(const Contents& contents) {
     for (const char* version : {"", ".3", ".2"}) {
         try {
-            return SharedLibrary(concat(kGraphRunnerLibrary, version), "")
+            return SharedLibrary(concat(kGraphRunnerLibrary, version),
+                                 "Install the Vitis AI Library of the same release as VART.")
                 .function<CreateGraphRunner>(kCreateGraphRunner);
-        } catch (const Error&) {
+        } catch (const MissingLibrary&) {
             continue;
         }
     }
     throw Error(Error::Kind::Model, contents.path, " ", contents.beyond_the_dpu, ", which needs ",
-                kGraphRunnerLibrary, ", and that cannot be loaded. Install the Vitis AI Library, ",
+                kGraphRunnerLibrary, ", and that is missing. Install the Vitis AI Library, ",
                 "or cut the model so that all of it runs on the DPU.");
 }
 

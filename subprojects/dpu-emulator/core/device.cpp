@@ -61,6 +61,11 @@ const Settings& settings() {
     return chosen;
 }
 
+const char* missing_firmware(const char* variable) {
+    const char* path = std::getenv(variable);
+    return path && access(path, R_OK) != 0 ? path : nullptr;
+}
+
 Reservation::Reservation() {
     if (reservations >= settings().runners)
         throw std::runtime_error("the emulated DPU is out of memory");

@@ -7,7 +7,7 @@
 
 namespace dpu_emulator {
 
-/// The hardware that is emulated, from DPU_EMULATOR_* in the environment. See docs/dpu.md.
+/// The hardware that is emulated, from DPU_EMULATOR_* in the environment. See ../README.md.
 struct Settings {
     int cores;
     int batch;
@@ -20,6 +20,9 @@ struct Settings {
 };
 
 const Settings& settings();
+
+/// The xclbin that a variable of the runtime names, if it does and there is no such file.
+const char* missing_firmware(const char* variable);
 
 /// One network's share of the DPU's memory. Throws if none is left.
 class Reservation {

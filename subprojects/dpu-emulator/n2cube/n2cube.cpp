@@ -11,13 +11,16 @@
 // These two names are part of the mangled symbols.
 struct dpu_kernel {
     std::string name;
+    std::string abi; ///< Its minor and major number, in 16 bits each.
     int users = 0;
     std::unique_ptr<xir::Graph> graph;
     const xir::Subgraph* part = nullptr;
 };
 
 struct dpu_task : dpu_emulator::Task {
-    using Task::Task;
+    explicit dpu_task(const dpu_kernel& owner) : Task(*owner.part), kernel(owner) {}
+
+    const dpu_kernel& kernel;
 };
 
 namespace {
@@ -40,8 +43,12 @@ void complain(const std::string& message) {
         fail(message);
 }
 
-Task::Tensor& found(Task::Tensor* tensor, const std::string& node, int index) {
-    if (!tensor || index != 0)
+Task::Tensor& found(const dpu_task& task, Task::Tensor* tensor, const std::string& node) {
+    // In a kernel of this ABI, a part of a node's name finds it.
+    constexpr std::string_view kAbi16("\6\0\1\0", 4);
+    if (task.kernel.abi == kAbi16 && dpu_emulator::nodes_containing(*task.kernel.part, node) > 1)
+        fail("Multiply Node exist with name " + node);
+    if (!tensor)
         fail("Invalid Node name " + node);
     return *tensor;
 }
@@ -76,15 +83,21 @@ int dpuSetExceptionMode(int mode) {
     return 0;
 }
 
-const char* dpuGetExceptionMessage(int /*code*/) {
-    return "a fault of the stand-in";
+const char* dpuGetExceptionMessage(int code) {
+    return code == -1 ? "The parameter is null" : "a fault of the stand-in";
 }
 
 int dpuOpen() {
+    // The build for XRT has a voice of its own, on standard output.
+    if (const char* path = dpu_emulator::missing_firmware("DPU_XCLBIN_PATH")) {
+        std::printf("[DNNDK_XRT] Invalid bitstream: %s\n", path);
+        std::exit(-1);
+    }
     if (settings().cores == 0)
         fail("fail to open DPU device");
-    is_open = true;
-    return 0;
+    // Registers that read as all ones hold no signature.
+    is_open = settings().fingerprint != UINT64_MAX;
+    return is_open ? 0 : -1;
 }
 
 } // extern "C"
@@ -99,6 +112,8 @@ dpu_kernel* dpuLoadKernel(const char* name) {
             return nullptr;
         }
         kernels[name].name = name;
+        kernels[name].abi =
+            dpu_emulator::find_section(vitisKernelPath, name, "metadata").substr(36, 4);
         read_graph(kernels[name], code);
     }
     ++kernels[name].users;
@@ -113,7 +128,7 @@ int dpuDestroyKernel(dpu_kernel* kernel) {
 
 dpu_task* dpuCreateTask(dpu_kernel* kernel, int /*mode*/) {
     try {
-        return new dpu_task(*kernel->part);
+        return new dpu_task(*kernel);
     } catch (const std::exception& error) {
         fail(error.what());
     }
@@ -132,7 +147,7 @@ int dpuDestroyTask(dpu_task* task) {
 
 #define TENSOR_QUERY(Result, Name, side, answer)                                                   \
     Result Name(dpu_task* task, const char* node, int index) {                                     \
-        Task::Tensor& tensor = found(task->side(node), node, index);                               \
+        Task::Tensor& tensor = found(*task, task->side(node, index), node);                        \
         return answer;                                                                             \
     }
 

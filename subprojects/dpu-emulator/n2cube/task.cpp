@@ -21,15 +21,24 @@ const xir::Op* writer_of(const xir::Op& output) {
     return output.get_type() == "download" ? output.get_input_op("input") : &output;
 }
 
-Task::Tensor* find(std::vector<Task::Tensor>& tensors, const std::string& node) {
+Task::Tensor* find(std::vector<Task::Tensor>& tensors, const std::string& node, int index) {
     for (Task::Tensor& tensor : tensors) {
-        if (std::count(tensor.nodes.begin(), tensor.nodes.end(), node) > 0)
+        if (std::count(tensor.nodes.begin(), tensor.nodes.end(), node) > 0 && index-- == 0)
             return &tensor;
     }
     return nullptr;
 }
 
 } // namespace
+
+int nodes_containing(const xir::Subgraph& part, const std::string& text) {
+    std::set<std::string> nodes;
+    for (const xir::Op* op : part.get_ops()) {
+        if (node_of(*op).find(text) != std::string::npos)
+            nodes.insert(node_of(*op));
+    }
+    return nodes.size();
+}
 
 Task::Task(const xir::Subgraph& part) : network_(part) {
     for (const xir::Tensor* tensor : network_.inputs())
@@ -50,12 +59,12 @@ Task::Tensor Task::tensor_for(const xir::Tensor& tensor,
     return {nodes, &map, stride, CachedMemory(map.data.size() / map.channels * stride)};
 }
 
-Task::Tensor* Task::input(const std::string& node) {
-    return find(inputs_, node);
+Task::Tensor* Task::input(const std::string& node, int index) {
+    return find(inputs_, node, index);
 }
 
-Task::Tensor* Task::output(const std::string& node) {
-    return find(outputs_, node);
+Task::Tensor* Task::output(const std::string& node, int index) {
+    return find(outputs_, node, index);
 }
 
 bool Task::run() {

@@ -5,6 +5,8 @@
 
 namespace dpu_emulator {
 
+int nodes_containing(const xir::Subgraph& part, const std::string& text);
+
 /// A DNNDK task: a network, and tensors that are found by the names of their layers.
 class Task {
 public:
@@ -17,9 +19,10 @@ public:
 
     explicit Task(const xir::Subgraph& part);
 
-    /// Null if no such node reads the picture, or writes an output.
-    Tensor* input(const std::string& node);
-    Tensor* output(const std::string& node);
+    /// Null if no such node reads the picture, or writes an output. The layers "head(a)" and
+    /// "head(b)" are one node with two tensors.
+    Tensor* input(const std::string& node, int index);
+    Tensor* output(const std::string& node, int index);
 
     /// False if the DPU hangs.
     bool run();

@@ -7,6 +7,7 @@
 #include <xir/xrt_device_handle.hpp>
 
 #include "core/device.h"
+#include "emulated_runner.h"
 
 namespace dpu_emulator {
 
@@ -76,7 +77,7 @@ std::string DpuController::get_instance_name(size_t device_core_id) const {
 }
 
 std::shared_ptr<DpuController> DpuController::get_instance() {
-    CHECK_GT(dpu_emulator::settings().cores, 0) << "no device is available";
+    dpu_emulator::require_device();
     return std::make_shared<dpu_emulator::Controller>();
 }
 

@@ -69,7 +69,7 @@ private:
 /// Runners get the cores in turn, unless their attributes already name one.
 size_t choose_core(xir::Attrs* attributes) {
     static std::atomic<size_t> runners{0};
-    CHECK_GT(settings().cores, 0) << "no device is available";
+    require_device();
     if (attributes && attributes->has_attr(kCoreAttribute))
         return attributes->get_attr<size_t>(kCoreAttribute);
     const size_t core = runners++ % settings().cores;
@@ -160,6 +160,12 @@ private:
 };
 
 } // namespace
+
+void require_device() {
+    if (const char* path = missing_firmware("XLNX_VART_FIRMWARE"))
+        LOG(FATAL) << "open(" << path << ") failed.";
+    CHECK_GT(settings().cores, 0) << "no device is available";
+}
 
 std::unique_ptr<vart::RunnerExt> make_runner(const xir::Subgraph& subgraph,
                                              xir::Attrs* attributes) {
