@@ -6,3 +6,9 @@ shared_library('stalling-backend', 'stalling_backend.cpp', dependencies: npu_dep
 if vart_found
   executable('vart-client', 'vart_client.cpp', dependencies: vart_deps)
 endif
+
+executable('run-helper', 'run_helper.cpp', dependencies: npu_dep, link_with: dpu_lib)
+if opencv_dep.found() and cpp.has_header('opencv2/core/parallel/parallel_backend.hpp',
+  dependencies: opencv_dep)
+  executable('resize-opencv-pool', 'resize_opencv_pool.cpp', dependencies: [npu_dep, opencv_dep])
+endif

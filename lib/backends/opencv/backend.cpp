@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <cstring>
+#include <mutex>
+#include <shared_mutex>
 
 #include "backends/onnx/onnx_file.h"
 #include "backends/opencv/network_files.h"
@@ -11,6 +13,27 @@ namespace npu::opencv {
 
 namespace {
 
+/// OpenCV has one pool for the whole process, and crashes if it is resized while in use.
+class ThreadPool {
+public:
+    [[nodiscard]] std::shared_lock<std::shared_mutex> use() {
+        const std::lock_guard lock(entrance_);
+        return std::shared_lock(users_);
+    }
+
+    void resize(int threads) {
+        const std::lock_guard lock(entrance_);
+        if (threads == cv::getNumThreads())
+            return;
+        const std::lock_guard alone(users_);
+        cv::setNumThreads(threads);
+    }
+
+private:
+    std::mutex entrance_; ///< Without it, overlapping runs could keep resize() waiting for ever.
+    std::shared_mutex users_;
+} thread_pool;
+
 /// What the requests of one model share.
 struct Network {
     std::string path;
@@ -20,6 +43,7 @@ struct Network {
     template <typename Call>
     void attempt(const char* action, Call call) const {
         try {
+            const auto lock = thread_pool.use();
             call();
         } catch (const Error&) {
             throw;
@@ -101,9 +125,8 @@ public:
                         name_of(signature.input.type), ", not float32. ", network_.files->advice());
         signature.input =
             TensorInfo::dense(signature.input.name, DataType::Float32, options.input_shape);
-        // OpenCV has one setting for the whole process, so it is touched only when asked.
         if (options.threads > 0)
-            cv::setNumThreads(options.threads);
+            thread_pool.resize(options.threads);
 
         // Only a run gives the outputs' shapes, and finds the layers that OpenCV cannot run.
         first_request_ = std::make_unique<CvRequest>(network_);
