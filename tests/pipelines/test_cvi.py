@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from launching import (
+    BUILD,
     BUNDLED_MODEL,
     CODES,
     SOURCE,
@@ -117,6 +118,33 @@ def test_a_program_that_is_not_there_is_refused(simulator, tmp_path):
     model = shutil.copy(FIXTURES / "two_programs.cvimodel", tmp_path)
     (tmp_path / "two_programs.modelinfo").write_text("[modelinfo]\nprogram=2\n")
     assert "program 2" in infer(model, [PICTURE], env=simulator).error()
+
+
+def with_ion(simulator, blocks, **variables):
+    """One block tests for room, one holds the weights, and each request of this model takes 2."""
+    stand_in = BUILD / "tests/rigs/libion-stand-in.so"
+    env = simulator | {"LD_PRELOAD": str(stand_in), "ION_STAND_IN_BLOCKS": str(blocks)} | variables
+    return launch(f"{line_for(FIXTURES / 'bgr_packed.cvimodel')} requests=2 ! fakesink", env)
+
+
+@pytest.mark.parametrize("blocks", range(6))
+def test_too_little_ion_memory_is_an_error(simulator, blocks):
+    assert "ION memory has run out" in with_ion(simulator, blocks).error()
+
+
+def test_an_earlier_kernel_is_asked_for_ion_memory_in_its_own_way(simulator):
+    assert "ION memory has run out" in with_ion(simulator, 0, ION_STAND_IN_UNNAMED="1").error()
+
+
+def test_spare_requests_that_do_not_fit_are_left_out(simulator):
+    assert "no room" in with_ion(simulator, 9).succeeded().stderr
+    assert "no room" not in with_ion(simulator, 100).succeeded().stderr
+
+
+def test_what_a_boards_runtime_leaves_out_is_explained(simulator, tmp_path):
+    shutil.copy(BUILD / "tests/rigs/liblean-cviruntime.so", tmp_path / "libcviruntime.so")
+    error = infer(BUNDLED, [PICTURE], env={"LD_LIBRARY_PATH": str(tmp_path)}).error()
+    assert "a CV180x runs no layer on its CPU" in error
 
 
 def test_normalising_twice_is_refused(simulator):

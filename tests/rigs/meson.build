@@ -12,3 +12,8 @@ if opencv_dep.found() and cpp.has_header('opencv2/core/parallel/parallel_backend
   dependencies: opencv_dep)
   executable('resize-opencv-pool', 'resize_opencv_pool.cpp', dependencies: [npu_dep, opencv_dep])
 endif
+# Sophgo's simulator is for x86-64 only.
+if get_option('cvi').allowed() and host_machine.cpu_family() == 'x86_64'
+  shared_module('ion-stand-in', 'ion_stand_in.cpp')
+  shared_module('lean-cviruntime', 'lean_cviruntime.cpp')
+endif

@@ -10,6 +10,7 @@ namespace npu::cvi::abi {
 using Status = int;
 inline constexpr Status kSuccess = 0;
 inline constexpr auto kInvalidArgument = static_cast<Status>(0xC0778003);
+inline constexpr auto kUnsupported = static_cast<Status>(0xC0778008);
 inline constexpr auto kNoMemory = static_cast<Status>(0xC077800C);
 
 inline constexpr int kAllTensorsOption = 4;
@@ -56,5 +57,10 @@ using GetInputOutputTensors = Status(void* model, Tensor** inputs, int32_t* inpu
                                      Tensor** outputs, int32_t* output_count);
 using Forward = Status(void* model, Tensor* inputs, int32_t input_count, Tensor* outputs,
                        int32_t output_count);
+
+using MemAlloc = void*(void* device, uint64_t size);
+using MemFree = void(void* device, void* block);
+using Allocator = void*(void* device, uint64_t size, int purpose, const char* name);
+using SetMemAllocCallback = Status(Allocator* allocate, MemFree* free);
 
 } // namespace npu::cvi::abi

@@ -56,6 +56,7 @@ public:
 
     const Signature& signature() const override { return program_.signature; }
     std::string runtime() const override { return "libcviruntime for " + program_.chip; }
+    bool has_scarce_memory() const override { return true; }
 
     std::unique_ptr<Request> create_request() override {
         auto request = std::make_unique<CviRequest>(weights_.clone(file_.program), program_);

@@ -5,14 +5,23 @@
 
 #include <unistd.h>
 
+#include "backends/cvi/ion.h"
 #include "core/error.h"
+#include "core/file.h"
 #include "core/shared_library.h"
 
 namespace npu::cvi {
 
 namespace {
 
+void* allocate_if_there_is_room(void* device, uint64_t size, int purpose, const char* name);
+
 struct Runtime {
+    Runtime() {
+        library.function<abi::SetMemAllocCallback>("CVI_RT_Global_SetMemAllocCallback")(
+            allocate_if_there_is_room, library.function<abi::MemFree>("CVI_RT_MemFree"));
+    }
+
     SharedLibrary library{"libcviruntime.so",
                           "On a board, add its folder (often /mnt/system/lib) to LD_LIBRARY_PATH. "
                           "On a PC, run the command with ./run emulate."};
@@ -25,6 +34,7 @@ struct Runtime {
     abi::GetInputOutputTensors* get_tensors =
         library.function<abi::GetInputOutputTensors>("CVI_NN_GetInputOutputTensors");
     abi::Forward* forward = library.function<abi::Forward>("CVI_NN_Forward");
+    abi::MemAlloc* allocate = library.function<abi::MemAlloc>("CVI_RT_MemAlloc");
 
     std::mutex turn;
     std::string chip; ///< Of the first model that loaded.
@@ -34,6 +44,21 @@ Runtime& runtime() {
     // Never destroyed: an abandoned run may still use it when the process exits.
     static Runtime& instance = *new Runtime;
     return instance;
+}
+
+/// On a board, the runtime's own allocator aborts when memory runs out. Its callers cope with null.
+void* allocate_if_there_is_room(void* device, uint64_t size, int /*purpose*/,
+                                const char* /*name*/) {
+    return ion_lacks(size) ? nullptr : runtime().allocate(device, size);
+}
+
+const char* advice_on(abi::Status status) {
+    if (status == abi::kNoMemory)
+        return "ION memory has run out: lower requests, or use a smaller model.";
+    if (status == abi::kUnsupported)
+        return "Unlike the simulator, a CV180x runs no layer on its CPU, and neither it nor a "
+               "CV181x takes compressed instructions. Compile the model without those.";
+    return "Its own message is in the system log.";
 }
 
 } // namespace
@@ -60,10 +85,7 @@ void Instance::check(abi::Status status, const char* action) const {
     if (status == abi::kSuccess)
         return;
     throw Error(Error::Kind::Runtime, "The TPU runtime cannot ", action, " ", path_, " (code 0x",
-                std::hex, status, "). ",
-                status == abi::kNoMemory
-                    ? "ION memory has run out: lower requests, or use a smaller model."
-                    : "Its own message is in the system log.");
+                std::hex, status, "). ", advice_on(status));
 }
 
 Instance Instance::open(const std::string& path, const std::string& chip) {
@@ -74,6 +96,9 @@ Instance Instance::open(const std::string& path, const std::string& chip) {
                     ", but this process has used a ", runtime().chip, " model, and the runtime ",
                     "serves one chip. Compile it for the ", runtime().chip, ".");
 
+    // The instructions, which follow the weights, do not come from our allocator.
+    if (ion_lacks(MappedFile(path, "model").bytes().size()))
+        instance.check(abi::kNoMemory, "load");
     void* handle = nullptr;
     const abi::Status status = runtime().register_model(path.c_str(), &handle);
     if (status == abi::kInvalidArgument)
