@@ -10,7 +10,15 @@
 
 namespace npu {
 
-MappedFile::MappedFile(const std::string& path, std::string_view role) {
+namespace {
+
+std::string size_in_words(uint64_t bytes) {
+    return bytes >> 30 > 0 ? concat(bytes >> 30, " GiB") : concat(bytes >> 20, " MiB");
+}
+
+} // namespace
+
+MappedFile::MappedFile(const std::string& path, std::string_view role, uint64_t max_size) {
     struct stat status {};
     if (stat(path.c_str(), &status) != 0)
         throw Error(Error::Kind::NotFound, "Cannot open the ", role, " ", path, ": ",
@@ -19,6 +27,9 @@ MappedFile::MappedFile(const std::string& path, std::string_view role) {
     if (!S_ISREG(status.st_mode))
         throw Error(Error::Kind::NotFound, "The ", role, " ", path,
                     " is a folder or a device. Name a file.");
+    if (static_cast<uint64_t>(status.st_size) > max_size)
+        throw Error(Error::Kind::Settings, "The ", role, " ", path, " is larger than ",
+                    size_in_words(max_size), ". Check that it is the right file.");
 
     GlibError error;
     file_.reset(g_mapped_file_new(path.c_str(), FALSE, error.out()));
@@ -30,12 +41,9 @@ std::string_view MappedFile::bytes() const {
     return {g_mapped_file_get_contents(file_.get()), g_mapped_file_get_length(file_.get())};
 }
 
-std::string read_text_file(const std::string& path, std::string_view role) {
-    const MappedFile file(path, role);
+std::string read_text_file(const std::string& path, std::string_view role, size_t max_size) {
+    const MappedFile file(path, role, max_size);
     std::string_view bytes = file.bytes();
-    if (bytes.size() > kMaxTextFileSize)
-        throw Error(Error::Kind::Settings, "The ", role, " ", path, " is larger than ",
-                    kMaxTextFileSize >> 20, " MiB. Check that it is the right file.");
     if (bytes.substr(0, 3) == "\xEF\xBB\xBF")
         bytes.remove_prefix(3);
 

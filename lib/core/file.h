@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -7,10 +8,14 @@
 
 namespace npu {
 
+/// No format of model goes beyond 32-bit offsets.
+inline constexpr uint64_t kMaxFileSize = uint64_t{4} << 30;
+inline constexpr size_t kMaxTextFileSize = 4 << 20;
+
 /// The bytes of a file. `role` is what errors call it, for example "model".
 class MappedFile {
 public:
-    MappedFile(const std::string& path, std::string_view role);
+    MappedFile(const std::string& path, std::string_view role, uint64_t max_size = kMaxFileSize);
 
     std::string_view bytes() const;
 
@@ -18,10 +23,9 @@ private:
     Handle<GMappedFile, g_mapped_file_unref> file_;
 };
 
-inline constexpr size_t kMaxTextFileSize = 4 << 20;
-
 /// UTF-8 text without its byte order mark, and with "\n" for every kind of line end.
-std::string read_text_file(const std::string& path, std::string_view role);
+std::string read_text_file(const std::string& path, std::string_view role,
+                           size_t max_size = kMaxTextFileSize);
 
 bool file_exists(const std::string& path);
 

@@ -12,7 +12,8 @@ namespace {
 
 /// The space keeps a password that ends in a backslash from counting.
 bool take_continuation_mark(std::string& value) {
-    const bool has_mark = g_str_has_suffix(value.c_str(), " \\") || value == "\\";
+    const size_t size = value.size();
+    const bool has_mark = size > 0 && value.back() == '\\' && (size == 1 || value[size - 2] == ' ');
     if (has_mark)
         value.pop_back();
     return has_mark;
@@ -54,13 +55,22 @@ std::vector<KeySection> KeySection::read_all(const std::string& path, std::strin
             refuse(" seems to end in a comment. Give that a line of its own, or put the value in ",
                    "quotation marks.");
         if (std::exchange(goes_on, false) && !is_header) {
-            goes_on = take_continuation_mark(sections.back().unread_.back().second += line);
+            std::string& value = sections.back().unread_.back().second;
+            goes_on = take_continuation_mark(value += line);
+            if (!goes_on)
+                value = std::string(unquote(value));
             continue;
         }
         const size_t sign = line.find('=');
         const auto name = trim(is_header ? line.substr(1, line.size() - 2) : line.substr(0, sign));
-        if (name.empty() || (!is_header && (sign == line.npos || sections.empty())))
-            refuse(" is not a [section], a key=value under one, or a # comment.");
+        // A piece of a launch line may have a = too.
+        const bool is_key = sign != line.npos && !sections.empty() && name.find('!') == name.npos;
+        const bool follows_key = !sections.empty() && !sections.back().unread_.empty();
+        if (name.empty() || (!is_header && !is_key))
+            refuse(" is not a [section], a key = value under one, or a # comment.",
+                   follows_key ? " If it belongs to the line before, end that in a space and a "
+                                 "backslash."
+                               : "");
 
         if (is_header) {
             if (std::any_of(sections.begin(), sections.end(),

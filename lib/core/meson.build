@@ -4,6 +4,7 @@ npu_sources += files(
   'half.cpp',
   'image.cpp',
   'key_sections.cpp',
+  'name_key.cpp',
   'object_ids.cpp',
   'parse.cpp',
   'protobuf.cpp',
@@ -13,5 +14,6 @@ npu_sources += files(
   'stages.cpp',
   'tensor.cpp',
   'text.cpp',
+  'yaml.cpp',
 )
 npu_private_deps += cpp.find_library('dl', required: false)

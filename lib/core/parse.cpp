@@ -5,9 +5,15 @@
 
 #include <glib.h>
 
+#include "core/name_key.h"
+
 namespace npu {
 
 namespace {
+
+/// With those that word processors and macOS put in place of the plain ones.
+constexpr std::pair<std::string_view, std::string_view> kQuotationMarks[] = {
+    {"\"", "\""}, {"'", "'"}, {"“", "”"}, {"‘", "’"}, {"„", "“"}};
 
 double to_decimal(std::string_view text) {
     const std::string terminated(text);
@@ -50,16 +56,22 @@ std::vector<float> parse_numbers(std::string_view text, std::string_view origin)
 }
 
 std::string_view unquote(std::string_view text) {
-    const bool quoted =
-        text.size() >= 2 && text.front() == text.back() && (text[0] == '"' || text[0] == '\'');
-    return quoted ? text.substr(1, text.size() - 2) : text;
+    for (const auto& [opening, closing] : kQuotationMarks) {
+        const size_t marks = opening.size() + closing.size();
+        if (text.size() < marks || text.substr(0, opening.size()) != opening ||
+            text.substr(text.size() - closing.size()) != closing)
+            continue;
+        // The outer marks of "a", "b" are no pair.
+        const size_t first_end = text.find(closing, opening.size()) + closing.size();
+        const size_t next = text.find_first_not_of(' ', first_end);
+        const bool is_list = next != text.npos && text.substr(next, 1).find_first_of(",;\t") == 0;
+        return is_list ? text : text.substr(opening.size(), text.size() - marks);
+    }
+    return text;
 }
 
 bool same_name(std::string_view a, std::string_view b) {
-    const auto letters = [](std::string_view name) {
-        return lower_case(join(words(name, "-_ "), ""));
-    };
-    return letters(a) == letters(b);
+    return name_key(a) == name_key(b);
 }
 
 } // namespace npu

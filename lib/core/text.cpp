@@ -6,11 +6,33 @@
 
 namespace npu {
 
+namespace {
+
+enum class End { Front, Back };
+
+/// The bytes of the space at one end of `text`, or 0.
+size_t space_at(End end, std::string_view text) {
+    if (text.empty())
+        return 0;
+    const unsigned char byte = end == End::Front ? text.front() : text.back();
+    if (byte < 0x80)
+        return g_ascii_isspace(byte) ? 1 : 0;
+    // Pasting from web pages and joining files leave these, and no editor shows them.
+    for (const std::string_view space : {"\u00A0", "\u200B", "\uFEFF"}) {
+        const size_t size = std::min(space.size(), text.size());
+        if (text.substr(end == End::Front ? 0 : text.size() - size, size) == space)
+            return size;
+    }
+    return 0;
+}
+
+} // namespace
+
 std::string_view trim(std::string_view text) {
-    while (!text.empty() && g_ascii_isspace(text.front()))
-        text.remove_prefix(1);
-    while (!text.empty() && g_ascii_isspace(text.back()))
-        text.remove_suffix(1);
+    while (const size_t size = space_at(End::Front, text))
+        text.remove_prefix(size);
+    while (const size_t size = space_at(End::Back, text))
+        text.remove_suffix(size);
     return text;
 }
 

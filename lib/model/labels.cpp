@@ -3,10 +3,88 @@
 #include <algorithm>
 
 #include "core/file.h"
+#include "core/yaml.h"
 
 namespace npu {
 
 namespace {
+
+constexpr size_t kMaxNameBytes = 4096;
+
+std::string excerpt(const std::string& name) {
+    constexpr long kLetters = 30;
+    const bool is_long = g_utf8_validate(name.c_str(), name.size(), nullptr) &&
+                         g_utf8_strlen(name.c_str(), -1) > kLetters;
+    return is_long
+               ? concat('"', GlibString(g_utf8_substring(name.c_str(), 0, kLetters)).get(), "...\"")
+               : concat('"', name, '"');
+}
+
+void check_lengths(const std::vector<std::string>& names, const std::string& origin) {
+    for (const std::string& name : names) {
+        if (name.size() > kMaxNameBytes)
+            throw Error(Error::Kind::Settings, origin, " has a name of more than ", kMaxNameBytes,
+                        " bytes, ", excerpt(name), ". Give one short name for each class.");
+    }
+}
+
+Labels checked(Labels labels) {
+    if (labels.names.empty())
+        throw Error(Error::Kind::Settings, labels.origin,
+                    " is empty. Give one name for each class.");
+    check_lengths(labels.names, labels.origin);
+    return labels;
+}
+
+/// A mapping may be in any order, as JSON with sorted keys is, and either way round.
+std::vector<std::string> names_of(std::vector<yaml::Item> items, int first,
+                                  const std::string& origin) {
+    std::vector<std::string> names(items.size());
+    std::vector<bool> is_named(items.size());
+    for (size_t place = 0; place < items.size(); ++place) {
+        auto& [key, name] = items[place];
+        if (!key.empty() && !to_int(key))
+            std::swap(key, name);
+        const uint64_t id = key.empty() ? place : uint64_t(to_int(key).value_or(-1)) - first;
+        if (id >= names.size() || is_named[id])
+            throw Error(Error::Kind::Settings, origin, " pairs ", excerpt(name), " with ",
+                        excerpt(key), ". Number the ", names.size(),
+                        " names from 0, each number once.");
+        is_named[id] = true;
+        names[id] = std::move(name);
+    }
+    return names;
+}
+
+/// A list or dictionary as Python or JSON prints it. Numbers may run from 1, as on lines.
+std::optional<std::vector<std::string>> names_in_brackets(std::string_view text,
+                                                          const std::string& origin) {
+    text = trim(text);
+    const bool has_bracket = text.substr(0, 1) == "[" || text.substr(0, 1) == "{";
+    auto items = has_bracket ? yaml::items_in(text, yaml::Dialect::Python) : std::nullopt;
+    if (!items)
+        return std::nullopt;
+    const bool has_zero = std::any_of(items->begin(), items->end(), [](const yaml::Item& item) {
+        return (to_int(item.key) ? item.key : item.value) == "0";
+    });
+    return names_of(std::move(*items), has_zero ? 0 : 1, origin);
+}
+
+/// Spreadsheets, and lines copied from a program, end each name but perhaps the last with one.
+std::vector<std::string_view> without_separators(const std::vector<std::string_view>& lines) {
+    const auto has_one = [](std::string_view line) {
+        return line.back() == ',' || line.back() == ';';
+    };
+    if (lines.size() < 2 || !std::all_of(lines.begin(), lines.end() - 1, has_one) ||
+        lines[0].size() == 1)
+        return lines;
+    std::vector<std::string_view> names;
+    for (const auto line : lines) {
+        if (const auto name = trim(line.substr(0, line.find_last_not_of(",;") + 1)); !name.empty())
+            names.push_back(name);
+    }
+    return names;
+}
 
 /// Turns "0 person", "1: bicycle" into the names, if every line is numbered so from 0 or 1.
 std::vector<std::string_view> without_indexes(const std::vector<std::string_view>& lines) {
@@ -30,13 +108,25 @@ std::vector<std::string_view> without_indexes(const std::vector<std::string_view
 std::vector<std::string> unquoted(const std::vector<std::string_view>& names) {
     std::vector<std::string> result;
     result.reserve(names.size());
-    for (const auto name : names) {
-        // A row of quoted names is split later, and needs its marks until then.
-        const auto inner = unquote(name);
-        const bool single = inner.find(name.front()) == inner.npos;
-        result.emplace_back(single ? inner : name);
-    }
+    for (const auto name : names)
+        result.emplace_back(unquote(name));
     return result;
+}
+
+std::vector<std::string> names_in_row(const std::string& row, const std::string& origin) {
+    // Commas between quotation marks belong to the name.
+    const bool is_quoted = row.find_first_of("\"'") == 0;
+    if (auto names = is_quoted ? names_in_brackets("[" + row + "]", origin) : std::nullopt)
+        return std::move(*names);
+    return unquoted(words(row, row.find_first_of(";\t") == row.npos ? "," : ";\t"));
+}
+
+Labels labels_in_yaml(std::string_view names, const std::string& origin) {
+    auto items = yaml::items_in(names);
+    if (!items)
+        throw Error(Error::Kind::Settings, origin, " has \"names\" that are no plain list. Write ",
+                    "them as [cat, dog], or one a line as \"0: cat\" or \"- cat\".");
+    return checked({names_of(std::move(*items), 0, origin), origin});
 }
 
 } // namespace
@@ -47,30 +137,48 @@ Labels make_labels(const std::vector<std::string_view>& entries, std::string ori
         if (!trim(entry).empty())
             lines.push_back(trim(entry));
     }
-    if (lines.empty())
-        throw Error(Error::Kind::Settings, origin, " is empty. Give one name for each class.");
-    Labels labels{unquoted(without_indexes(lines)), std::move(origin)};
+    // A lone name in brackets may be just that.
+    const bool may_be_list = lines.size() == 1 && lines[0].find_first_of(",\"'") != lines[0].npos;
+    if (auto names = may_be_list ? names_in_brackets(lines[0], origin) : std::nullopt)
+        return checked({std::move(*names), origin});
+
+    Labels labels{unquoted(without_indexes(without_separators(lines))), std::move(origin)};
     if (labels.names.size() == 1) {
-        const std::string& row = labels.unsplit = labels.names[0];
-        labels.names = unquoted(words(row, row.find_first_of(";\t") == row.npos ? "," : ";\t"));
+        labels.unsplit = labels.names[0];
+        labels.names = names_in_row(labels.unsplit, labels.origin);
+        if (labels.names.empty())
+            labels.names = {labels.unsplit};
     }
-    return labels;
+    return checked(std::move(labels));
 }
 
 Labels read_labels(const std::string& path) {
     const std::string text = read_text_file(path, "label file");
-    return make_labels(split(text, "\n"), "The label file " + path);
+    const std::string origin = "The label file " + path;
+    if (const auto names = yaml::text_under(text, "names"))
+        return labels_in_yaml(*names, origin);
+
+    auto lines = words(text, "\n");
+    if (auto names = lines.size() > 1 ? names_in_brackets(text, origin) : std::nullopt)
+        return checked({std::move(*names), origin});
+    const auto is_comment = [](std::string_view line) { return line.substr(0, 2) == "# "; };
+    lines.erase(std::remove_if(lines.begin(), lines.end(), is_comment), lines.end());
+    return make_labels(lines, origin);
 }
 
 std::vector<std::string> fit_labels(const Labels& labels, int class_count) {
-    if (class_count == 1 && !labels.unsplit.empty())
-        return {labels.unsplit};
-    const auto& names = labels.names;
-    if (static_cast<int>(names.size()) != class_count)
-        throw Error(Error::Kind::Settings, labels.origin, " has ", names.size(),
-                    " names, but the model has ", class_count,
-                    " classes. Give one name for each class, in the model's order.");
-    return names;
+    auto names =
+        class_count == 1 && !labels.unsplit.empty() ? std::vector{labels.unsplit} : labels.names;
+    check_lengths(names, labels.origin);
+    if (static_cast<int>(names.size()) == class_count)
+        return names;
+    // A heading, a background class or another format shows at the ends.
+    const std::string ends = names.size() < 2 ? ""
+                                              : concat(" They run from ", excerpt(names.front()),
+                                                       " to ", excerpt(names.back()), ".");
+    throw Error(Error::Kind::Settings, labels.origin, " has ", names.size(),
+                " names, but the model has ", class_count, " classes.", ends,
+                " Give one name for each class, in the model's order.");
 }
 
 std::vector<std::string> coco_labels() {

@@ -7,7 +7,7 @@ namespace npu {
 /// Drops empty entries, quotation marks, and a running index before each name.
 Labels make_labels(const std::vector<std::string_view>& entries, std::string origin);
 
-/// One name a line.
+/// One name a line, a list of JSON or Python, or the `names` of a YAML file.
 Labels read_labels(const std::string& path);
 
 /// The names for a model of `class_count` classes. Throws if there are more or fewer.

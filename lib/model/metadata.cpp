@@ -1,47 +1,23 @@
 #include "model/metadata.h"
 
-#include <charconv>
-
-#include <glib.h>
+#include "core/yaml.h"
 
 namespace npu {
 
 namespace {
 
-/// Takes one escape of Python's repr(), without its backslash, off the front of `text`.
-std::string take_escape(std::string_view& text) {
-    const char kind = text.front();
-    text.remove_prefix(1);
-    const size_t digits = kind == 'x' ? 2 : kind == 'u' ? 4 : kind == 'U' ? 8 : 0;
-    if (digits == 0 || text.size() < digits)
-        return {kind == 'n' || kind == 'r' || kind == 't' ? ' ' : kind};
-
-    uint32_t code = 0;
-    std::from_chars(text.data(), text.data() + digits, code, 16);
-    text.remove_prefix(digits);
-    char utf8[6];
-    return {utf8, static_cast<size_t>(g_unichar_to_utf8(code, utf8))};
-}
-
 /// The strings of a printed Python list, or the values of a dictionary with keys in order.
 std::optional<std::vector<std::string>> python_strings(std::string_view text) {
     std::vector<std::string> strings;
     for (size_t start; (start = text.find_first_of("'\"")) != text.npos;) {
-        const char quote = text[start];
-        text.remove_prefix(start + 1);
-        std::string value;
-        while (text.size() > 1 && text.front() != quote) {
-            const char letter = text.front();
-            text.remove_prefix(1);
-            value += letter == '\\' ? take_escape(text) : std::string{letter};
-        }
-        if (text.empty() || text.front() != quote ||
-            !g_utf8_validate(value.c_str(), value.size(), nullptr))
+        text.remove_prefix(start);
+        auto value = yaml::take_quoted(text, yaml::Dialect::Python);
+        if (!value)
             return std::nullopt;
-        text = trim(text.substr(1));
+        text = trim(text);
         const bool is_key = !text.empty() && text.front() == ':';
         if (!is_key)
-            strings.push_back(std::move(value));
+            strings.push_back(std::move(*value));
     }
     return strings.empty() ? std::nullopt : std::optional(strings);
 }

@@ -39,6 +39,29 @@ struct Value {
     std::string origin;
 };
 
+/// Where a comment after a value begins: at a # after a space, unless it is that of "bay #2".
+size_t comment_in(std::string_view value) {
+    if (unquote(value).size() < value.size())
+        return value.npos;
+    for (size_t index = 1; index < value.size(); ++index) {
+        const bool is_number = index + 1 < value.size() && g_ascii_isdigit(value[index + 1]);
+        if (value[index] == '#' && g_ascii_isspace(value[index - 1]) && !is_number)
+            return index;
+    }
+    return value.npos;
+}
+
+/// Notepad adds .txt to a name, and Windows and macOS mind no letter case.
+std::string misnamed_file_of(const std::string& model_path) {
+    for (const std::string& stem : {model_path, without_extension(model_path)}) {
+        for (const char* ending : {".modelinfo.txt", ".MODELINFO", ".ModelInfo", ".modelInfo"}) {
+            if (file_exists(stem + ending))
+                return stem + ending;
+        }
+    }
+    return {};
+}
+
 /// Pixels 0..255 map linearly onto min..max, once or per channel.
 void read_ranges(const Value& ranges, PixelHints& pixels) {
     const auto bounds = parse_numbers(ranges.text, ranges.origin);
@@ -74,22 +97,23 @@ public:
     }
 
     NodeNames read_node_names() {
-        const auto text_of = [&](const char* key) { return take(key).value_or(Value()).text; };
-        const std::string outputs = text_of("output-nodes");
+        const auto take_text = [&](const char* key) { return take(key).value_or(Value()).text; };
+        const std::string outputs = take_text("output-nodes");
         const auto names = words(outputs, ",; \t");
-        return {text_of("kernel"), text_of("input-node"), {names.begin(), names.end()}};
+        return {take_text("kernel"), take_text("input-node"), {names.begin(), names.end()}};
     }
 
     void read(const Signature& signature, Hints& hints) {
         if (is_header())
             read_header(hints);
-        else if (take_choice("dir", kIsInput).value_or(name_ == signature.input.name))
+        else if (take_choice("dir", kIsInput).value_or(is_named_after_input(signature)))
             read_input(signature, hints);
         else
             read_output(signature, hints);
 
         for (const char* upstream_only : {"id", "type", "dims", "dims-order"})
             take(upstream_only);
+        hints.warnings = warnings_;
         for (const auto& key : unread_)
             hints.warnings.push_back(concat(origin_of(key), " is not a key of that section and is ",
                                             "ignored. Check its spelling and its place."));
@@ -102,12 +126,27 @@ private:
         return concat(key, " in [", name_, "] of ", file_->path_);
     }
 
+    bool is_named_after_input(const Signature& signature) const {
+        const auto is_namesake = [&](const TensorInfo& output) { return output.name == name_; };
+        return name_ == signature.input.name ||
+               (same_name(name_, signature.input.name) &&
+                std::none_of(signature.outputs.begin(), signature.outputs.end(), is_namesake));
+    }
+
+    std::string text_of(const std::string& spelt) const {
+        const GlibString raw(g_key_file_get_value(keys(), name_.c_str(), spelt.c_str(), nullptr));
+        return std::string(trim(raw.get()));
+    }
+
     /// The key as the file spells it. Of several, the last counts, as in any key file.
     std::optional<std::string> take_key(std::string_view key) {
         const auto others = [&](const std::string& spelt) { return !same_name(spelt, key); };
         const auto matches = std::stable_partition(unread_.begin(), unread_.end(), others);
         if (matches == unread_.end())
             return std::nullopt;
+        if (unread_.end() - matches > 1)
+            warnings_.push_back(origin_of(key) + " stands more than once, and only the last " +
+                                "counts. Remove the others.");
         std::string spelt = unread_.back();
         unread_.erase(matches, unread_.end());
         return spelt;
@@ -117,8 +156,8 @@ private:
         const auto spelt = take_key(key);
         if (!spelt)
             return std::nullopt;
-        const GlibString raw(g_key_file_get_value(keys(), name_.c_str(), spelt->c_str(), nullptr));
-        return Value{std::string(unquote(trim(raw.get()))), origin_of(key)};
+        const std::string text = text_of(*spelt);
+        return Value{std::string(unquote(trim(text.substr(0, comment_in(text))))), origin_of(key)};
     }
 
     template <typename T, size_t N>
@@ -133,14 +172,21 @@ private:
         const auto spelt = take_key("names");
         if (!spelt)
             return std::nullopt;
-        // Quotation marks around the whole list would end up in its first and last names.
-        const GlibString raw(g_key_file_get_value(keys(), name_.c_str(), spelt->c_str(), nullptr));
-        if (const std::string bare(unquote(trim(raw.get()))); bare.find(raw.get()[0]) == bare.npos)
-            g_key_file_set_value(keys(), name_.c_str(), spelt->c_str(), bare.c_str());
+        std::string text = text_of(*spelt);
+        // A name may have a # too, so only what follows the last semicolon can be a comment.
+        const size_t last = text.rfind(';') + 1;
+        if (const size_t comment = comment_in(text.substr(last)); comment != text.npos) {
+            text.resize(last + comment);
+            warnings_.push_back(origin_of("names") + " ends in what is taken for a comment. Give " +
+                                "that a line of its own, or end the last name with a semicolon.");
+        }
 
+        // Quotation marks around the whole list would end up in its first and last names.
+        const Handle<GKeyFile, g_key_file_unref> bare(g_key_file_new());
+        g_key_file_set_value(bare.get(), "bare", "names", std::string(unquote(trim(text))).c_str());
         GlibError error;
-        const StringList list(g_key_file_get_string_list(keys(), name_.c_str(), spelt->c_str(),
-                                                         nullptr, error.out()));
+        const StringList list(
+            g_key_file_get_string_list(bare.get(), "bare", "names", nullptr, error.out()));
         if (error)
             throw Error(Error::Kind::Settings, origin_of("names"), " is unreadable (",
                         error->message, "). Write a backslash as \\\\ and a semicolon as \\;.");
@@ -242,6 +288,7 @@ private:
     const ModelInfo* file_;
     std::string name_;
     std::vector<std::string> unread_;
+    std::vector<std::string> warnings_;
 };
 
 ModelInfo::ModelInfo(const std::string& model_path)
@@ -250,6 +297,7 @@ ModelInfo::ModelInfo(const std::string& model_path)
         path_ = without_extension(model_path) + ".modelinfo";
     if (!file_exists(path_)) {
         path_.clear();
+        misnamed_ = misnamed_file_of(model_path);
         return;
     }
 
@@ -287,6 +335,8 @@ NodeNames ModelInfo::node_names() const {
 
 Hints ModelInfo::hints(const Signature& signature) const {
     Hints all;
+    if (!misnamed_.empty())
+        all.warnings.push_back(misnamed_ + " is not read. Let its name end in .modelinfo.");
     for (Section& section : sections()) {
         Hints hints;
         section.read(signature, hints);

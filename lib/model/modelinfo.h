@@ -25,6 +25,7 @@ private:
     std::vector<Section> sections() const;
 
     std::string path_;
+    std::string misnamed_; ///< A file that was probably meant to be it.
     Handle<GKeyFile, g_key_file_unref> keys_;
 };
 

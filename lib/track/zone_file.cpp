@@ -17,7 +17,8 @@ constexpr Choice<ZoneRule::Anchor> kAnchors[] = {{"bottom", ZoneRule::Anchor::Bo
                                                  {"centre", ZoneRule::Anchor::Center}};
 
 std::optional<Size> read_header(KeySection& header) {
-    if (const auto version = header.take("version"); version && to_int(version->text) != 1)
+    const auto version = header.take("version");
+    if (version && to_int(version->text) != 1 && version->text != "1.0")
         throw Error(Error::Kind::Settings, version->origin, " is \"", version->text,
                     "\", and this gst-npu reads version 1. Update it, or correct the file.");
     const auto size = header.take("size");

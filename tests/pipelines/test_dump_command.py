@@ -160,8 +160,8 @@ def test_wrong_input_is_refused_and_no_file_is_lost(cpu, tmp_path):
     assert "5 bytes, but" in refusal(*arguments, tmp_path / "short.bin")
     assert "takes float32 [1,3,256,320]" in refusal(*arguments, tmp_path / "nhwc.npy")
     with open(tmp_path / "huge.bin", "wb") as sparse:
-        sparse.truncate(1 << 40)
-    assert f"{1 << 40} bytes, but" in refusal(*arguments, tmp_path / "huge.bin")
+        sparse.truncate(1 << 30)
+    assert f"{1 << 30} bytes, but" in refusal(*arguments, tmp_path / "huge.bin")
     assert "has no subgraphs" in refusal(*arguments, PICTURE, "-i", 1, status=64)
 
     kept = Path(shutil.copy(PICTURE, tmp_path / "d/dump.json"))

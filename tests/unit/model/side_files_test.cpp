@@ -29,6 +29,28 @@ TEST(Labels, ReadTheSameHoweverTheyWereSaved) {
              "0\tcat\n1\thot dog\n2\t7up\n",
              "cat;hot dog;7up;\n",
              "\"cat\", \"hot dog\", \"7up\"",
+             "“cat”\n‘hot dog’\n„7up“\n",
+             "“cat”, “hot dog”, “7up”",
+             "cat\u00A0\n\uFEFFhot dog\n\u200B7up\n\u00A0\n",
+             "# Of the second training\ncat\nhot dog\n7up\n",
+             "cat;;\r\nhot dog;;\r\n7up;;\r\n;;\r\n",
+             "  \"cat\",\n  \"hot dog\",\n  \"7up\"\n",
+         })
+        EXPECT_THAT(labels_in(content), ElementsAre("cat", "hot dog", "7up")) << content;
+}
+
+TEST(Labels, ComeAsPythonJsonAndYamlWriteThem) {
+    for (const char* content : {
+             "['cat', 'hot dog', '7up']\n",
+             "[cat, hot dog, 7up]",
+             "[\n  \"cat\",\n  \"hot\\u0020dog\",\n  \"7up\",\n]\n",
+             "{0: 'cat',\n 1: 'hot dog',\n 2: '7up'}",
+             R"({"2":"7up","0":"cat","1":"hot dog"})",
+             R"({"1": "cat", "2": "hot dog", "3": "7up"})",
+             R"({"hot dog": 1, "7up": 2, "cat": 0})",
+             "nc: 3\nnames: ['cat', 'hot dog',\n        7up]  # All\n\nroboflow:\n  version: 1\n",
+             "# Mine\r\nnames: # Three\r\n  0: cat\r\n\r\n  2: '7up'\r\n  1: hot dog # Food\r\n",
+             "names:\n- cat\n- \"hot dog\"\n- 7up\nnc: 3\ndownload: |\n  names: [x]\n",
          })
         EXPECT_THAT(labels_in(content), ElementsAre("cat", "hot dog", "7up")) << content;
 }
@@ -37,6 +59,10 @@ TEST(Labels, KeepNumbersAndCommasThatBelongToTheName) {
     EXPECT_THAT(labels_in("0\n1\n2\n"), ElementsAre("0", "1", "2"));
     EXPECT_THAT(labels_in("1 euro\n2 euro\n5 euro\n"), ElementsAre("1 euro", "2 euro", "5 euro"));
     EXPECT_THAT(labels_in("tabby, tabby cat\n", 1), ElementsAre("tabby, tabby cat"));
+    EXPECT_THAT(labels_in("\"a, b\", \"c\"", 2), ElementsAre("a, b", "c"));
+    EXPECT_THAT(labels_in(",\n;\n#\n"), ElementsAre(",", ";", "#"));
+    EXPECT_THAT(labels_in("[a]\n#1\n[c]\n"), ElementsAre("[a]", "#1", "[c]"));
+    EXPECT_THAT(labels_in("names: ['it''s', 'a\\b', c#]"), ElementsAre("it's", "a\\b", "c#"));
 }
 
 TEST(Labels, StayTheTextTheyAre) {
@@ -46,15 +72,30 @@ TEST(Labels, StayTheTextTheyAre) {
 TEST(Labels, AWrongCountGivesBothCounts) {
     EXPECT_THAT(error_of([] { labels_in("a\nb\n"); }),
                 AllOf(HasSubstr("labels.txt has 2 names"), HasSubstr("3 classes")));
+    EXPECT_THAT(error_of([] { labels_in("id,name\n0,a\n1,b\n2,c\n"); }),
+                HasSubstr(R"(from "id,name" to "2,c")"));
 }
 
 TEST(Labels, BadFilesNameTheCause) {
     EXPECT_THAT(error_of([] { labels_in("a\r\nb\r\nv\xE9lo\r\n"); }), HasSubstr("Line 3 "));
+    EXPECT_THAT(error_of([] { labels_in({"\xFF\xFEx\0\n\0", 6}); }), HasSubstr("as UTF-8"));
+    EXPECT_THAT(error_of([] { labels_in("{0: a, 1: b, 3: c}"); }), HasSubstr(R"("c" with "3")"));
+    EXPECT_THAT(error_of([] { labels_in("names: {1: a, 2: b, 3: c}"); }), HasSubstr("from 0"));
+    EXPECT_THAT(error_of([] { labels_in("{0: a, 1: b, 1: c}"); }), HasSubstr("each number once"));
+    for (const char* names :
+         {"names: [a, b, c", "names: [[a], b]", "names: ['a]", "names:\n- a: b"})
+        EXPECT_THAT(error_of([&] { labels_in(names); }), HasSubstr("no plain list")) << names;
     EXPECT_THAT(error_of([] { labels_in(" \n\n"); }), HasSubstr("is empty"));
     EXPECT_THAT(error_of([] { labels_in(std::string(kMaxTextFileSize + 1, 'a')); }),
                 HasSubstr("larger than 4 MiB"));
     EXPECT_THAT(error_of([] { read_labels("/nonexistent.txt"); }), HasSubstr("No such file"));
     EXPECT_THAT(error_of([] { read_labels("/"); }), HasSubstr("folder"));
+}
+
+TEST(Names, AreTheSameInAnyCaseAndWithAccentsApart) {
+    EXPECT_TRUE(same_name("VÉLO cargo", "ve\u0301lo\u00A0cargo"));
+    EXPECT_FALSE(same_name("vélo", "velo"));
+    EXPECT_TRUE(same_name("V\xE9lo", "v\xE9lo"));
 }
 
 class ModelInfoTest : public testing::Test {
@@ -122,9 +163,38 @@ TEST_F(ModelInfoTest, ReadsEveryKeyAsPeopleTypeIt) {
 }
 
 TEST_F(ModelInfoTest, TakesNamesInQuotationMarks) {
-    for (const char* names : {R"("a;b c")", R"("a"; "b c")", "'a';b c", "0 a;1 b c"})
+    for (const char* names :
+         {R"("a;b c")", R"("a"; "b c")", "'a';b c", "0 a;1 b c", "“a;b c”", "['a', 'b c']"})
         EXPECT_THAT(read(concat("[modelinfo]\nnames=", names)).labels->names,
                     ElementsAre("a", "b c"));
+}
+
+TEST_F(ModelInfoTest, DropsCommentsAfterValues) {
+    const Hints hints = read("[modelinfo]\ngroup-id=yolox-out # Upstream's\nnames=a # b;bay #2\n"
+                             "[Images]\n\u00A0color-order =\u00A0“bgr”\t#OpenCV\n");
+    EXPECT_EQ(hints.family, Family::Yolox);
+    EXPECT_THAT(hints.labels->names, ElementsAre("a # b", "bay #2"));
+    EXPECT_EQ(hints.pixels.color_order, ColorOrder::Bgr);
+    EXPECT_THAT(hints.warnings, IsEmpty());
+
+    for (const char* names : {"a;b # Two", "a;b; # Two"}) {
+        const Hints doubtful = read(concat("[modelinfo]\nnames=", names));
+        EXPECT_THAT(doubtful.labels->names, ElementsAre("a", "b"));
+        EXPECT_THAT(doubtful.warnings, ElementsAre(HasSubstr("taken for a comment")));
+    }
+}
+
+TEST_F(ModelInfoTest, WarnsOfAKeyThatStandsTwice) {
+    for (const char* again : {"resize=crop", "Resize=crop", "[heads]\n[images]\nresize=crop"}) {
+        const Hints hints = read(concat("[images]\nresize=stretch\n", again));
+        EXPECT_EQ(hints.pixels.resize, ResizeMode::Crop);
+        EXPECT_THAT(hints.warnings, ElementsAre(HasSubstr("more than once"))) << again;
+    }
+}
+
+TEST_F(ModelInfoTest, WarnsOfAFileThatNotepadHasRenamed) {
+    folder.write("net.onnx.modelinfo.txt", "[modelinfo]\nfamily=yolox\n");
+    EXPECT_THAT(read().warnings, ElementsAre(HasSubstr("net.onnx.modelinfo.txt is not read")));
 }
 
 TEST_F(ModelInfoTest, AMeanLeavesTheScaleAlone) {

@@ -169,10 +169,18 @@ TEST(ZoneFile, ReadsWhatPeopleType) {
              "  [ Tür & <b> ]  \n\tLINE = \"10, 20 ; 30.5, 40;\"",
              "; The way in\n[Tür & <b>]\nline=(10, 20), (30.5, 40)",
              "[Tür & <b>]\nline=[[10,20],[30.5,40]]",
+             "[NpuZones]\nversion=1.0\n\u00A0[Tür & <b>]\nline =\u00A0“10,\u00A020; 30.5,40”",
+             "[Tür & <b>]\nline=\"10,20; \\\n  30.5,40\"",
          }) {
         const Zone zone = zones_in(text).rules.at(0).zone;
         EXPECT_EQ(concat(zone.name, zone.points.at(0).x, zone.points.at(1).x), "Tür & <b>1030.5");
     }
+}
+
+TEST(ZoneFile, TakesClassesInQuotationMarks) {
+    for (const char* classes : {R"("a", "b c")", R"("a, b c")", "‘a’; ‘b c’"})
+        EXPECT_THAT(zones_in(concat(kYard, "classes=", classes)).rules.at(0).classes,
+                    ElementsAre("a", "b c"));
 }
 
 TEST(ZoneFile, ErrorsNameTheFileAndTheKey) {
@@ -186,6 +194,7 @@ TEST(ZoneFile, ErrorsNameTheFileAndTheKey) {
         {"", "has no zones"},
         {"line=1,2;3,4", "Line 1 of"},
         {"[a]\nline 1,2;3,4", "Line 2 of"},
+        {"[a]\nline=1,2;\n  3,4", "a space and a backslash"},
         {"[a]\nline=1,2;3,4\n[a]\nline=5,6;7,8", "repeats [a]"},
         {"[a]\nline=1,2;3,4\n[a ]\nline=5,6;7,8", "repeats [a ]"},
         {"[a]\nline=1,2;3,4\nLine=5,6;7,8", "Line 3 of"},

@@ -26,6 +26,22 @@ std::vector<KeySection> sections_of(const std::string& path) {
     }
 }
 
+/// What a line that was copied from a shell or a web page has, and GStreamer does not explain.
+const char* advice_for(std::string_view line) {
+    constexpr std::pair<std::string_view, const char*> kAdvice[] = {
+        {"gst-launch-1.0", " Leave out gst-launch-1.0 and its options."},
+        {"\u00A0", " It has a no-break space. Type its spaces again."},
+        {"“", " It has curly quotation marks. Use straight ones."},
+        {"! '", " Write caps without the shell's quotation marks."},
+        {"! \"", " Write caps without the shell's quotation marks."},
+    };
+    for (const auto& [sign, advice] : kAdvice) {
+        if (line.find(sign) != line.npos)
+            return advice;
+    }
+    return "";
+}
+
 /// A password with a space in it falls apart into words, and the parser's error may quote one.
 Pipeline parse_discreetly(const std::string& line) {
     try {
@@ -38,7 +54,7 @@ Pipeline parse_discreetly(const std::string& line) {
                 throw Error(Error::Kind::Settings, "The launch line is wrong at what seems to be ",
                             "a password. Set the address in its element's section.");
         }
-        throw;
+        throw Error(error.kind(), error.what(), advice_for(line));
     }
 }
 

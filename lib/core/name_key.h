@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace npu {
+
+/// What same_name() compares, for looking names up in a map. It lacks letter case, hyphens,
+/// underscores and spaces, and has one form for accents, which macOS stores apart from letters.
+std::string name_key(std::string_view name);
+
+} // namespace npu
