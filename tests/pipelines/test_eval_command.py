@@ -174,6 +174,64 @@ def test_classes_txt_names_the_numbers(tmp_path, clean, place):
     assert answer("eval", BUNDLED_MODEL, tmp_path)["ap"] == pytest.approx(clean["ap"], abs=0.01)
 
 
+# Where the file lies, and how it leads to set/images/val.
+DATA_YAMLS = {
+    "plain": ("set", "train: images/train\nval: images/val # 4 pictures"),
+    "beside the set": (".", "path: set\nval:\n  - images/val"),
+    "from another machine": ("set", "path: C:\\Users\\me\\set\nval: 'images\\val'"),
+    "roboflow": ("set", "val: ../images/val"),
+}
+
+
+@pytest.mark.parametrize("form", DATA_YAMLS)
+def test_data_yaml_gives_the_pictures_and_the_names(tmp_path, clean, form):
+    write_yolo(tmp_path / "set", lambda class_id, *box: ROWS["plain"](2 - class_id, *box))
+    place, text = DATA_YAMLS[form]
+    path = tmp_path / place / "data.yaml"
+    path.write_text(f"{text}\n\nnc: 3\nnames: {NAMES[::-1]}\n", newline="\r\n")
+    assert answer("eval", BUNDLED_MODEL, path)["ap"] == pytest.approx(clean["ap"], abs=0.01)
+
+
+def test_a_data_yaml_that_is_wrong_or_unread_is_named(tmp_path):
+    path = write_yolo(tmp_path) / "data.yaml"
+    for text, words in (
+        ("train: images/val", "names no pictures"),
+        ("val: images/test", f"{tmp_path}/images/test, which does not exist"),
+        ("val: images/val\nnames: [a]", f"{path} names only 1"),
+    ):
+        path.write_text(text)
+        assert words in gst_npu("eval", BUNDLED_MODEL, path).stderr
+    assert f"give {path}" in gst_npu("eval", BUNDLED_MODEL, tmp_path).succeeded().stderr
+
+
+def test_a_set_from_windows_or_macos_scores_the_same(tmp_path, clean):
+    write_yolo(tmp_path, lambda class_id, *box: ROWS["plain"](2 - class_id, *box))
+    (tmp_path / "labels/Classes.txt").write_text("\n".join(NAMES[::-1]))
+    (tmp_path / "images/val/._wide.jpg").write_bytes(b"\0\5\x16\7")
+    for name in ("images/val/wide.jpg", "labels/val/wide.txt"):
+        (tmp_path / name).rename((tmp_path / name).with_suffix(name[-4:].upper()))
+    for name in ("images/val", "labels/val", "images", "labels"):
+        (tmp_path / name).rename((tmp_path / name).with_name(name.split("/")[-1].title()))
+    names = [f".\\Images\\Val\\{path.name}" for path in (tmp_path / "Images/Val").iterdir()]
+    (tmp_path / "list.txt").write_text("\r\n".join(names))
+    for dataset in (tmp_path, tmp_path / "list.txt"):
+        assert answer("eval", BUNDLED_MODEL, dataset)["ap"] == pytest.approx(clean["ap"], abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("key", "start"), [("file_name", "C:\\Users\\me\\"), ("coco_url", "http://example.org/val/")]
+)
+def test_pictures_are_found_by_foreign_paths_and_by_lvis_addresses(tmp_path, clean, key, start):
+    shutil.copytree(CODES, tmp_path / "val")
+    (tmp_path / "annotations").mkdir()
+    labels = coco_labels()
+    for image in labels["images"]:
+        image[key] = start + image.pop("file_name")
+    labels["categories"][0]["name"] += " "
+    text = "\ufeff// Exported\r\n" + json.dumps(labels)
+    assert answer(*coco_line(tmp_path / "annotations", text)[:3]) == clean
+
+
 def test_keypoints_without_visibility_are_no_polygon(data, tmp_path):
     shutil.copy(data / "images/zidane.jpg", tmp_path)
     (tmp_path / "zidane.txt").write_text("0 0.74 0.52 0.31 0.93" + " 0.7 0.3" * 17)
@@ -221,6 +279,7 @@ def test_a_bad_entry_is_named(tmp_path, entries, change, words):
 def test_broken_json_is_named(tmp_path):
     assert "ends after 90 bytes" in refusal(*coco_line(tmp_path, json.dumps(coco_labels())[:90]))
     assert "line 2" in refusal(*coco_line(tmp_path, '{"images":\n[oops]}'))
+    assert "unexpected '}'" in refusal(*coco_line(tmp_path, '{"images":[],}'))
 
 
 def test_min_map_sets_the_exit_status(tmp_path, clean):

@@ -4,6 +4,8 @@
 #include <map>
 #include <set>
 
+#include "core/name_key.h"
+
 namespace npu::cli {
 
 namespace {
@@ -29,19 +31,16 @@ std::set<int> categories_in_use(const Dataset& dataset) {
 }
 
 Categories by_name(const Description& model, const Dataset& dataset, const std::set<int>& used) {
-    const auto letters = [](std::string_view name) {
-        return lower_case(join(words(name, "-_ "), ""));
-    };
     // Roboflow adds an unused parent category, which may have the name of a real one.
     std::map<std::string, int> named;
     for (size_t index = 0; index < dataset.categories.size(); ++index) {
-        const auto [entry, is_new] = named.emplace(letters(dataset.categories[index].name), index);
+        const auto [entry, is_new] = named.emplace(name_key(dataset.categories[index].name), index);
         if (!is_new && !used.count(entry->second))
             entry->second = index;
     }
     Categories categories;
     for (size_t id = 0; model.labels && id < model.labels->names.size(); ++id) {
-        const auto found = named.find(letters(model.labels->names[id]));
+        const auto found = named.find(name_key(model.labels->names[id]));
         categories.push_back(found == named.end() ? std::nullopt : std::optional(found->second));
     }
     return categories;

@@ -20,9 +20,12 @@ namespace {
 namespace fs = std::filesystem;
 using Json = nlohmann::json;
 
+constexpr uint64_t kMaxJsonSize = uint64_t{16} << 30;
+
 constexpr std::string_view kLists[] = {"images", "annotations", "categories"};
-constexpr std::string_view kKeys[] = {"id",       "file_name",   "width", "height", "name",
-                                      "image_id", "category_id", "bbox",  "area",   "iscrowd"};
+constexpr std::string_view kKeys[] = {"id",     "file_name", "coco_url", "width",
+                                      "height", "name",      "image_id", "category_id",
+                                      "bbox",   "area",      "iscrowd"};
 
 template <size_t N>
 bool is_among(std::string_view name, const std::string_view (&names)[N]) {
@@ -69,13 +72,25 @@ struct Record {
     }
 };
 
+/// Such as ": unexpected ']'". The rest of the library's text may quote megabytes.
+std::string cause_of(const Json::exception& error) {
+    const std::string_view text = error.what();
+    const size_t dash = text.find(" - ");
+    if (dash == text.npos)
+        return {};
+    return concat(": ", text.substr(dash + 3, text.find(';', dash) - dash - 3));
+}
+
 /// Hands over the entries of the three lists, one at a time.
 class RecordStream final : public Json::json_sax_t {
 public:
     RecordStream(const std::string& path, std::function<void(const Record&)> take)
-        : file_(path, "data set"), record_{path}, take_(std::move(take)) {}
+        : file_(path, "data set", kMaxJsonSize), record_{path}, take_(std::move(take)) {}
 
-    void run() { Json::sax_parse(file_.bytes(), this); }
+    void run() {
+        Json::sax_parse(file_.bytes(), this, Json::input_format_t::json, /*strict=*/true,
+                        /*ignore_comments=*/true);
+    }
 
     bool null() override { return true; }
     bool boolean(bool value) override { return add(value ? "1" : "0"); }
@@ -127,13 +142,14 @@ public:
     }
 
     bool parse_error(size_t position, const std::string& /*token*/,
-                     const Json::exception& /*error*/) override {
+                     const Json::exception& error) override {
         const std::string_view before = file_.bytes().substr(0, position);
         if (position > file_.bytes().size())
             throw Error(Error::Kind::Settings, record_.path, " ends after ", before.size(),
                         " bytes, in the middle of its JSON. Copy or download it again.");
         throw Error(Error::Kind::Settings, record_.path, " is not UTF-8 JSON at line ",
-                    1 + std::count(before.begin(), before.end(), '\n'), ", byte ", position, ".");
+                    1 + std::count(before.begin(), before.end(), '\n'), ", byte ", position,
+                    cause_of(error), ".");
     }
 
 private:
@@ -161,9 +177,16 @@ struct Annotation {
     Truth truth;
 };
 
+std::string picture_in(const Record& record) {
+    if (record.has("file_name") || !record.has("coco_url"))
+        return with_slashes(record.text("file_name"));
+    // LVIS has only the address, which ends in COCO's folder and name.
+    const fs::path address = record.text("coco_url");
+    return address.parent_path().filename() / address.filename();
+}
+
 Dataset::Sample sample_in(const Record& record) {
-    Dataset::Sample sample{record.id("id"), record.text("file_name")};
-    std::replace(sample.path.begin(), sample.path.end(), '\\', '/');
+    Dataset::Sample sample{record.id("id"), picture_in(record)};
     if (record.has("width") && record.has("height") && record.number("width") > 0)
         sample.size = {static_cast<int>(record.number("width")),
                        static_cast<int>(record.number("height"))};
@@ -207,7 +230,7 @@ size_t index_of(const RecordId& id, const std::vector<Entry>& entries, const cha
 }
 
 /// Data sets keep pictures beside the file, below it, or beside its folder.
-fs::path folder_that_holds(const std::string& picture, const std::string& path) {
+std::optional<fs::path> folder_that_holds(const std::string& picture, const std::string& path) {
     fs::path home = folder_of(path);
     if (file_exists(home / picture))
         return home;
@@ -232,13 +255,21 @@ fs::path folder_that_holds(const std::string& picture, const std::string& path) 
             throw Error(Error::Kind::Settings, "Both ", found[0].string(), " and ",
                         found[1].string(), " hold ", picture, ". Choose with --images.");
     }
+    return file_exists(above / picture) ? std::optional(above) : std::nullopt;
+}
+
+fs::path folder_near(const std::string& picture, const std::string& path) {
+    for (const fs::path& name : {fs::path(picture), fs::path(picture).filename()}) {
+        if (const auto folder = folder_that_holds(name, path))
+            return *folder;
+    }
     throw Error(Error::Kind::NotFound, "The picture ", picture, " is not near ", path,
                 ". Name its folder with --images.");
 }
 
 void locate_pictures(Dataset& dataset, const std::string& path, const std::string& pictures) {
     const fs::path folder =
-        pictures.empty() ? folder_that_holds(dataset.samples[0].path, path) : fs::path(pictures);
+        pictures.empty() ? folder_near(dataset.samples[0].path, path) : fs::path(pictures);
     for (Dataset::Sample& sample : dataset.samples) {
         // Labelling tools record paths of the machine that they ran on.
         const fs::path listed = folder / sample.path;
@@ -283,7 +314,8 @@ Dataset read_coco_dataset(const std::string& path, const std::string& pictures) 
             annotations.push_back(annotation_in(record));
         else
             dataset.categories.push_back(
-                {record.id("id"), record.has("name") ? record.text("name") : ""});
+                {record.id("id"),
+                 record.has("name") ? std::string(trim(record.text("name"))) : ""});
     }).run();
     sort_by_id(dataset.samples, "images", path);
     sort_by_id(dataset.categories, "categories", path);

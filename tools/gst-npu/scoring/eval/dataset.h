@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -52,6 +53,12 @@ struct Dataset {
     std::vector<std::string> warnings;
 };
 
+/// For a path that may have been written on Windows.
+inline std::string with_slashes(std::string path) {
+    std::replace(path.begin(), path.end(), '\\', '/');
+    return path;
+}
+
 /// The file of COCO's boxes in a folder or in its `annotations` or `valid`. Throws if there are
 /// several.
 std::optional<std::string> coco_file_in(const std::string& folder);
@@ -59,8 +66,8 @@ std::optional<std::string> coco_file_in(const std::string& folder);
 /// `pictures` is the folder of the pictures. If it is empty they are looked for near the file.
 Dataset read_coco_dataset(const std::string& path, const std::string& pictures);
 
-/// `path` is a folder of pictures, the folder that holds `images` and `labels`, or a text file
-/// that lists pictures. Rows may have as many `keypoints` after their box.
+/// `path` is a folder of pictures, the folder that holds `images` and `labels`, a text file that
+/// lists pictures, or Ultralytics' data.yaml. Rows may have as many `keypoints` after their box.
 Dataset read_yolo_dataset(const std::string& path, size_t keypoints);
 
 } // namespace npu::cli

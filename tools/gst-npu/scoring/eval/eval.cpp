@@ -52,9 +52,6 @@ Dataset read_dataset(const std::string& path, const std::string& pictures, const
         return read_coco_dataset(*file, pictures);
     if (!pictures.empty())
         throw UsageError("--images goes with a COCO .json file only.");
-    if (extension == ".yaml" || extension == ".yml")
-        throw UsageError("YAML is not read. Name the folder or the list that \"val\" in ", path,
-                         " stands for.");
     if (!is_folder(path) && is_media_name(path))
         throw UsageError(path, " is not a data set. Name a folder, a list or a COCO file.");
     return read_yolo_dataset(path, head.extras == Extras::Keypoints ? head.keypoints.count : 0);
@@ -276,8 +273,9 @@ private:
 
 const Listed<Eval> kListed({"eval", "MODEL DATASET",
                             "Measure a detector's mAP on labelled pictures", R"(
-DATASET is a COCO .json file or its folder. For YOLO text labels it is a folder
-of pictures, the folder that holds images/ and labels/, or a list of pictures.
+DATASET is a COCO .json file or its folder. For YOLO text labels it is
+Ultralytics' data.yaml, a folder of pictures, the folder that holds images/ and
+labels/, or a list of pictures.
 
 Boxes are scored by COCO's rules, from 0 to 100, after the same preprocessing
 and decoding as in a pipeline. Score the float model and the converted one to
@@ -285,7 +283,7 @@ see what quantisation cost.
 
 Examples:
   gst-npu eval yolox_nano.onnx annotations/instances_val2017.json
-  gst-npu eval helmets.cvimodel helmets/images/val --per-class --min-map 40
+  gst-npu eval helmets.cvimodel helmets/data.yaml --per-class --min-map 40
 )"});
 
 } // namespace

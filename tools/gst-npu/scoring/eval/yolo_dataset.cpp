@@ -1,6 +1,7 @@
 // Reads the text labels of Darknet and Ultralytics: a file for each picture, a row for each object.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <filesystem>
 #include <functional>
@@ -9,6 +10,7 @@
 #include "core/file.h"
 #include "media/picture_reader.h"
 #include "model/labels.h"
+#include "scoring/eval/data_yaml.h"
 #include "scoring/eval/dataset.h"
 
 namespace npu::cli {
@@ -20,16 +22,35 @@ namespace fs = std::filesystem;
 /// Labelling tools let a box overhang its picture a little.
 constexpr float kLargestFraction = 1.5F;
 
+/// That of COCO's 118,287 pictures for training is too long for the usual limit.
+constexpr size_t kMaxListSize = 64 << 20;
+
+/// On Windows and macOS these are one name.
+std::array<std::string, 3> spellings_of(const std::string& name) {
+    const std::string capitals = GlibString(g_ascii_strup(name.c_str(), -1)).get();
+    return {name, capitals[0] + name.substr(1), capitals};
+}
+
+std::optional<fs::path> entry_in(const fs::path& folder, const std::string& name) {
+    for (const std::string& spelt : spellings_of(name)) {
+        if (file_exists(folder / spelt))
+            return folder / spelt;
+    }
+    return std::nullopt;
+}
+
 std::vector<std::string> pictures_listed_in(const std::string& path) {
     std::vector<std::string> pictures;
-    const std::string text = read_text_file(path, "list of pictures");
+    const std::string text = read_text_file(path, "list of pictures", kMaxListSize);
     int number = 0;
     for (const std::string_view line : split(text, "\n")) {
         ++number;
         if (line.empty() || line[0] == '#')
             continue;
-        std::string name(unquote(line));
-        std::replace(name.begin(), name.end(), '\\', '/');
+        const std::string name = with_slashes(std::string(unquote(line)));
+        // macOS leaves a hidden "._NAME" beside each file, and find lists it.
+        if (stem_of(name).rfind("._", 0) == 0)
+            continue;
         // Ultralytics starts from the list's folder, and Darknet from the current one.
         const fs::path beside = fs::path(folder_of(path)) / name;
         if (!is_picture_name(name) || (!file_exists(beside) && !file_exists(name)))
@@ -41,11 +62,11 @@ std::vector<std::string> pictures_listed_in(const std::string& path) {
 }
 
 std::vector<std::string> pictures_in(fs::path folder) {
-    if (is_folder(folder / "images"))
-        folder /= "images";
-    for (const char* part : {"val", "valid", "val2017"}) {
-        if (is_folder(folder / part))
-            return pictures_in(folder / part);
+    if (const auto images = entry_in(folder, "images"); images && is_folder(*images))
+        folder = *images;
+    for (const char* name : {"val", "valid", "val2017"}) {
+        if (const auto part = entry_in(folder, name); part && is_folder(*part))
+            return pictures_in(*part);
     }
     auto files = list_inputs({folder});
     files.erase(std::remove_if(files.begin(), files.end(), std::not_fn(is_picture_name)),
@@ -55,14 +76,17 @@ std::vector<std::string> pictures_in(fs::path folder) {
 
 /// Under `labels` in place of the last `images`, or else beside the picture.
 std::optional<std::string> label_file_of(const std::string& picture) {
-    const std::string beside = without_extension(picture);
-    std::string apart = fs::absolute(beside).lexically_normal();
-    if (const size_t at = apart.rfind("/images/"); at != std::string::npos)
-        apart.replace(at, 8, "/labels/");
-    for (const std::string& path :
-         {beside + ".txt", apart + ".txt", beside + ".TXT", apart + ".TXT"}) {
-        if (file_exists(path))
-            return path;
+    std::vector<std::string> stems{without_extension(picture)};
+    const std::string whole = fs::absolute(stems[0]).lexically_normal();
+    if (const size_t at = lower_case(whole).rfind("/images/"); at != whole.npos) {
+        for (const std::string& labels : spellings_of("labels"))
+            stems.push_back(std::string(whole).replace(at + 1, labels.size(), labels));
+    }
+    for (const char* extension : {".txt", ".TXT"}) {
+        for (const std::string& stem : stems) {
+            if (file_exists(stem + extension))
+                return stem + extension;
+        }
     }
     return std::nullopt;
 }
@@ -117,8 +141,9 @@ Truth truth_in(std::vector<float> row, size_t keypoints, const std::string& orig
             box.width() * box.height()};
 }
 
-/// `class_count` is 0 if any class will do.
-std::vector<Truth> truths_in(const std::string& path, int class_count, size_t keypoints) {
+/// Without names, any class will do.
+std::vector<Truth> truths_in(const std::string& path, const Labels& classes, size_t keypoints) {
+    const int class_count = classes.names.size();
     std::vector<Truth> truths;
     const std::string text = read_text_file(path, "label file");
     int number = 0;
@@ -130,7 +155,7 @@ std::vector<Truth> truths_in(const std::string& path, int class_count, size_t ke
         truths.push_back(truth_in(numbers_in(row, origin), keypoints, origin));
         if (class_count > 0 && truths.back().category >= class_count)
             throw Error(Error::Kind::Settings, origin, " has class ", truths.back().category,
-                        ", but classes.txt names only ", class_count, ", counted from 0.");
+                        ", but ", classes.origin, " names only ", class_count, ", counted from 0.");
     }
     return truths;
 }
@@ -138,11 +163,21 @@ std::vector<Truth> truths_in(const std::string& path, int class_count, size_t ke
 /// LabelImg leaves the names among the label files, and Label Studio beside `labels`.
 std::optional<std::string> names_file_of(const std::string& label_file) {
     for (fs::path folder = fs::absolute(label_file).parent_path();; folder = folder.parent_path()) {
-        if (file_exists(folder / "classes.txt"))
-            return folder / "classes.txt";
-        if (folder.filename() != "labels" && folder.parent_path().filename() != "labels")
+        if (const auto file = entry_in(folder, "classes.txt"))
+            return *file;
+        if (lower_case(folder.filename().string()) != "labels" &&
+            lower_case(folder.parent_path().filename().string()) != "labels")
             return std::nullopt;
     }
+}
+
+std::vector<std::string> pictures_of(const std::vector<std::string>& folders_and_lists) {
+    std::vector<std::string> pictures;
+    for (const std::string& path : folders_and_lists) {
+        const auto more = is_folder(path) ? pictures_in(path) : pictures_listed_in(path);
+        pictures.insert(pictures.end(), more.begin(), more.end());
+    }
+    return pictures;
 }
 
 } // namespace
@@ -150,16 +185,20 @@ std::optional<std::string> names_file_of(const std::string& label_file) {
 Dataset read_yolo_dataset(const std::string& path, size_t keypoints) {
     Dataset dataset;
     dataset.normalized = true;
-    std::vector<std::string> names;
+    const bool is_yaml = !is_folder(path) && DataYaml::has_extension(path);
+    const DataYaml data = is_yaml ? DataYaml::read(path) : DataYaml{{path}, {}};
+    dataset.files = data.val;
+    Labels classes{data.names, path};
+    std::vector<std::string>& names = classes.names;
     size_t labelled = 0;
     int class_count = 0;
-    for (const std::string& picture :
-         is_folder(path) ? pictures_in(path) : pictures_listed_in(path)) {
+    for (const std::string& picture : pictures_of(data.val)) {
         Dataset::Sample sample{{fs::path(picture).stem()}, picture};
         if (const auto labels = label_file_of(picture)) {
-            if (const auto file = labelled++ == 0 ? names_file_of(*labels) : std::nullopt)
-                names = read_labels(dataset.files.emplace_back(*file)).names;
-            sample.truths = truths_in(dataset.files.emplace_back(*labels), names.size(), keypoints);
+            const bool seeks_names = labelled++ == 0 && names.empty();
+            if (const auto file = seeks_names ? names_file_of(*labels) : std::nullopt)
+                classes = {read_labels(dataset.files.emplace_back(*file)).names, *file};
+            sample.truths = truths_in(dataset.files.emplace_back(*labels), classes, keypoints);
         }
         for (const Truth& truth : sample.truths)
             class_count = std::max(class_count, truth.category + 1);
@@ -174,6 +213,9 @@ Dataset read_yolo_dataset(const std::string& path, size_t keypoints) {
                                           "and count as holding no objects."));
 
     dataset.numbers_only = names.empty();
+    if (const auto unread = dataset.numbers_only ? entry_in(path, "data.yaml") : std::nullopt)
+        dataset.warnings.push_back("Classes are paired by number. To pair them by name, give " +
+                                   unread->string() + " as the data set.");
     names.resize(std::max<size_t>(names.size(), class_count));
     for (size_t id = 0; id < names.size(); ++id)
         dataset.categories.push_back({{std::to_string(id), id}, names[id]});

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace npu::cli {
+
+/// Ultralytics' description of a data set.
+struct DataYaml {
+    static bool has_extension(const std::string& path);
+    static DataYaml read(const std::string& path);
+
+    std::vector<std::string> val;   ///< Folders of pictures, and lists of them.
+    std::vector<std::string> names; ///< Empty if the file has none.
+};
+
+} // namespace npu::cli
