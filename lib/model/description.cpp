@@ -5,6 +5,7 @@
 
 #include "model/input_format.h"
 #include "model/labels.h"
+#include "model/tensor_limit.h"
 
 namespace npu {
 
@@ -179,6 +180,7 @@ PixelSettings Description::pixels_with(const PixelHints& overrides) const {
 }
 
 Description describe_model(std::string path, Signature signature, const Hints& hints) {
+    check_tensor_sizes(path, signature, signature.input.shape);
     Description model;
     model.path = std::move(path);
     model.signature = std::move(signature);

@@ -12,4 +12,5 @@ npu_sources += files(
   'metadata.cpp',
   'modelinfo.cpp',
   'raw_head.cpp',
+  'tensor_limit.cpp',
 )
