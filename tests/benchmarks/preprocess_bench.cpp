@@ -1,10 +1,12 @@
-#include <cstring>
+#include <memory>
 
+#include <hwy/targets.h>
 #include <libyuv.h>
 #include <opencv2/dnn.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "benchmarks/harness.h"
+#include "benchmarks/preprocess_baselines.h"
+#include "core/error.h"
 #include "core/text.h"
 #include "preprocess/placement.h"
 #include "preprocess/preprocessor.h"
@@ -13,204 +15,124 @@ namespace npu::bench {
 
 namespace {
 
-constexpr int kPadValue = 114;
-
-/// RGB, as float NCHW in 0..1 or as int8 NHWC less 128.
-InputFormat input_format(int side, DataType type) {
-    const size_t n = side;
-    if (type == DataType::Float32)
-        return {{side, side}, 3, InputLayout::Planar, type, {}, n * 4, n * n * 4};
-    return {{side, side}, 3, InputLayout::Packed, type, {1.F / 255, -128}, n * 3, 1};
+Chain our_chain(const Letterbox& box, const Kernels& kernels = best_kernels()) {
+    return [box, preprocessor = std::make_shared<Preprocessor>(kernels),
+            tensor = box.new_tensor()](int frame) {
+        preprocessor->run(box.frames.image(frame), box.placement, box.settings, box.input,
+                          reinterpret_cast<std::byte*>(tensor.data));
+        return tensor;
+    };
 }
 
-/// The frames in one block each, as a camera gives them and OpenCV needs them.
-class Frames {
-public:
-    Frames(const Bench& bench, PixelFormat format) : format_(format) {
-        for (const test::TestImage& frame : bench.frames(format)) {
-            std::vector<uint8_t> bytes = frame.bytes()[0];
-            bytes.insert(bytes.end(), frame.bytes()[1].begin(), frame.bytes()[1].end());
-            mats_.push_back(is_nv12() ? cv::Mat(bytes).reshape(1, kFrameSize.height * 3 / 2).clone()
-                                      : cv::Mat(bytes).reshape(2, kFrameSize.height).clone());
-        }
-    }
-
-    bool is_nv12() const { return format_ == PixelFormat::NV12; }
-    const cv::Mat& mat(int frame) const { return mats_[frame]; }
-
-    Image image(int frame) const {
-        uint8_t* data = mats_[frame].data;
-        const ptrdiff_t stride = mats_[frame].step;
-        const Plane chroma{data + kFrameSize.height * stride, stride};
-        return {format_, kFrameSize, {{{data, stride}, is_nv12() ? chroma : Plane{}}}, kBt709};
-    }
-
-private:
-    PixelFormat format_;
-    std::vector<cv::Mat> mats_;
-};
-
-struct Case {
-    const Frames& frames;
-    InputFormat input;
-    Rect target;
-
-    bool is_float() const { return input.type == DataType::Float32; }
-    size_t picture_pixels() const { return target.width * target.height; }
-    size_t tensor_bytes() const {
-        return size_of(input.type) * 3 * input.size.width * input.size.height;
-    }
-};
-
-/// What OpenCV's own YOLO sample does.
-class OpenCvChain {
-public:
-    explicit OpenCvChain(const Case& c) : case_(c) {}
-
-    void operator()(int frame) {
-        const Rect& target = case_.target;
-        cv::cvtColor(case_.frames.mat(frame), bgr_,
-                     case_.frames.is_nv12() ? cv::COLOR_YUV2BGR_NV12 : cv::COLOR_YUV2BGR_YUY2);
-        cv::resize(bgr_, scaled_, {target.width, target.height});
-        cv::copyMakeBorder(scaled_, padded_, target.y,
-                           case_.input.size.height - target.y - target.height, 0, 0,
-                           cv::BORDER_CONSTANT, cv::Scalar::all(kPadValue));
-        if (case_.is_float()) {
-            cv::dnn::blobFromImage(padded_, tensor_, 1.0 / 255, {}, {}, true);
-        } else {
-            cv::cvtColor(padded_, rgb_, cv::COLOR_BGR2RGB);
-            rgb_.convertTo(tensor_, CV_8S, 1, -128);
-        }
-    }
-
-private:
-    Case case_;
-    cv::Mat bgr_, scaled_, padded_, rgb_, tensor_;
-};
-
-/// Scales the planes first, so that only the small picture is converted.
-class LibyuvChain {
-public:
-    explicit LibyuvChain(const Case& c)
-        : case_(c), nv12_(kFrameSize.width * kFrameSize.height * 3 / 2),
-          scaled_(c.picture_pixels() * 3 / 2), rgb_(c.picture_pixels() * 3), planes_(rgb_.size()),
-          tensor_(c.tensor_bytes() / sizeof(float)) {}
-
-    void operator()(int frame) {
-        scale(as_nv12(case_.frames.mat(frame)));
-        if (case_.is_float())
-            write_floats();
-        else
-            write_bytes();
-    }
-
-private:
-    const uint8_t* as_nv12(const cv::Mat& frame) {
-        if (case_.frames.is_nv12())
-            return frame.data;
-        const auto [width, height] = kFrameSize;
-        libyuv::YUY2ToNV12(frame.data, width * 2, nv12_.data(), width, &nv12_[width * height],
-                           width, width, height);
-        return nv12_.data();
-    }
-
-    void scale(const uint8_t* nv12) {
-        const auto [width, height] = kFrameSize;
-        const Rect& to = case_.target;
-        libyuv::NV12Scale(nv12, width, nv12 + width * height, width, width, height, scaled_.data(),
-                          to.width, &scaled_[case_.picture_pixels()], to.width, to.width, to.height,
-                          libyuv::kFilterBilinear);
-    }
-
-    /// NV12 read as NV21 with the mirrored matrix gives the byte order R, G, B.
-    void convert(uint8_t* rgb) {
-        const auto [width, height] = case_.target.size();
-        libyuv::NV21ToRGB24Matrix(scaled_.data(), width, &scaled_[case_.picture_pixels()], width,
-                                  rgb, width * 3, &libyuv::kYvuH709Constants, width, height);
-    }
-
-    void write_bytes() {
-        uint8_t* picture =
-            reinterpret_cast<uint8_t*>(tensor_.data()) + case_.target.y * case_.input.row_stride;
-        convert(picture);
-        for (size_t i = 0, count = rgb_.size(); i < count; ++i)
-            picture[i] ^= 0x80;
-    }
-
-    void write_floats() {
-        const auto [width, height] = case_.target.size();
-        const size_t count = case_.picture_pixels();
-        convert(rgb_.data());
-        libyuv::SplitRGBPlane(rgb_.data(), width * 3, planes_.data(), width, &planes_[count], width,
-                              &planes_[2 * count], width, width, height);
-        for (int c = 0; c < 3; ++c) {
-            const uint8_t* in = &planes_[c * count];
-            float* out = &tensor_[(c * case_.input.size.height + case_.target.y) * width];
-            for (size_t i = 0; i < count; ++i)
-                out[i] = in[i] * (1.F / 255);
-        }
-    }
-
-    Case case_;
-    std::vector<uint8_t> nv12_, scaled_, rgb_, planes_;
-    std::vector<float> tensor_;
-};
-
-/// The memory traffic of bilinear scaling, two source rows of every three, with no arithmetic.
-class MemoryFloor {
-public:
-    explicit MemoryFloor(const Case& c)
-        : case_(c), row_(c.frames.mat(0).step),
-          picture_(c.picture_pixels() * 3 * size_of(c.input.type)) {}
-
-    void operator()(int frame) {
-        const cv::Mat& rows = case_.frames.mat(frame);
-        for (int y = 0; y < rows.rows; ++y) {
-            if (y % 3 < 2)
-                std::memcpy(row_.data(), rows.ptr(y), row_.size());
-        }
-        std::memset(picture_.data(), row_[0], picture_.size());
-    }
-
-private:
-    Case case_;
-    std::vector<uint8_t> row_, picture_;
-};
-
-void compare(Bench& bench, const Frames& frames, const InputFormat& input) {
-    PixelSettings settings;
-    settings.scale.fill(1.F / 255);
-    const Placement placement =
-        place({0, 0, kFrameSize.width, kFrameSize.height}, 1, input.size, settings.resize);
-    const Case c{frames, input, placement.target};
-
-    Preprocessor preprocessor;
-    cv::Mat tensor(1, c.tensor_bytes(), CV_8U);
-    bench.compare(concat("Preprocess 1080p ", info_of(frames.image(0).format).name, " to ",
-                         input.size, c.is_float() ? " float NCHW" : " int8 NHWC"),
-                  [&](int frame) {
-                      preprocessor.run(frames.image(frame), placement, settings, input,
-                                       reinterpret_cast<std::byte*>(tensor.data));
-                  },
-                  {{"OpenCV sample chain", OpenCvChain(c), 4},
-                   {"libyuv chain", LibyuvChain(c), 1},
-                   {"memory floor", MemoryFloor(c)}});
+std::string title_of(const Letterbox& box) {
+    return concat("Preprocess ", box.frames.size(), " ", info_of(box.frames.image(0).format).name,
+                  " to ", box.input.size, box.is_float() ? " float NCHW" : " int8 NHWC");
 }
 
-void run(Bench& bench) {
+/// Returns `theirs` if it makes nearly our picture. Chroma and its matrix may differ a little.
+Chain checked(const Letterbox& box, const Chain& ours, const Chain& theirs) {
+    const Rect& target = box.placement.target;
+    const auto picture = [&](const cv::Mat& tensor) {
+        const int row = box.input.row_stride / size_of(box.input.type);
+        return cv::Mat(target.height, row, box.is_float() ? CV_32F : CV_8S,
+                       tensor.data + target.y * box.input.row_stride);
+    };
+    const cv::Mat expected = picture(ours(0));
+    const double levels = cv::norm(expected, picture(theirs(0)), cv::NORM_L1) / expected.total() *
+                          (box.is_float() ? 255 : 1);
+    if (levels > 4)
+        throw Error(Error::Kind::Runtime, title_of(box), ": a baseline is ", levels, " levels off");
+    return theirs;
+}
+
+/// 640 is exactly a third of 1920, where bilinear scaling needs only one sample of luma.
+void for_each_letterbox(const Bench& bench, const std::function<void(const Letterbox&)>& compare) {
     for (const PixelFormat format : {PixelFormat::NV12, PixelFormat::YUY2}) {
-        const Frames frames(bench, format);
-        // 640 is exactly a third, where bilinear scaling needs only one sample of luma.
+        const PackedFrames frames(bench, format);
         for (const int side : {640, 608}) {
             for (const DataType type : {DataType::Float32, DataType::Int8})
-                compare(bench, frames, input_format(side, type));
+                compare({frames, side, type});
         }
+    }
+}
+
+void run_widest(Bench& bench) {
+    for_each_letterbox(bench, [&](const Letterbox& box) {
+        const bool is_whole_ratio = kFrameSize.width % box.input.size.width == 0;
+        const Chain ours = our_chain(box);
+        bench.compare(
+            title_of(box), ours,
+            {{"OpenCV sample chain", checked(box, ours, opencv_chain(box)), 4},
+             {"libyuv chain", checked(box, ours, libyuv_chain(box)), is_whole_ratio ? 1. : 2.},
+             {"memory floor", memory_floor(box), 1 / 1.5}});
+    });
+}
+
+/// Holds Highway and libyuv to one x86 instruction set while it lives.
+class HeldVectors {
+public:
+    HeldVectors(int64_t highway_target, int libyuv_flags) {
+        hwy::SetSupportedTargetsForTest(highway_target);
+        libyuv::MaskCpuFlags(libyuv_flags);
+    }
+    HeldVectors(const HeldVectors&) = delete;
+    ~HeldVectors() {
+        hwy::SetSupportedTargetsForTest(0);
+        libyuv::MaskCpuFlags(-1);
+    }
+};
+
+void run_held(Bench& bench, int64_t highway_target, int libyuv_flags) {
+    if ((hwy::SupportedTargets() & highway_target) == 0)
+        return;
+    const HeldVectors held(highway_target, libyuv_flags);
+    for_each_letterbox(bench, [&](const Letterbox& box) {
+        const Chain ours = our_chain(box);
+        bench.compare(concat(title_of(box), ", held to ", hwy::TargetName(highway_target)), ours,
+                      {{"libyuv chain", checked(box, ours, libyuv_chain(box)), 1.25}});
+    });
+}
+
+// libyuv's flags rise with the age of their instructions.
+void run_avx2(Bench& bench) {
+    run_held(bench, HWY_AVX2, libyuv::kCpuHasGFNI - 1);
+}
+
+void run_128_bits(Bench& bench) {
+    run_held(bench, HWY_SSE4, (libyuv::kCpuHasAVX - 1) | libyuv::kCpuHasERMS);
+}
+
+void run_scalar(Bench& bench) {
+    cv::setUseOptimized(false);
+    for_each_letterbox(bench, [&](const Letterbox& box) {
+        const Chain ours = our_chain(box, scalar_kernels());
+        bench.compare(
+            title_of(box) + ", scalar", ours,
+            {{"OpenCV sample chain, unoptimised", checked(box, ours, opencv_chain(box)), 2}});
+    });
+    cv::setUseOptimized(true);
+}
+
+/// Both frames and tensors have 16 times the pixels, and so the work is 16 times as much.
+void run_8k(Bench& bench) {
+    constexpr int kTimes = 4;
+    const PackedFrames frames(bench, PixelFormat::NV12);
+    const PackedFrames large_frames = frames.tiled(kTimes);
+    const Chain usual = our_chain({frames, 608, DataType::Int8});
+    const auto as_much = [&](int) {
+        for (int frame = 0; frame < kTimes * kTimes; ++frame)
+            usual(frame);
+    };
+    for (const int side : {608, 608 * kTimes}) {
+        const Letterbox box(large_frames, side, DataType::Int8);
+        bench.compare(title_of(box), our_chain(box),
+                      {{"16 frames of 1080p to 608x608", as_much, 0.8}});
     }
 }
 
 /// The same ten crops from a 1080p frame, and from a frame that is its first quarter.
 void run_crops(Bench& bench) {
-    const Frames frames(bench, PixelFormat::NV12);
+    const PackedFrames frames(bench, PixelFormat::NV12);
     InputFormat input;
     input.size = {128, 256};
     input.row_stride = 128 * sizeof(float);
@@ -246,7 +168,11 @@ void run_crops(Bench& bench) {
                    {"OpenCV sample chain", opencv}});
 }
 
-const Group kGroup("preprocess", run);
+const Group kWidest("preprocess", run_widest);
+const Group kAvx2("preprocess-avx2", run_avx2);
+const Group k128Bits("preprocess-128", run_128_bits);
+const Group kScalar("preprocess-scalar", run_scalar);
+const Group k8k("preprocess-8k", run_8k);
 const Group kCrops("crops", run_crops);
 
 } // namespace
