@@ -12,7 +12,7 @@ struct RowPair {
     int weight; ///< As in Tap.
 };
 
-/// One row of each component, with kSampleBits fractional bits.
+/// One row of each input of an Encoding, with kSampleBits fractional bits.
 using SampleRows = std::array<const int16_t*, 3>;
 
 /// Interpolates one row of each component of a bundle, and may prefetch `next`. The results follow

@@ -6,102 +6,114 @@ namespace npu {
 
 namespace {
 
-int along(const uint8_t* row, const Tap& tap) {
-    const int nearer = row[tap.nearer];
-    return (nearer << kSampleBits) +
-           (((row[tap.farther] - nearer) * tap.weight) >> (kWeightBits - kSampleBits));
+/// Two weights of this many bits and a byte fill a word.
+constexpr int kAxisBits = 12;
+
+uint32_t axis_weight(int weight) {
+    constexpr uint32_t kStep = 1 << (kWeightBits - kAxisBits);
+    return (weight + kStep / 2) / kStep;
 }
 
-template <int Components, bool BothRows>
-void resample_rows(const Taps& taps, RowPair rows, int16_t* out) {
-    const int out_stride = padded_width(taps.columns.size());
-    const int spacing = taps.bundle.spacing;
+/// The result has kAxisBits more fractional bits.
+uint32_t between(uint32_t nearer, uint32_t farther, uint32_t weight) {
+    return (nearer << kAxisBits) + (farther - nearer) * weight;
+}
+
+template <int Components, int Spacing, bool BothColumns, bool BothRows>
+void resample_rows(const Taps& taps, RowPair rows, RowPair next, int16_t* out) {
+    const ptrdiff_t out_stride = padded_width(taps.columns.size());
+    const uint32_t down = BothRows ? axis_weight(rows.weight) : 0;
+
     for (const Tap& tap : taps.columns) {
+        __builtin_prefetch(next.nearer + tap.nearer);
+        if (BothRows)
+            __builtin_prefetch(next.farther + tap.nearer);
+
+        const uint32_t across = BothColumns ? axis_weight(tap.weight) : 0;
+        const uint8_t* corners[] = {rows.nearer + tap.nearer, rows.nearer + tap.farther,
+                                    rows.farther + tap.nearer, rows.farther + tap.farther};
+#pragma GCC unroll 3
         for (int i = 0; i < Components; ++i) {
-            int result = along(rows.nearer + i * spacing, tap);
-            if constexpr (BothRows) {
-                const int other = along(rows.farther + i * spacing, tap);
-                result += ((other - result) * rows.weight) >> kWeightBits;
-            }
-            out[i * out_stride] = result;
+            const auto at = [&](int corner) { return corners[corner][i * Spacing]; };
+            const uint32_t sum =
+                between(between(at(0), at(1), across), between(at(2), at(3), across), down);
+            out[i * out_stride] = sum >> (2 * kAxisBits - kSampleBits);
         }
         ++out;
     }
 }
 
-template <int Components>
-void resample(const Taps& taps, RowPair rows, RowPair /*next*/, int16_t* out) {
-    if (rows.weight == 0)
-        resample_rows<Components, false>(taps, rows, out);
+template <int Components, int Spacing>
+void resample(const Taps& taps, RowPair rows, RowPair next, int16_t* out) {
+    if (rows.weight != 0)
+        resample_rows<Components, Spacing, true, true>(taps, rows, next, out);
+    else if (taps.weights != Weights::None)
+        resample_rows<Components, Spacing, true, false>(taps, rows, next, out);
     else
-        resample_rows<Components, true>(taps, rows, out);
+        resample_rows<Components, Spacing, false, false>(taps, rows, next, out);
 }
 
-/// One channel's constants, in locals that stores to the tensor cannot alias.
-class Channel {
-public:
-    Channel(const Encoding& encoding, int c)
-        : gains_{encoding.channels[c].level.gains[0], encoding.channels[c].level.gains[1],
-                 encoding.channels[c].level.gains[2]},
-          offset_(encoding.channels[c].level.offset * (1 << (kSumBits - kLevelBits)) +
-                  (1 << (kSumBits - 1))),
-          table_(encoding.channels[c].table.data()) {}
+Resampler choose_resampler(const Taps& taps) {
+    const Bundle& bundle = taps.bundle;
+    if (bundle.count == 2)
+        return bundle.spacing == 1 ? resample<2, 1> : resample<2, 2>;
+    return bundle.count == 1 ? resample<1, 1> : resample<3, 1>;
+}
 
-    template <size_t ElementSize>
-    void write(int a, int b, int c, std::byte* out) const {
-        const int level = (offset_ + a * gains_[0] + b * gains_[1] + c * gains_[2]) >> kSumBits;
-        // One rarely taken branch is cheaper than clamping every level.
-        if (__builtin_expect(static_cast<unsigned>(level) > 255, 0))
-            std::memcpy(out, table_ + (level < 0 ? 0 : 255 * ElementSize), ElementSize);
-        else
-            std::memcpy(out, table_ + level * ElementSize, ElementSize);
-    }
-
-private:
-    static constexpr int kSumBits = kSampleBits + kGainBits;
-
-    int gains_[3];
-    int offset_;
-    const std::byte* table_;
-};
-
-template <size_t ElementSize, int Channels>
+template <size_t ElementSize, Mixing How, int Channels>
 void write(const Encoding& encoding, SampleRows samples, int width, std::byte* out) {
+    // In locals, which stores to the tensor cannot alias.
+    std::array<uint32_t, 3> gains[Channels];
+    uint32_t offsets[Channels];
+    const std::byte* elements[Channels];
+#pragma GCC unroll 3
+    for (int c = 0; c < Channels; ++c) {
+        const LevelTable& table = encoding.channels[c].table;
+        gains[c] = table.gains;
+        offsets[c] = table.offset;
+        elements[c] = table.elements.data();
+        // All channels have the same gain of luma, and so one product serves them.
+        if (How == Mixing::Yuv)
+            gains[c][0] = gains[0][0];
+    }
     const size_t pixel_stride = encoding.surface.pixel_stride;
     const size_t channel_stride = encoding.surface.channel_stride;
-    const Channel channels[] = {{encoding, 0}, {encoding, 1}, {encoding, 2}};
 
-    for (int x = 0; x < width; ++x, out += pixel_stride) {
-        const int a = samples[0][x];
-        const int b = samples[1][x];
-        const int c = samples[2][x];
-        for (int i = 0; i < Channels; ++i)
-            channels[i].write<ElementSize>(a, b, c, out + i * channel_stride);
+    for (ptrdiff_t x = 0; x < width; ++x, out += pixel_stride) {
+        const int inputs[] = {samples[0][x], samples[1][x], samples[2][x]};
+#pragma GCC unroll 3
+        for (int c = 0; c < Channels; ++c) {
+            uint32_t sum = offsets[c];
+#pragma GCC unroll 3
+            for (int i = 0; i < 3; ++i)
+                sum += uses(How, c, i) ? inputs[i] * gains[c][i] : 0;
+            const size_t index = sum >> LevelTable::kFractionBits;
+            std::memcpy(out + c * channel_stride, elements[c] + index * ElementSize, ElementSize);
+        }
     }
 }
 
 template <size_t ElementSize>
-Writer writer_for(const Surface& surface) {
-    constexpr Writer kByChannels[] = {write<ElementSize, 1>, write<ElementSize, 2>,
-                                      write<ElementSize, 3>};
-    return kByChannels[surface.channels - 1];
-}
-
-Resampler choose_resampler(const Taps& taps) {
-    constexpr Resampler kByComponents[] = {resample<1>, resample<2>, resample<3>};
-    return kByComponents[taps.bundle.count - 1];
+Writer writer_for(const Encoding& encoding) {
+    if (encoding.mixing == Mixing::Each)
+        return write<ElementSize, Mixing::Each, 3>;
+    if (encoding.mixing == Mixing::Yuv)
+        return write<ElementSize, Mixing::Yuv, 3>;
+    // Two channels are the chroma of an NV12 tensor, which is always bytes.
+    return encoding.surface.channels == 2 ? write<1, Mixing::All, 2>
+                                          : write<ElementSize, Mixing::All, 1>;
 }
 
 Writer choose_writer(const Encoding& encoding, int /*width*/, bool /*exact*/) {
     switch (size_of(encoding.surface.type)) {
     case 1:
-        return writer_for<1>(encoding.surface);
+        return writer_for<1>(encoding);
     case 2:
-        return writer_for<2>(encoding.surface);
+        return writer_for<2>(encoding);
     case 4:
-        return writer_for<4>(encoding.surface);
+        return writer_for<4>(encoding);
     default:
-        return writer_for<8>(encoding.surface);
+        return writer_for<8>(encoding);
     }
 }
 

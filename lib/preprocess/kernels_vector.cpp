@@ -23,6 +23,7 @@ static const Kernels* target_kernels() {
 
 #else
 
+#include "preprocess/lanes-inl.h"
 #include "preprocess/resample-inl.h"
 #include "preprocess/write-inl.h"
 

@@ -1,8 +1,6 @@
 npu_sources += files(
   'color.cpp',
   'encoding.cpp',
-  'kernels_scalar.cpp',
-  'kernels_vector.cpp',
   'padding.cpp',
   'pass.cpp',
   'placement.cpp',
@@ -11,3 +9,12 @@ npu_sources += files(
   'surface.cpp',
   'taps.cpp',
 )
+
+# These loops are most of a frame's cost, so a build for size does not apply to them.
+preprocess_kernels = static_library('preprocess-kernels',
+  'kernels_scalar.cpp',
+  'kernels_vector.cpp',
+  dependencies: hwy_dep,
+  include_directories: '..',
+  override_options: get_option('optimization') == 's' ? ['optimization=2'] : [])
+npu_private_deps += declare_dependency(link_whole: preprocess_kernels)

@@ -13,8 +13,8 @@ RowPair rows_at(const Plane& plane, const Tap& tap) {
 
 } // namespace
 
-void Pass::set_colors(const ColorMatrix& to_rgb, const Surface& surface) {
-    encoding_.update(to_rgb, surface);
+void Pass::set_colors(ColorModel model, const Colorimetry& colorimetry, const Surface& surface) {
+    encoding_.update(model, colorimetry, surface);
 }
 
 void Pass::set_geometry(const Kernels& kernels, const FormatInfo& format,
@@ -25,7 +25,7 @@ void Pass::set_geometry(const Kernels& kernels, const FormatInfo& format,
     for (Source& source : sources_)
         source.resample = nullptr;
     for (int index = 0; index < 3; ++index) {
-        const Component& component = format.components[index];
+        const Component& component = format.components[encoding_.inputs[index]];
         const Bundle bundle = Bundle::of(format, component);
         Source& source = sources_[bundle.number];
         source.samples.resize(bundle.count * row_size);

@@ -12,7 +12,7 @@ public:
     Pass(Pass&&) = default;
     Pass& operator=(Pass&&) = default;
 
-    void set_colors(const ColorMatrix& to_rgb, const Surface& surface);
+    void set_colors(ColorModel model, const Colorimetry& colorimetry, const Surface& surface);
     /// Must follow every set_colors().
     void set_geometry(const Kernels& kernels, const FormatInfo& format, const Placement& placement);
 

@@ -16,8 +16,7 @@ void Preprocessor::run(const Image& image, const Placement& placement,
         colors_.reset();
         placement_.reset();
         for (int i = 0; i < pass_count; ++i)
-            passes_[i].set_colors(ColorMatrix::to_rgb(format.model, image.colorimetry),
-                                  Surface::of(input, settings, i));
+            passes_[i].set_colors(format.model, image.colorimetry, Surface::of(input, settings, i));
         colors_ = colors;
     }
     if (!(placement_ == placement)) {

@@ -1,6 +1,5 @@
 // The vector Resampler. It has no include guard, as it is compiled once per Highway target.
 
-#include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
 #include "preprocess/kernels.h"
@@ -12,9 +11,15 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 namespace resampling {
 
-using Shorts = hn::CappedTag<int16_t, Windows::kPadding>;
-using Words = hn::RebindToUnsigned<Shorts>;
-using Bytes = hn::Repartition<uint8_t, Shorts>;
+using lanes::Bytes;
+using lanes::kLanes;
+using lanes::Shorts;
+
+/// Hardware prefetchers lose the trail where rows are skipped. With wide vectors the loop outruns
+/// the memory, and the second cache level can wait for more lines at once than the first.
+HWY_INLINE void prefetch(const uint8_t* at) {
+    __builtin_prefetch(at, 0, HWY_MAX_BYTES > 16 ? 2 : 3);
+}
 
 /// One window for each group of results that a vector holds.
 template <int PerGroup>
@@ -42,86 +47,112 @@ HWY_INLINE hn::Vec<Bytes> gather(const uint8_t* row, const int32_t* starts, hn::
     }
 }
 
-/// Interpolates between the two bytes of each lane. Read as one number, a pair is its high byte
-/// with the low one as a stray fraction. The low weight allows for that, which saves unpacking.
-HWY_INLINE hn::Vec<Shorts> weigh(hn::Vec<Bytes> bytes, hn::Vec<Words> low_weights,
-                                 hn::Vec<Words> pair_weights) {
-    const auto pairs = hn::BitCast(Words(), bytes);
-    return hn::BitCast(Shorts(), hn::Add(hn::MulHigh(hn::ShiftLeft<8>(pairs), low_weights),
-                                         hn::MulHigh(pairs, pair_weights)));
+/// The first halves of both, and their second halves, within each 128 bits.
+HWY_INLINE std::array<hn::Vec<Bytes>, 2> transpose(hn::Vec<Bytes> a, hn::Vec<Bytes> b) {
+    const hn::Repartition<uint64_t, Bytes> d;
+    return {hn::BitCast(Bytes(), hn::InterleaveLower(d, hn::BitCast(d, a), hn::BitCast(d, b))),
+            hn::BitCast(Bytes(), hn::InterleaveUpper(d, hn::BitCast(d, a), hn::BitCast(d, b)))};
 }
 
-template <int PerGroup, int Components, bool BothRows>
+/// The pairs of samples for one vector of results, for each component of a bundle.
+template <int PerGroup, int Components>
+HWY_INLINE std::array<hn::Vec<Bytes>, Components>
+gather_bundle(const uint8_t* row, const int32_t* starts, hn::Vec<Bytes> picks,
+              hn::Vec<Bytes> spacing) {
+    const auto second_picks = hn::Add(picks, spacing);
+    if constexpr (Components == 1) {
+        return {gather<PerGroup>(row, starts, picks)};
+    } else if constexpr (Components == 3) {
+        return {gather<PerGroup>(row, starts, picks), gather<PerGroup>(row, starts, second_picks),
+                gather<PerGroup>(row, starts, hn::Add(second_picks, spacing))};
+    } else if constexpr (PerGroup == 1) {
+        return {gather<1>(row, starts, picks), gather<1>(row, starts, second_picks)};
+    } else {
+        // A window serves half a group at most, so one shuffle has room for both components.
+        constexpr int kHalf = PerGroup / 2;
+        const auto both = transpose(picks, second_picks);
+        return transpose(gather<PerGroup, kHalf>(row, starts, both[0]),
+                         gather<PerGroup, kHalf>(row, starts + kHalf, both[1]));
+    }
+}
+
+template <int PerGroup, int Components, typename Weigher, bool BothRows>
 void resample_rows(const Taps& taps, RowPair rows, RowPair next, int16_t* HWY_RESTRICT out) {
-    constexpr int kLanes = hn::MaxLanes(Shorts());
     constexpr int kWindows = PerGroup * kLanes / Windows::kGroup;
     constexpr int kWindowsPerCacheLine = 4;
 
     const ptrdiff_t width = padded_width(taps.columns.size());
     const int32_t* starts = taps.windows.starts.data();
     const uint8_t* all_picks = taps.windows.picks.data();
-    const uint16_t* low_weights = taps.windows.low_weights.data();
     const uint16_t* pair_weights = taps.windows.pair_weights.data();
+    const uint16_t* low_weights = taps.windows.low_weights.data();
     const auto spacing = hn::Set(Bytes(), taps.bundle.spacing);
     const auto row_weight = hn::Set(Shorts(), rows.weight);
 
     for (ptrdiff_t x = 0; x < width; x += kLanes, starts += kWindows) {
-        // Hardware prefetchers lose the trail where rows are skipped.
+        HWY_UNROLL(4)
         for (int i = 0; i < kWindows; i += kWindowsPerCacheLine) {
-            hwy::Prefetch(next.nearer + starts[i]);
-            hwy::Prefetch(next.farther + starts[i]);
+            prefetch(next.nearer + starts[i]);
+            if constexpr (BothRows)
+                prefetch(next.farther + starts[i]);
         }
 
-        auto picks = hn::LoadU(Bytes(), all_picks + 2 * x);
-        const auto low = hn::LoadU(Words(), low_weights + x);
-        const auto pair = hn::LoadU(Words(), pair_weights + x);
+        const auto picks = hn::LoadU(Bytes(), all_picks + 2 * x);
+        const Weigher weigh(pair_weights + x, low_weights + x);
+        const auto nearer =
+            gather_bundle<PerGroup, Components>(rows.nearer, starts, picks, spacing);
+        auto farther = nearer;
+        if constexpr (BothRows)
+            farther = gather_bundle<PerGroup, Components>(rows.farther, starts, picks, spacing);
 
-        // With nothing stored in between, the compiler loads each window once for all components.
-        hn::Vec<Shorts> results[Components];
-        for (auto& result : results) {
-            result = weigh(gather<PerGroup>(rows.nearer, starts, picks), low, pair);
-            if constexpr (BothRows) {
-                const auto other = weigh(gather<PerGroup>(rows.farther, starts, picks), low, pair);
-                result = hn::Add(result, hn::MulFixedPoint15(hn::Sub(other, result), row_weight));
-            }
-            picks = hn::Add(picks, spacing);
+        HWY_UNROLL(3)
+        for (int i = 0; i < Components; ++i) {
+            auto result = weigh(nearer[i]);
+            if constexpr (BothRows)
+                result = hn::Add(
+                    result, hn::MulFixedPoint15(hn::Sub(weigh(farther[i]), result), row_weight));
+            hn::StoreU(result, Shorts(), out + i * width + x);
         }
-        for (int i = 0; i < Components; ++i)
-            hn::StoreU(results[i], Shorts(), out + i * width + x);
     }
 }
 
-template <int PerGroup, int Components>
+template <int PerGroup, int Components, typename Weigher>
 void resample(const Taps& taps, RowPair rows, RowPair next, int16_t* out) {
     if (rows.weight == 0)
-        resample_rows<PerGroup, Components, false>(taps, rows, next, out);
+        resample_rows<PerGroup, Components, Weigher, false>(taps, rows, next, out);
     else
-        resample_rows<PerGroup, Components, true>(taps, rows, next, out);
+        resample_rows<PerGroup, Components, Weigher, true>(taps, rows, next, out);
 }
 
-template <int PerGroup>
+template <int PerGroup, typename Weigher>
 Resampler resampler_for(const Bundle& bundle) {
-    constexpr Resampler kByComponents[] = {resample<PerGroup, 1>, resample<PerGroup, 2>,
-                                           resample<PerGroup, 3>};
+    constexpr Resampler kByComponents[] = {resample<PerGroup, 1, Weigher>,
+                                           resample<PerGroup, 2, Weigher>,
+                                           resample<PerGroup, 3, Weigher>};
     return kByComponents[bundle.count - 1];
+}
+
+template <typename Weigher>
+Resampler resampler_for(const Taps& taps) {
+    switch (taps.windows.per_group) {
+    case 1:
+        return resampler_for<1, Weigher>(taps.bundle);
+    case 2:
+        return resampler_for<2, Weigher>(taps.bundle);
+    case 4:
+        return resampler_for<4, Weigher>(taps.bundle);
+    case 8:
+        return resampler_for<8, Weigher>(taps.bundle);
+    default:
+        return scalar_kernels().resampler(taps);
+    }
 }
 
 } // namespace resampling
 
 inline Resampler choose_resampler(const Taps& taps) {
-    using resampling::resampler_for;
-    switch (taps.windows.per_group) {
-    case 1:
-        return resampler_for<1>(taps.bundle);
-    case 2:
-        return resampler_for<2>(taps.bundle);
-    case 4:
-        return resampler_for<4>(taps.bundle);
-    case 8:
-        return resampler_for<8>(taps.bundle);
-    default:
-        return scalar_kernels().resampler(taps);
-    }
+    return taps.weights == Weights::Fine ? resampling::resampler_for<lanes::FineWeigher>(taps)
+                                         : resampling::resampler_for<lanes::CoarseWeigher>(taps);
 }
 
 } // namespace npu::HWY_NAMESPACE

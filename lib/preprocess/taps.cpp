@@ -50,7 +50,28 @@ bool windows_hold(const std::vector<Tap>& columns, size_t results, int bytes) {
     return true;
 }
 
-void find_windows(const std::vector<Tap>& columns, const Bundle& bundle, Windows& windows) {
+Weights weights_of(const std::vector<Tap>& taps) {
+    int bits = 0;
+    for (const Tap& tap : taps)
+        bits |= tap.weight;
+    if (bits == 0)
+        return Weights::None;
+    return bits % (kOne >> kCoarseWeightBits) == 0 ? Weights::Coarse : Weights::Fine;
+}
+
+/// The nearer sample's weight in the low byte, and the farther one's in the high byte.
+uint16_t coarse_weights(const Tap& tap) {
+    constexpr int kWhole = 1 << kCoarseWeightBits;
+    // A whole weight is too much for a signed byte, but then both samples are the same one.
+    const int farther = tap.weight ? tap.weight >> (kWeightBits - kCoarseWeightBits) : kWhole / 2;
+    return (kWhole - farther) | farther << 8;
+}
+
+void find_windows(Taps& taps) {
+    const std::vector<Tap>& columns = taps.columns;
+    const Bundle& bundle = taps.bundle;
+    Windows& windows = taps.windows;
+
     // The end of each window is kept for the bundle's other components.
     const int bytes = Windows::kBytes - (bundle.count - 1) * bundle.spacing;
     // No window may pass the last sample, which can be the last byte of the frame.
@@ -73,6 +94,7 @@ void find_windows(const std::vector<Tap>& columns, const Bundle& bundle, Windows
     windows.pair_weights.resize(padded);
 
     const auto tap_at = [&](int x) { return columns[std::min(x, width - 1)]; };
+    const bool is_fine = taps.weights == Weights::Fine;
     int x = 0;
     for (int32_t& start : windows.starts) {
         start = std::min(lowest(tap_at(x)), last_start);
@@ -80,8 +102,8 @@ void find_windows(const std::vector<Tap>& columns, const Bundle& bundle, Windows
             const Tap tap = tap_at(x);
             windows.picks[2 * x] = tap.nearer - start;
             windows.picks[2 * x + 1] = tap.farther - start;
+            windows.pair_weights[x] = is_fine ? tap.weight : coarse_weights(tap);
             windows.low_weights[x] = kOne - tap.weight - tap.weight / 256;
-            windows.pair_weights[x] = tap.weight;
         }
     }
 }
@@ -122,7 +144,8 @@ void Taps::update(const Bundle& components, const Placement& placement, const Su
         tap.nearer = component.offset + tap.nearer * component.step;
         tap.farther = component.offset + tap.farther * component.step;
     }
-    find_windows(columns, bundle, windows);
+    weights = weights_of(columns);
+    find_windows(*this);
 }
 
 } // namespace npu

@@ -10,6 +10,14 @@
 namespace npu {
 
 inline constexpr int kWeightBits = 15;
+inline constexpr int kCoarseWeightBits = 7;
+
+/// How finely the taps of a row weigh. The usual ratios, such as 2:1 and 3:1, need less work.
+enum class Weights {
+    None,   ///< Each result is one sample.
+    Coarse, ///< kCoarseWeightBits hold each weight exactly.
+    Fine,
+};
 
 /// The two samples that one result lies between. Both are the same one if it suffices.
 struct Tap {
@@ -30,8 +38,9 @@ struct Windows {
     int per_group = 0;           ///< 1, 2, 4 or 8; 0 if the row is shorter than a window.
     std::vector<int32_t> starts; ///< The offset of each window in the row.
     std::vector<uint8_t> picks;  ///< Per result: its nearer and farther sample, within its window.
-    std::vector<uint16_t> low_weights; ///< Per result: see weigh() in resample-inl.h.
+    /// Per result, as the weighers of lanes-inl.h take them. Coarse ones need only the first.
     std::vector<uint16_t> pair_weights;
+    std::vector<uint16_t> low_weights;
 };
 
 /// Components that lie side by side on one grid, like U and V in NV12, and so can share taps.
@@ -52,8 +61,9 @@ struct Bundle {
 /// Where the first component of a bundle is sampled for each pixel of a surface.
 struct Taps {
     Bundle bundle;
-    std::vector<Tap> rows;    ///< As row numbers of the plane.
-    std::vector<Tap> columns; ///< As byte offsets in a row.
+    std::vector<Tap> rows;           ///< As row numbers of the plane.
+    std::vector<Tap> columns;        ///< As byte offsets in a row.
+    Weights weights = Weights::Fine; ///< Of the columns.
     Windows windows;
 
     /// Reuses the tables' memory, since every crop of a frame has its own placement.

@@ -13,14 +13,14 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 namespace writing {
 
-using Shorts = hn::CappedTag<int16_t, 16>;
+using lanes::kLanes;
+using lanes::Shorts;
 using Floats = hn::Repartition<float, Shorts>;
-
-constexpr int kLanes = hn::MaxLanes(Shorts());
 
 /// Where the processor has no conversion to float16, Highway's truncates.
 constexpr bool kRoundsHalves = HWY_ARCH_ARM_A64 || (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2);
 
+template <Mixing How, int Channel>
 class Mixer {
 public:
     explicit Mixer(const Mix& mix)
@@ -30,8 +30,12 @@ public:
 
     HWY_INLINE hn::Vec<Shorts> operator()(SampleRows samples, ptrdiff_t x) const {
         auto sum = offset_;
-        for (int i = 0; i < 3; ++i)
-            sum = hn::Add(sum, hn::MulFixedPoint15(hn::LoadU(Shorts(), samples[i] + x), gains_[i]));
+        HWY_UNROLL(3)
+        for (int i = 0; i < 3; ++i) {
+            if (uses(How, Channel, i))
+                sum = hn::Add(sum,
+                              hn::MulFixedPoint15(hn::LoadU(Shorts(), samples[i] + x), gains_[i]));
+        }
         return sum;
     }
 
@@ -42,38 +46,39 @@ private:
 
 // Each encoder makes one channel's elements for kPixels pixels, as one or two vectors of its Tag.
 
+template <Mixing How, int Channel>
 class ToBytes {
 public:
-    using Tag = hn::Repartition<uint8_t, Shorts>;
+    using Tag = lanes::Bytes;
     static constexpr int kPixels = 2 * kLanes;
 
-    ToBytes(const Encoding& encoding, int c)
-        : mix_(encoding.channels[c].byte),
-          lowest_(hn::Set(Tag(), encoding.channels[c].lowest_byte)),
-          highest_(hn::Set(Tag(), encoding.channels[c].highest_byte)),
+    explicit ToBytes(const Encoding& encoding)
+        : mix_(encoding.channels[Channel].byte),
+          lowest_(hn::Set(Tag(), encoding.channels[Channel].lowest_byte)),
+          highest_(hn::Set(Tag(), encoding.channels[Channel].highest_byte)),
           sign_(hn::Set(Tag(), encoding.surface.type == DataType::Int8 ? 0x80 : 0)) {}
 
     HWY_INLINE std::array<hn::Vec<Tag>, 1> operator()(SampleRows samples, ptrdiff_t x) const {
-        const hn::Half<Tag> half;
-        const auto low = hn::DemoteTo(half, hn::ShiftRight<kLevelBits>(mix_(samples, x)));
-        const auto high = hn::DemoteTo(half, hn::ShiftRight<kLevelBits>(mix_(samples, x + kLanes)));
-        return {hn::Xor(hn::Clamp(hn::Combine(Tag(), high, low), lowest_, highest_), sign_)};
+        const auto bytes = lanes::to_bytes(hn::ShiftRight<kLevelBits>(mix_(samples, x)),
+                                           hn::ShiftRight<kLevelBits>(mix_(samples, x + kLanes)));
+        return {hn::Xor(hn::Clamp(bytes, lowest_, highest_), sign_)};
     }
 
 private:
-    Mixer mix_;
+    Mixer<How, Channel> mix_;
     hn::Vec<Tag> lowest_, highest_, sign_;
 };
 
+template <Mixing How, int Channel>
 class ToFloats {
 public:
     using Tag = Floats;
     static constexpr int kPixels = kLanes;
 
-    ToFloats(const Encoding& encoding, int c)
-        : mix_(encoding.channels[c].level),
-          mean_(hn::Set(Tag(), encoding.surface.mean[c] * (1 << kLevelBits))),
-          scale_(hn::Set(Tag(), encoding.surface.scale[c] / (1 << kLevelBits))) {}
+    explicit ToFloats(const Encoding& encoding)
+        : mix_(encoding.channels[Channel].level),
+          mean_(hn::Set(Tag(), encoding.surface.mean[Channel] * (1 << kLevelBits))),
+          scale_(hn::Set(Tag(), encoding.surface.scale[Channel] / (1 << kLevelBits))) {}
 
     HWY_INLINE std::array<hn::Vec<Tag>, 2> operator()(SampleRows samples, ptrdiff_t x) const {
         const hn::Half<Shorts> half;
@@ -89,16 +94,17 @@ private:
         return hn::Mul(hn::Sub(floats, mean_), scale_);
     }
 
-    Mixer mix_;
+    Mixer<How, Channel> mix_;
     hn::Vec<Tag> mean_, scale_;
 };
 
+template <Mixing How, int Channel>
 class ToHalves {
 public:
-    using Tag = hn::RebindToUnsigned<Shorts>;
+    using Tag = lanes::Words;
     static constexpr int kPixels = kLanes;
 
-    ToHalves(const Encoding& encoding, int c) : to_floats_(encoding, c) {}
+    explicit ToHalves(const Encoding& encoding) : to_floats_(encoding) {}
 
     HWY_INLINE std::array<hn::Vec<Tag>, 1> operator()(SampleRows samples, ptrdiff_t x) const {
         const hn::Rebind<hwy::float16_t, Floats> halves;
@@ -109,24 +115,28 @@ public:
     }
 
 private:
-    ToFloats to_floats_;
+    ToFloats<How, Channel> to_floats_;
 };
 
-template <typename Encoder, int Channels, bool Packed>
+template <template <Mixing, int> class Encoder, Mixing How, int Channels, bool Packed>
 void write(const Encoding& encoding, SampleRows samples, int width, std::byte* out) {
-    const typename Encoder::Tag d;
-    using Element = hn::TFromD<typename Encoder::Tag>;
+    constexpr int kPixels = Encoder<How, 0>::kPixels;
+    const typename Encoder<How, 0>::Tag d;
+    using Element = hn::TFromD<decltype(d)>;
 
     const size_t channel_stride = encoding.surface.channel_stride / sizeof(Element);
-    const Encoder encoders[] = {{encoding, 0}, {encoding, 1}, {encoding, 2}};
+    const Encoder<How, 0> encode_first(encoding);
+    const Encoder<How, 1> encode_second(encoding);
+    const Encoder<How, 2> encode_third(encoding);
 
-    for (ptrdiff_t next = 0; next < width; next += Encoder::kPixels) {
+    for (ptrdiff_t next = 0; next < width; next += kPixels) {
         // The last step overlaps the one before, so that nothing beyond the row is written.
-        const ptrdiff_t x = std::min<ptrdiff_t>(next, width - Encoder::kPixels);
-        const auto first = encoders[0](samples, x);
-        const auto second = encoders[1](samples, x);
-        const auto third = encoders[2](samples, x);
+        const ptrdiff_t x = std::min<ptrdiff_t>(next, width - kPixels);
+        const auto first = encode_first(samples, x);
+        const auto second = encode_second(samples, x);
+        const auto third = encode_third(samples, x);
 
+        HWY_UNROLL(2)
         for (size_t i = 0; i < first.size(); ++i) {
             auto* at =
                 reinterpret_cast<Element*>(out) + (x + i * hn::Lanes(d)) * (Packed ? Channels : 1);
@@ -145,27 +155,32 @@ void write(const Encoding& encoding, SampleRows samples, int width, std::byte* o
     }
 }
 
-template <typename Encoder>
-Writer writer_for(const Surface& surface) {
-    if (surface.channels == 1)
-        return write<Encoder, 1, false>;
-    return surface.is_packed() ? write<Encoder, 3, true> : write<Encoder, 3, false>;
+template <template <Mixing, int> class Encoder>
+Writer writer_for(const Encoding& encoding, int width) {
+    if (width < Encoder<Mixing::All, 0>::kPixels)
+        return scalar_kernels().writer(encoding, width, true);
+    const bool packed = encoding.surface.is_packed();
+    if (encoding.mixing == Mixing::Each)
+        return packed ? write<Encoder, Mixing::Each, 3, true>
+                      : write<Encoder, Mixing::Each, 3, false>;
+    if (encoding.mixing == Mixing::Yuv)
+        return packed ? write<Encoder, Mixing::Yuv, 3, true>
+                      : write<Encoder, Mixing::Yuv, 3, false>;
+    // Two channels are the chroma of an NV12 tensor, which is always bytes.
+    return packed ? write<ToBytes, Mixing::All, 2, true> : write<Encoder, Mixing::All, 1, false>;
 }
 
 } // namespace writing
 
 inline Writer choose_writer(const Encoding& encoding, int width, bool exact) {
     using namespace writing;
-    const Surface& surface = encoding.surface;
-    if (encoding.has_byte_mixes && width >= ToBytes::kPixels &&
-        (!exact || encoding.bytes_are_levels))
-        return surface.channels == 2 ? writing::write<ToBytes, 2, true>
-                                     : writer_for<ToBytes>(surface);
-    if (surface.type == DataType::Float32 && width >= ToFloats::kPixels)
-        return writer_for<ToFloats>(surface);
-    if (surface.type == DataType::Float16 && width >= ToHalves::kPixels &&
-        (!exact || kRoundsHalves))
-        return writer_for<ToHalves>(surface);
+    const DataType type = encoding.surface.type;
+    if (encoding.has_byte_mixes && (!exact || encoding.bytes_are_levels))
+        return writer_for<ToBytes>(encoding, width);
+    if (type == DataType::Float32)
+        return writer_for<ToFloats>(encoding, width);
+    if (type == DataType::Float16 && (!exact || kRoundsHalves))
+        return writer_for<ToHalves>(encoding, width);
     return scalar_kernels().writer(encoding, width, exact);
 }
 

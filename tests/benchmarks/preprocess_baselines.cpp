@@ -13,7 +13,8 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-// libyuv lacks these steps. The compiler vectorises them for each instruction set that it is held to.
+// libyuv lacks these steps. The compiler vectorises them for each instruction set that it is held
+// to.
 HWY_BEFORE_NAMESPACE();
 namespace npu::bench::HWY_NAMESPACE {
 

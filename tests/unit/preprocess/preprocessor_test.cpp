@@ -18,8 +18,9 @@ namespace {
 using test::TestImage;
 using test::TestTensor;
 
+constexpr Colorimetry kBt2020{0.2627F, 0.0593F, false};
 constexpr Colorimetry kColorimetries[] = {
-    kBt601, kBt709, {kBt601.kr, kBt601.kb, true}, {kBt709.kr, kBt709.kb, true}};
+    kBt601, kBt709, {kBt601.kr, kBt601.kb, true}, {kBt709.kr, kBt709.kb, true}, kBt2020};
 constexpr DataType kTypes[] = {DataType::UInt8,    DataType::Int8,   DataType::Int16,
                                DataType::Int32,    DataType::Int64,  DataType::Float16,
                                DataType::BFloat16, DataType::Float32};
@@ -117,9 +118,10 @@ private:
 };
 
 TEST_P(Preprocess, MatchesTheReferenceForEveryFormatAndRatio) {
-    // The ratios need every number of windows, and the first rows are shorter than one.
+    // The ratios need every number of windows, with coarse weights (the multiples of 37) and with
+    // fine ones. The first rows are shorter than a window.
     for (const FormatInfo& info : pixel_formats()) {
-        for (const int width : {1, 2, 15, 16, 17, 37, 74, 111, 117, 200, 701}) {
+        for (const int width : {1, 2, 15, 16, 17, 37, 74, 111, 117, 148, 200, 296, 592, 701}) {
             const TestImage frame = noise(info.format, {width, 7}, one_of(kColorimetries));
             expect_like_reference(frame.image(), {whole({width, 7}), whole({37, 3})}, kRaw,
                                   {{37, 3}, InputLayout::Planar});
@@ -158,6 +160,35 @@ TEST_P(Preprocess, MatchesTheReferenceForRandomCrops) {
         const TestTensor tensor{to, one_of(kLayouts), DataType::UInt8, 3, {}, between(0, 3)};
         for (int crop = 0; crop < 2; ++crop)
             expect_like_reference(frame.image(), {part_of(from), part_of(to)}, kRaw, tensor);
+    }
+}
+
+TEST_P(Preprocess, MatchesTheReferenceForRandomTensorsAtCoarseAndFineRatios) {
+    for (int round = 0; round < 400; ++round) {
+        const Size to{4 * between(1, 24), between(1, 4)};
+        const Size from{to.width / 4 * between(1, 40) + between(0, 1), between(1, 9)};
+        const PixelFormat format = one_of(pixel_formats()).format;
+        const TestImage frame = noise(format, from, one_of(kColorimetries));
+        const auto [settings, quantization] = one_of(kNormalisations);
+        const DataType type = one_of(kTypes);
+        expect_like_reference(frame.image(), {whole(from), whole(to)}, settings,
+                              {to, between(0, 1) ? InputLayout::Planar : InputLayout::Packed, type,
+                               between(0, 3) ? 3 : 1,
+                               is_integer(type) ? quantization : Quantization{}});
+    }
+}
+
+TEST_P(Preprocess, ClampsTheMostExtremeColoursOfYuv) {
+    constexpr Size kSize{32, 1};
+    for (const Colorimetry& colorimetry : kColorimetries) {
+        const TestImage frame(PixelFormat::Y444, kSize, colorimetry);
+        for (int plane = 0; plane < 3; ++plane) {
+            for (int x = 0; x < kSize.width; ++x)
+                frame.image().planes[plane].data[x] = (x >> plane) % 2 * 255;
+        }
+        for (const DataType type : {DataType::UInt8, DataType::Float32})
+            expect_like_reference(frame.image(), {whole(kSize), whole(kSize)}, kRaw,
+                                  {kSize, InputLayout::Packed, type});
     }
 }
 
