@@ -1,9 +1,11 @@
 #include "decode/candidates.h"
 
 #include <algorithm>
+#include <numeric>
 #include <tuple>
 #include <utility>
 
+#include "core/half.h"
 #include "decode/at_least.h"
 #include "decode/cell.h"
 
@@ -11,52 +13,78 @@ namespace npu {
 
 namespace {
 
-struct Axis {
-    int64_t count;
-    int64_t stride;
-    int cell_step;
-    int channel_step;
+/// The elements of a field, numbered in the order of memory.
+class Elements {
+public:
+    struct Place {
+        int64_t offset;
+        int cell;
+        int channel;
+    };
+
+    Elements(const Grid& grid, const Field& field)
+        : offset_(field.offset), axes_{{{field.channels, field.channel_stride, 0, 1},
+                                        {grid.columns, field.column_stride, 1, 0},
+                                        {grid.rows, field.row_stride, grid.columns, 0}}} {
+        std::sort(axes_.begin(), axes_.end(), [](const Axis& a, const Axis& b) {
+            return std::pair(a.count == 1, a.stride) < std::pair(b.count == 1, b.stride);
+        });
+    }
+
+    size_t count() const { return size_t{1} * axes_[0].count * axes_[1].count * axes_[2].count; }
+
+    /// As long as the layout allows. All elements are a whole number of these.
+    AtLeast::Runs first_runs(const TensorView& tensor) const {
+        const size_t width = size_of(tensor.info->type);
+        AtLeast::Runs runs{tensor.data + offset_, 1, 1, 0};
+        for (const Axis& axis : axes_) {
+            if (axis.stride != static_cast<int64_t>(runs.length * width)) {
+                runs.count = axis.count;
+                runs.stride = axis.stride;
+                break;
+            }
+            runs.length *= axis.count;
+        }
+        return runs;
+    }
+
+    Place place_of(size_t number) const {
+        Place place{offset_, 0, 0};
+        for (const Axis& axis : axes_) {
+            const size_t count = axis.count;
+            const int index = number < count ? std::exchange(number, 0)
+                                             : std::exchange(number, number / count) % count;
+            place.offset += index * axis.stride;
+            place.cell += index * axis.cell_step;
+            place.channel += index * axis.channel_step;
+        }
+        return place;
+    }
+
+private:
+    struct Axis {
+        int count;
+        int64_t stride;
+        int cell_step;
+        int channel_step;
+    };
+
+    int64_t offset_;
+    std::array<Axis, 3> axes_;
 };
 
-/// Calls `visit(cell, channel, value)` for the elements of a field that pass, reading them in the
-/// order of memory and in runs as long as the layout allows.
+/// Calls `visit(cell, channel, value)` for the elements of a field that pass.
 template <typename Visit>
 void for_each_passing(const TensorView& tensor, const Grid& grid, const Field& field,
                       const AtLeast& test, Visit visit) {
-    std::array<Axis, 3> axes{{{field.channels, field.channel_stride, 0, 1},
-                              {grid.columns, field.column_stride, 1, 0},
-                              {grid.rows, field.row_stride, grid.columns, 0}}};
-    std::sort(axes.begin(), axes.end(), [](const Axis& a, const Axis& b) {
-        return std::pair(a.count == 1, a.stride) < std::pair(b.count == 1, b.stride);
-    });
-
-    const auto width = static_cast<int64_t>(size_of(tensor.info->type));
-    std::array<int64_t, 3> steps{axes[0].count, axes[1].count, axes[2].count};
-    int64_t run = 1;
-    for (size_t axis = 0; axis < 3 && axes[axis].stride == run * width; ++axis)
-        run *= std::exchange(steps[axis], 1);
-
-    const auto report = [&](int64_t offset, int64_t i, int64_t j, int64_t k) {
-        j += i / axes[0].count;
-        k += j / axes[1].count;
-        i %= axes[0].count;
-        j %= axes[1].count;
-        visit(i * axes[0].cell_step + j * axes[1].cell_step + k * axes[2].cell_step,
-              i * axes[0].channel_step + j * axes[1].channel_step + k * axes[2].channel_step,
-              tensor.at_byte(offset));
-    };
-    for (int64_t k = 0; k < steps[2]; ++k) {
-        for (int64_t j = 0; j < steps[1]; ++j) {
-            const int64_t start = field.offset + k * axes[2].stride + j * axes[1].stride;
-            const std::byte* elements = tensor.data + start;
-            if (run > 1) {
-                for (int64_t i = 0; (i = test.find(elements, i, run)) < run; ++i)
-                    report(start + i * width, i, j, k);
-                continue;
-            }
-            for (int64_t i = 0; i < steps[0]; ++i) {
-                if (test.passes(elements + i * axes[0].stride))
-                    report(start + i * axes[0].stride, i, j, k);
+    const Elements elements(grid, field);
+    AtLeast::Runs runs = elements.first_runs(tensor);
+    for (size_t first = 0; first < elements.count(); first += runs.length * runs.count) {
+        runs.first = tensor.data + elements.place_of(first).offset;
+        for (size_t run = 0; (run = test.skip_runs(runs, run)) < runs.count; ++run) {
+            for (size_t at = 0; (at = test.find(runs[run], at, runs.length)) < runs.length; ++at) {
+                const Elements::Place place = elements.place_of(first + run * runs.length + at);
+                visit(place.cell, place.channel, tensor.at_byte(place.offset));
             }
         }
     }
@@ -140,10 +168,43 @@ const std::vector<Candidate>& CandidateFinder::find(const Head& head,
     };
     candidates_.erase(std::remove_if(candidates_.begin(), candidates_.end(), fails),
                       candidates_.end());
-    std::sort(candidates_.begin(), candidates_.end(), [](const Candidate& a, const Candidate& b) {
-        return std::tie(b.score, a.grid, a.cell) < std::tie(a.score, b.grid, b.cell);
-    });
+    sort_best_first();
     return candidates_;
+}
+
+/// Many are first dealt into short piles by score, which keeps the time linear.
+void CandidateFinder::sort_best_first() {
+    constexpr size_t kFew = 256;
+    const auto is_better = [](const Candidate& a, const Candidate& b) {
+        return std::tie(b.score, a.grid, a.cell) < std::tie(a.score, b.grid, b.cell);
+    };
+    if (candidates_.size() <= kFew)
+        return std::sort(candidates_.begin(), candidates_.end(), is_better);
+
+    // Positive floats are ordered as their bits are.
+    const auto [best, worst] =
+        std::minmax_element(candidates_.begin(), candidates_.end(), is_better);
+    const auto below_best = [top = bit_cast<uint32_t>(best->score)](const Candidate& candidate) {
+        return top - bit_cast<uint32_t>(candidate.score);
+    };
+    int shift = 0;
+    while (below_best(*worst) >> shift > candidates_.size())
+        ++shift;
+
+    pile_ends_.assign((below_best(*worst) >> shift) + 2, 0);
+    for (const Candidate& candidate : candidates_)
+        ++pile_ends_[(below_best(candidate) >> shift) + 1];
+    std::partial_sum(pile_ends_.begin(), pile_ends_.end(), pile_ends_.begin());
+    unsorted_ = candidates_;
+    for (const Candidate& candidate : unsorted_)
+        candidates_[pile_ends_[below_best(candidate) >> shift]++] = candidate;
+
+    int start = 0;
+    for (const int end : pile_ends_) {
+        if (end - start > 1)
+            std::sort(candidates_.begin() + start, candidates_.begin() + end, is_better);
+        start = end;
+    }
 }
 
 void CandidateFinder::find_by_class(const Search& search, int grid_index) {

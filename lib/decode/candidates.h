@@ -24,9 +24,12 @@ private:
 
     void find_by_class(const Search& search, int grid_index);
     void find_by_objectness(const Search& search, int grid_index);
+    void sort_best_first();
 
     std::vector<Candidate> candidates_;
     std::vector<int> candidate_of_cell_; ///< All -1 between calls.
+    std::vector<Candidate> unsorted_;
+    std::vector<int> pile_ends_;
 };
 
 } // namespace npu

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <utility>
 
+#include "core/half.h"
+
 namespace npu {
 
 namespace {
@@ -13,10 +15,13 @@ float longer_side(const Box& box) {
     return std::max(box.width(), box.height());
 }
 
-bool touch(const Box& a, const Box& b) {
-    // One branch, since those of four comparisons cannot be predicted.
-    return std::min(std::min(a.x2, b.x2) - std::max(a.x1, b.x1),
-                    std::min(a.y2, b.y2) - std::max(a.y1, b.y1)) > 0;
+/// Whether they share more than `share` of their two areas together. It has no branch, since
+/// those of its comparisons could not be predicted.
+bool have_in_common(const Box& a, const Box& b, float share) {
+    const float width = std::min(a.x2, b.x2) - std::max(a.x1, b.x1);
+    const float height = std::min(a.y2, b.y2) - std::max(a.y1, b.y1);
+    const float least = share * (a.width() * a.height() + b.width() * b.height());
+    return std::min(width * height - least, height) > 0;
 }
 
 } // namespace
@@ -32,11 +37,14 @@ void Suppressor::start(size_t candidates, float threshold, bool oriented) {
     if (oriented) {
         const float bhattacharyya = least * (2 - least);
         least_ratio_ = bhattacharyya * bhattacharyya / 3;
+        least_share_ = 0;
         most_shift_ = std::sqrt(-2 * std::log(bhattacharyya) / 3);
     } else {
         least_ratio_ = least;
-        most_shift_ = (1 - least) / (2 * least);
+        least_share_ = std::max(threshold - 0.001F, 0.F) / (1 + threshold);
+        most_shift_ = 1 - 2 * least_share_;
     }
+    cells_per_size_ = 1 / std::clamp(2 * most_shift_, 1 / 64.F, 1.F);
 
     size_t buckets = 1;
     while (buckets < 2 * candidates)
@@ -48,26 +56,28 @@ void Suppressor::start(size_t candidates, float threshold, bool oriented) {
         level.clear();
 }
 
-int Suppressor::level_of(float side) {
-    return std::ilogb(std::clamp(side, 0.5F, 4 * kFarthest)) + 1;
+inline int Suppressor::level_of(float side) {
+    constexpr int kExponentOfHalf = 126;
+    return (bit_cast<uint32_t>(std::clamp(side, 0.5F, 4 * kFarthest)) >> 23) - kExponentOfHalf;
 }
 
-int Suppressor::cell_of(float coordinate, int level) const {
-    const float side = (1 << level) * std::clamp(2 * most_shift_, 1 / 64.F, 1.F);
-    return static_cast<int>(std::floor(coordinate / side));
+inline int Suppressor::cell_of(float coordinate, int level) const {
+    return static_cast<int>(coordinate * (cells_per_size_ / (1 << level)));
 }
 
-size_t Suppressor::bucket_of(int class_id, int level, int column, int row) const {
-    uint64_t hash = 0;
-    for (const int part : {class_id, level, column, row})
-        hash = (hash + static_cast<uint32_t>(part)) * 0x9E3779B97F4A7C15;
-    return (hash >> 40) & (buckets_.size() - 1);
+inline size_t Suppressor::bucket_of(int class_id, int level, int column, int row) const {
+    uint32_t hash = 0;
+    for (const int part : {class_id, level, row})
+        hash = (hash + static_cast<uint32_t>(part)) * 0x9E3779B1;
+    // The cells of a row lie side by side, as a search reads them.
+    return ((hash >> 12) + column) & (buckets_.size() - 1);
 }
 
-bool Suppressor::suppresses(int index, const Contender& candidate) {
+inline bool Suppressor::suppresses(int index, const Contender& candidate) {
     ++steps_;
     const Entry& kept = kept_[index];
-    if (kept.class_id != candidate.class_id || !touch(kept.bounds, candidate.bounds))
+    if (!have_in_common(kept.bounds, candidate.bounds, least_share_) ||
+        kept.class_id != candidate.class_id)
         return false;
     return (oriented_ ? gaussians_[index].overlap(candidate.gaussian)
                       : iou(kept.bounds, candidate.bounds)) > threshold_;
@@ -80,7 +90,9 @@ bool Suppressor::is_suppressed_in(int level, const Contender& candidate) {
 
     const auto cells_near = [&, size = static_cast<float>(1 << level)](float from, float to) {
         const float side = to - from;
-        const float reach = std::min((side + size) / 2, most_shift_ * std::max(side, size));
+        const float other = oriented_ ? size : std::min(size, side / least_ratio_);
+        const float reach =
+            std::min((side + other) * (0.5F - least_share_), most_shift_ * std::max(side, other));
         const float centre = (from + to) / 2;
         return std::pair(cell_of(centre - reach, level), cell_of(centre + reach, level));
     };
@@ -103,19 +115,37 @@ bool Suppressor::is_suppressed_in(int level, const Contender& candidate) {
     return false;
 }
 
+bool Suppressor::is_suppressed(const Contender& candidate) {
+    if (const int count = kept_.size(); count <= kFew) {
+        for (int index = 0; index < count; ++index) {
+            if (suppresses(index, candidate))
+                return true;
+        }
+        return false;
+    }
+
+    // Its own level is the likeliest to end the search.
+    const float side = longer_side(candidate.bounds);
+    const int own = level_of(side);
+    if (is_suppressed_in(own, candidate))
+        return true;
+    const int coarsest = level_of(side / least_ratio_);
+    for (int level = level_of(side * least_ratio_); level <= coarsest; ++level) {
+        if (level != own && is_suppressed_in(level, candidate))
+            return true;
+    }
+    return false;
+}
+
 bool Suppressor::admit(int class_id, const OrientedBox& box) {
     if (threshold_ >= 1)
         return true;
     const Contender candidate{class_id, box.bounds(), oriented_ ? BoxGaussian(box) : BoxGaussian()};
-    const Box& bounds = candidate.bounds;
-    const float side = longer_side(bounds);
-    const int finest = level_of(side * least_ratio_);
-    for (int level = level_of(side / least_ratio_); level >= finest; --level) {
-        if (is_suppressed_in(level, candidate))
-            return false;
-    }
+    if (is_suppressed(candidate))
+        return false;
 
-    const int level = level_of(side);
+    const Box& bounds = candidate.bounds;
+    const int level = level_of(longer_side(bounds));
     const size_t bucket = bucket_of(class_id, level, cell_of((bounds.x1 + bounds.x2) / 2, level),
                                     cell_of((bounds.y1 + bounds.y2) / 2, level));
     const int index = kept_.size();

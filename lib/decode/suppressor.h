@@ -29,6 +29,8 @@ private:
     /// Level n has the boxes whose longer side is below 2 to the n.
     static constexpr int kLevels = 22;
     static constexpr int kMaxSteps = 10'000'000;
+    /// Comparing with so many takes less time than looking them up.
+    static constexpr int kFew = 24;
 
     struct Entry {
         int class_id;
@@ -47,12 +49,15 @@ private:
     size_t bucket_of(int class_id, int level, int column, int row) const;
     bool suppresses(int index, const Contender& candidate);
     bool is_suppressed_in(int level, const Contender& candidate);
+    bool is_suppressed(const Contender& candidate);
 
     float threshold_ = 0;
     bool oriented_ = false;
     float least_ratio_ = 0; ///< Of the longer sides of two boxes that overlap enough.
+    float least_share_ = 0; ///< Of their two areas, or sides, that they have in common.
     float most_shift_ = 0;  ///< Between their centres along an axis, over the larger side.
-    int steps_ = 0;         ///< Pairs compared and buckets opened.
+    float cells_per_size_ = 1;
+    int steps_ = 0; ///< Pairs compared and buckets opened.
 
     std::vector<Entry> kept_;
     std::vector<BoxGaussian> gaussians_; ///< Apart, so that more entries fit in the cache.

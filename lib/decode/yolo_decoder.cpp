@@ -120,19 +120,13 @@ bool YoloDecoder::is_wanted(int class_id) const {
            std::binary_search(wanted_classes_.begin(), wanted_classes_.end(), class_id);
 }
 
-int YoloDecoder::suppress(const Outputs& outputs, const YoloSettings& settings) {
-    const Head& head = *model_->head;
+int YoloDecoder::gather(const Outputs& outputs, const YoloSettings& settings) {
     const Placement& placement = outputs.placement;
     const Transform to_picture = Transform::between(placement.target, placement.source);
-    const auto& candidates = finder_.find(head, grids_, outputs.tensors, settings.score_threshold);
-    const bool is_selected = head.coding == BoxCoding::Corners;
-    suppressor_.start(std::min<size_t>(candidates.size(), kMaxCandidates), settings.iou_threshold,
-                      head.extras == Extras::Angle);
-
     survivors_.clear();
-    int contenders = 0;
     int dropped = 0;
-    for (const Candidate& candidate : candidates) {
+    for (const Candidate& candidate :
+         finder_.find(*model_->head, grids_, outputs.tensors, settings.score_threshold)) {
         const Grid& grid = grids_[candidate.grid];
         const OrientedBox box = boxes_.decode(grid, Cell(outputs.tensors, grid, candidate.cell));
         check_candidate(*model_, candidate, box.upright);
@@ -141,11 +135,27 @@ int YoloDecoder::suppress(const Outputs& outputs, const YoloSettings& settings) 
         const Box in_picture = clip(to_picture(box.bounds()), placement.source);
         if (in_picture.empty())
             continue;
-        if (++contenders > kMaxCandidates || suppressor_.is_exhausted())
-            ++dropped;
-        else if (is_selected || suppressor_.admit(candidate.class_id, box))
+        if (survivors_.size() < kMaxCandidates)
             survivors_.push_back({candidate, box, in_picture});
+        else
+            ++dropped;
     }
+    return dropped;
+}
+
+int YoloDecoder::suppress(float iou_threshold) {
+    const Head& head = *model_->head;
+    if (head.coding == BoxCoding::Corners)
+        return 0;
+    suppressor_.start(survivors_.size(), iou_threshold, head.extras == Extras::Angle);
+    auto end_of_kept = survivors_.begin();
+    auto next = survivors_.begin();
+    for (; next != survivors_.end() && !suppressor_.is_exhausted(); ++next) {
+        if (suppressor_.admit(next->candidate.class_id, next->in_input))
+            *end_of_kept++ = *next;
+    }
+    const int dropped = survivors_.end() - next;
+    survivors_.erase(end_of_kept, survivors_.end());
     return dropped;
 }
 
@@ -192,7 +202,8 @@ Object YoloDecoder::object_of(const Outputs& outputs, const Survivor& survivor) 
 
 Results YoloDecoder::results_of(const Outputs& outputs, const YoloSettings& settings) {
     prepare(outputs, settings);
-    int dropped = suppress(outputs, settings);
+    int dropped = gather(outputs, settings);
+    dropped += suppress(settings.iou_threshold);
     dropped += keep_the_best(outputs.placement, settings.max_detections);
 
     Results results;

@@ -42,7 +42,8 @@ private:
     void prepare(const Outputs& outputs, const YoloSettings& settings);
     bool is_wanted(int class_id) const;
     /// Each gives the number that it dropped for a limit.
-    int suppress(const Outputs& outputs, const YoloSettings& settings);
+    int gather(const Outputs& outputs, const YoloSettings& settings);
+    int suppress(float iou_threshold);
     int keep_the_best(const Placement& placement, int most);
     Object object_of(const Outputs& outputs, const Survivor& survivor);
 

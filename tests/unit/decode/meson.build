@@ -5,6 +5,7 @@ unit_tests += {'decode': {
     'raw_extras_test.cpp',
     'raw_head_test.cpp',
     'recorded_test.cpp',
+    'search_test.cpp',
     'segmentation_test.cpp',
     'tasks_test.cpp',
     'values_test.cpp',
