@@ -27,7 +27,7 @@ Block block_of(const Image& frame, const Component& component, const Rect& rect)
             count(rect.y, rect.height, component.shift_y)};
 }
 
-/// Hands `step` to `body` as a constant, which lets the compiler vectorise the loops in it.
+/// Hands `step` to `body` as a constant, which lets the compiler size the stores in it.
 template <typename Body>
 void with_constant(int step, Body body) {
     switch (step) {
@@ -42,35 +42,77 @@ void with_constant(int step, Body body) {
     }
 }
 
-template <int Size, int Step>
-void fill_block(Block block, std::array<uint8_t, 4> bytes) {
-    // The sides of a box are a few samples wide, and setting up each row would cost more than
-    // filling it.
-    constexpr int kNarrow = 4;
-    if (block.columns <= kNarrow) {
-        for (int x = 0; x < block.columns; ++x) {
-            for (int y = 0; y < block.rows; ++y)
-                std::memcpy(block.data + y * block.stride + x * Step, bytes.data(), Size);
-        }
-        return;
-    }
-    for (int y = 0; y < block.rows; ++y) {
-        for (int x = 0; x < block.columns; ++x)
-            std::memcpy(block.data + y * block.stride + x * Step, bytes.data(), Size);
+/// Fills rows of at least `Chunk` bytes with as few stores as it can. The last one overlaps.
+template <int Step, int Chunk>
+void store_chunks(Block block, const uint8_t* pattern) {
+    const int last = block.columns * Step - Chunk;
+    std::array<uint8_t, Chunk> head;
+    std::array<uint8_t, Chunk> tail;
+    std::memcpy(head.data(), pattern, Chunk);
+    std::memcpy(tail.data(), pattern + last % Step, Chunk);
+    constexpr int kAdvance = std::max(Chunk - Chunk % Step, Step);
+    for (int y = 0; y < block.rows; ++y, block.data += block.stride) {
+        for (int x = 0; x < last; x += kAdvance)
+            std::memcpy(block.data + x, head.data(), Chunk);
+        std::memcpy(block.data + last, tail.data(), Chunk);
     }
 }
 
+/// For samples with nothing between them. `pattern` repeats their bytes.
 template <int Step>
-void blend_block(Block block, const uint8_t* coverage, int coverage_stride, uint8_t ink,
-                 uint8_t paper) {
-    for (int y = 0; y < block.rows; ++y) {
-        const uint8_t* in = coverage + y * coverage_stride;
-        uint8_t* out = block.data + y * block.stride;
-        for (int x = 0; x < block.columns; ++x) {
-            // Division by 255 that is exact at both ends, and fits 16-bit lanes.
-            const uint16_t sum = ink * in[x] + paper * (255 - in[x]) + 255;
-            out[x * Step] = sum >> 8;
-        }
+void fill_solid(Block block, const uint8_t* pattern) {
+    const int bytes = block.columns * Step;
+    if (bytes >= 16)
+        store_chunks<Step, 16>(block, pattern);
+    else if (bytes >= 8)
+        store_chunks<Step, 8>(block, pattern);
+    else if (bytes >= 4)
+        store_chunks<Step, 4>(block, pattern);
+    else if (bytes >= 2)
+        store_chunks<Step, 2>(block, pattern);
+    else
+        store_chunks<Step, 1>(block, pattern);
+}
+
+void fill_spaced(Block block, int step, uint8_t value) {
+    for (int y = 0; y < block.rows; ++y, block.data += block.stride) {
+        for (int x = 0; x < block.columns; ++x)
+            block.data[x * step] = value;
+    }
+}
+
+uint8_t blend(uint8_t ink, uint8_t paper, uint8_t coverage) {
+    // Division by 255 that is exact at both ends, and fits 16-bit lanes.
+    const uint16_t sum = ink * coverage + paper * (255 - coverage) + 255;
+    return sum >> 8;
+}
+
+void blend_adjacent(Block block, const uint8_t* coverage, int coverage_stride, uint8_t ink,
+                    uint8_t paper) {
+    for (int y = 0; y < block.rows; ++y, block.data += block.stride, coverage += coverage_stride) {
+        for (int x = 0; x < block.columns; ++x)
+            block.data[x] = blend(ink, paper, coverage[x]);
+    }
+}
+
+/// For the luma of packed YUV and for RGB pixels, which compilers do not blend well in vectors.
+template <int Step>
+void blend_by_table(Block block, const uint8_t* coverage, int coverage_stride, const uint8_t* ink,
+                    const uint8_t* paper) {
+    constexpr int kSize = Step > 2 ? 4 : 1;
+    uint8_t shades[256][kSize];
+    for (int level = 0; level < 256; ++level) {
+        for (int byte = 0; byte < kSize; ++byte)
+            shades[level][byte] = blend(ink[byte], paper[byte], level);
+    }
+
+    // A pixel of three bytes is stored as four, but for the last.
+    const int last = block.columns - 1;
+    for (int y = 0; y < block.rows; ++y, block.data += block.stride, coverage += coverage_stride) {
+#pragma GCC unroll 4
+        for (int x = 0; x < last; ++x)
+            std::memcpy(block.data + x * Step, shades[coverage[x]], kSize);
+        std::memcpy(block.data + last * Step, shades[coverage[last]], std::min(kSize, Step));
     }
 }
 
@@ -211,38 +253,42 @@ void Canvas::write(const Mask& text, int x, int y, Color ink, Color paper) const
     if (shown.empty())
         return;
     const uint8_t* coverage = &text.coverage[(shown.y - y) * text.size.width + (shown.x - x)];
-    const auto inks = encode(ink, model(), frame_.colorimetry);
-    const auto papers = encode(paper, model(), frame_.colorimetry);
 
     // Strokes are finer than chroma samples, so YUV text keeps the paper's and has no fringes.
-    const int component_count = model() == ColorModel::Rgb ? 3 : 1;
-    for (int i = 0; i < component_count; ++i) {
-        const Component& component = format_.components[i];
-        with_constant(component.step, [&](auto step) {
-            blend_block<decltype(step)::value>(block_of(frame_, component, shown), coverage,
-                                               text.size.width, inks[i], papers[i]);
-        });
-    }
+    const Layer inks = mix(ink).layers[0];
+    const Layer papers = mix(paper).layers[0];
+    const Block block = block_of(frame_, inks.first, shown);
+    if (inks.first.step == 1)
+        return blend_adjacent(block, coverage, text.size.width, inks.bytes[0], papers.bytes[0]);
+    with_constant(inks.first.step, [&](auto step) {
+        blend_by_table<decltype(step)::value>(block, coverage, text.size.width, inks.bytes.data(),
+                                              papers.bytes.data());
+    });
 }
 
 Canvas::Paint Canvas::mix(Color color) const {
     const auto values = encode(color, model(), frame_.colorimetry);
     Paint paint;
+    if (model() == ColorModel::Yuv && format_.plane_count == 1) {
+        Layer& pair = paint.pixel_pair.emplace(Layer{{0, 0, 4, 1, 0}, true, {}});
+        pair.bytes.fill(values[0]);
+        for (int i = 0; i < 3; ++i) {
+            paint.layers[paint.layer_count++] = {format_.components[i], false, {values[i]}};
+            pair.set(format_.components[i].offset, values[i]);
+        }
+        return paint;
+    }
     for (int i = 0; i < 3; ++i) {
         const Component& component = format_.components[i];
-        // Luma and chroma in one plane differ in width, so they cannot be stored as one.
-        if (model() == ColorModel::Yuv && format_.plane_count == 1) {
-            paint.layers[paint.layer_count++] = {component, 1, {values[i]}};
-            continue;
-        }
         Layer& layer = paint.layers[component.plane];
         if (i == 0 || component.plane != format_.components[i - 1].plane) {
-            // The byte that no component claims is alpha or padding.
-            layer = {component, component.step, {255, 255, 255, 255}};
+            layer.first = component;
             layer.first.offset = 0;
+            // The byte that no component claims is alpha or padding.
+            layer.bytes.fill(255);
             ++paint.layer_count;
         }
-        layer.bytes[component.offset] = values[i];
+        layer.set(component.offset, values[i]);
     }
     return paint;
 }
@@ -253,17 +299,23 @@ void Canvas::fill(const Rect& rect, const Paint& paint) const {
         return;
     if (damage_)
         damage_->mark(shown);
-    for (int i = 0; i < paint.layer_count; ++i) {
-        const Layer& layer = paint.layers[i];
-        const Block block = block_of(frame_, layer.first, shown);
-        with_constant(layer.first.step, [&](auto step) {
-            constexpr int kStep = decltype(step)::value;
-            if (layer.size == kStep)
-                fill_block<kStep, kStep>(block, layer.bytes);
-            else
-                fill_block<1, kStep>(block, layer.bytes);
-        });
-    }
+    if (paint.pixel_pair && shown.x % 2 == 0 && shown.width % 2 == 0)
+        return fill(shown, *paint.pixel_pair);
+    for (int i = 0; i < paint.layer_count; ++i)
+        fill(shown, paint.layers[i]);
+}
+
+void Canvas::fill(const Rect& shown, const Layer& layer) const {
+    const Block block = block_of(frame_, layer.first, shown);
+    if (!layer.is_solid)
+        return fill_spaced(block, layer.first.step, layer.bytes[0]);
+    with_constant(layer.first.step,
+                  [&](auto step) { fill_solid<decltype(step)::value>(block, layer.bytes.data()); });
+}
+
+void Canvas::Layer::set(int offset, uint8_t value) {
+    for (size_t index = offset; index < bytes.size(); index += first.step)
+        bytes[index] = value;
 }
 
 } // namespace npu::draw

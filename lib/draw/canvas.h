@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
 #include "core/image.h"
 #include "draw/color.h"
@@ -48,17 +49,21 @@ private:
     /// Bytes that are stored as one: an RGB pixel, a UV pair or a lone sample.
     struct Layer {
         Component first;
-        int size = 1;
-        std::array<uint8_t, 4> bytes{};
+        bool is_solid = true;            ///< No other layer's bytes lie between its own.
+        std::array<uint8_t, 20> bytes{}; ///< Repeated, for a wide store that starts at any of them.
+
+        void set(int offset, uint8_t value);
     };
 
     struct Paint {
         std::array<Layer, 3> layers;
         int layer_count = 0;
+        std::optional<Layer> pixel_pair; ///< Of packed YUV. It replaces the layers where it fits.
     };
 
     Paint mix(Color color) const;
     void fill(const Rect& rect, const Paint& paint) const;
+    void fill(const Rect& shown, const Layer& layer) const;
     /// Fills, in each row from `top` to `bottom`, what `span_at` gives for the row's middle.
     template <typename SpanAt>
     void fill_rows(double top, double bottom, Color color, SpanAt span_at) const;
