@@ -20,7 +20,20 @@ struct Dispatcher::State {
     struct Place {
         const Lane* lane;
         Lane::Clock::time_point kept_until;
+        std::condition_variable* sleeper = nullptr; ///< The lane's own, while it waits.
     };
+
+    /// Only the first that waits follows each change. Those behind it would wake for nothing.
+    std::condition_variable* first_sleeper() const {
+        const auto first = std::find_if(line.begin(), line.end(),
+                                        [](const Place& place) { return place.sleeper; });
+        return first == line.end() ? nullptr : first->sleeper;
+    }
+
+    void move_up() const {
+        if (std::condition_variable* next = first_sleeper())
+            next->notify_one();
+    }
 
     std::shared_ptr<const Stage> stage;
     HostCopies host_copies;
@@ -148,23 +161,27 @@ bool Lane::has_run_from_before(Clock::time_point time) const {
 
 std::optional<Slot> Lane::try_slot() {
     const std::lock_guard lock(state_.mutex);
-    return take_turn(Clock::now() + kPlaceIsKept);
+    return take_turn(Clock::now() + kPlaceIsKept, nullptr);
 }
 
 std::optional<Slot> Lane::wait_for_slot() {
     std::unique_lock lock(state_.mutex);
     while (!interrupted_) {
-        if (auto slot = take_turn(Clock::now() + 2 * kPlaceIsKept))
+        if (auto slot = take_turn(Clock::now() + 2 * kPlaceIsKept, &moved_up_)) {
+            state_.move_up();
             return slot;
+        }
         // With nothing running, a batch that lacks a dropped frame may be all that can end.
         while (state_.started_runs.empty() && !state_.collecting.empty())
             start(std::shared_ptr(state_.collecting.front()));
-        state_.changed.wait_for(lock, kPlaceIsKept);
+        (state_.first_sleeper() == &moved_up_ ? state_.changed : moved_up_)
+            .wait_for(lock, kPlaceIsKept);
     }
     return std::nullopt;
 }
 
-std::optional<Slot> Lane::take_turn(Clock::time_point keep_place_until) {
+std::optional<Slot> Lane::take_turn(Clock::time_point keep_place_until,
+                                    std::condition_variable* sleeper) {
     auto& line = state_.line;
     line.remove_if([this, now = Clock::now()](const auto& place) {
         return place.lane != this && place.kept_until < now;
@@ -173,7 +190,7 @@ std::optional<Slot> Lane::take_turn(Clock::time_point keep_place_until) {
                             [this](const auto& place) { return place.lane == this; });
     if (own == line.end())
         own = line.insert(own, {this, {}});
-    own->kept_until = keep_place_until;
+    *own = {this, keep_place_until, sleeper};
 
     RequestPool& pool = *stage().pool;
     auto batch = state_.open_batch.lock();
@@ -195,6 +212,8 @@ std::optional<Slot> Lane::take_turn(Clock::time_point keep_place_until) {
 
 void Lane::leave_line() {
     state_.line.remove_if([this](const auto& place) { return place.lane == this; });
+    state_.move_up();
+    moved_up_.notify_one();
     state_.changed.notify_all();
 }
 

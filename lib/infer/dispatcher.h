@@ -65,7 +65,8 @@ private:
     using Run = Dispatcher::Run;
 
     std::optional<Slot> wait_for_slot();
-    std::optional<Slot> take_turn(Clock::time_point keep_place_until);
+    std::optional<Slot> take_turn(Clock::time_point keep_place_until,
+                                  std::condition_variable* sleeper);
     void leave_line();
     bool submit(Slot slot, const std::shared_ptr<Inference>& inference, size_t part);
     void start(const std::shared_ptr<Run>& run);
@@ -74,6 +75,7 @@ private:
     Dispatcher::State& state_; ///< Its mutex guards the two members below.
     std::shared_ptr<Run> latest_run_;
     bool interrupted_ = false;
+    std::condition_variable moved_up_; ///< To the front of those that wait for a slot.
 
     std::atomic<bool> expects_every_frame_{false};
     SlotFiller filler_;
