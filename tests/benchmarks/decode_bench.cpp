@@ -6,11 +6,13 @@
 #include <opencv2/dnn.hpp>
 
 #include "benchmarks/harness.h"
+#include "benchmarks/opencv_sample.h"
 #include "benchmarks/plain_passes.h"
 #include "infer/stage.h"
 #include "preprocess/placement.h"
 #include "preprocess/preprocessor.h"
 #include "support/synthetic_model.h"
+#include "support/vector_targets.h"
 
 namespace npu::bench {
 
@@ -24,10 +26,26 @@ constexpr int kBins = 16;
 // As YOLOv8n gives for a photo: 32 candidates, of which 4 survive.
 constexpr size_t kObjects = 4;
 constexpr int kCandidatesEach = 8;
+constexpr int kCandidates = kObjects * kCandidatesEach;
 
-void require_all_objects(size_t found) {
-    if (found != kObjects)
-        throw Error(Error::Kind::Runtime, "A decoder found ", found, " of ", kObjects, " objects");
+void require_objects(size_t found, size_t expected = kObjects) {
+    if (found != expected)
+        throw Error(Error::Kind::Runtime, "A decoder found ", found, " of ", expected, " objects");
+}
+
+/// Calls `run(name, is_widest)` with Highway's dispatch held to each kind of processor.
+template <typename Run>
+void for_each_path(Run run) {
+    const std::vector<int64_t> targets = test::vector_targets();
+    for (const int64_t target : targets) {
+        const bool is_widest = target == targets.front();
+        const bool is_scalar = target == HWY_SCALAR || target == HWY_EMU128;
+        if (!is_widest && !is_scalar && target != HWY_SSE4 && target != HWY_NEON)
+            continue;
+        hwy::SetSupportedTargetsForTest(target);
+        run(is_scalar ? "scalar" : is_widest ? hwy::TargetName(target) : "128-bit", is_widest);
+    }
+    hwy::SetSupportedTargetsForTest(0);
 }
 
 void fill_with_noise(SyntheticModel::Tensor& tensor, int first_channel, float least, float most) {
@@ -45,35 +63,30 @@ size_t suppress(const std::vector<cv::Rect2d>& boxes, const std::vector<float>& 
     return kept.size();
 }
 
-size_t decode_as_the_opencv_sample(const cv::Mat& output, cv::Mat& rows) {
-    cv::transpose(output, rows);
-    std::vector<cv::Rect2d> boxes;
-    std::vector<float> scores;
-    for (int cell = 0; cell < rows.rows; ++cell) {
-        auto* row = rows.ptr<float>(cell);
-        double score = 0;
-        cv::Point class_id;
-        cv::minMaxLoc(cv::Mat(1, kClasses, CV_32F, row + 4), nullptr, &score, nullptr, &class_id);
-        if (score < 0.25)
-            continue;
-        boxes.emplace_back(row[0] - row[2] / 2, row[1] - row[3] / 2, row[2], row[3]);
-        scores.push_back(static_cast<float>(score));
-    }
-    return suppress(boxes, scores);
+/// With this machine's widest vectors, and then on the paths that boards run.
+void compare_on_each_path(Bench& bench, const std::string& what, const Outputs& outputs,
+                          const std::function<void(int)>& pass,
+                          const std::vector<Contender>& others = {}) {
+    YoloDecoder decoder;
+    const size_t objects = decoder.decode(outputs, {}).size();
+    for_each_path([&](const char* path, bool is_widest) {
+        std::vector<Contender> baselines{{"one pass over the scores", pass, 0.5}};
+        if (is_widest)
+            baselines.insert(baselines.end(), others.begin(), others.end());
+        bench.compare(
+            concat("Decode with NMS, ", what, ", ", path),
+            [&](int) { require_objects(decoder.decode(outputs, {}).size(), objects); }, baselines);
+    });
 }
 
 void compare_on_floats(Bench& bench, const char* origin, const Outputs& outputs) {
-    YoloDecoder decoder;
     const cv::Mat output(4 + kClasses, kCells, CV_32F,
                          const_cast<std::byte*>(outputs.tensors[0].data));
-    cv::Mat rows;
-    bench.compare(concat("Decode with NMS, 84x8400 float ", origin, " (objects: ours ",
-                         decoder.decode(outputs, {}).size(), ", OpenCV's ",
-                         decode_as_the_opencv_sample(output, rows), ")"),
-                  [&](int) { decoder.decode(outputs, {}); },
-                  {{"OpenCV sample", [&](int) { decode_as_the_opencv_sample(output, rows); }, 15},
-                   {"one pass over the scores",
-                    [&](int) { plain_pass(output.ptr<float>(4), kClasses * kCells); }}});
+    OpenCvDecoder sample;
+    require_objects(sample.decode(output).size(), YoloDecoder().decode(outputs, {}).size());
+    compare_on_each_path(bench, concat("84x8400 float ", origin), outputs,
+                         [&](int) { plain_pass(output.ptr<float>(4), kClasses * kCells); },
+                         {{"OpenCV sample", [&](int) { sample.decode(output); }, 15}});
 }
 
 void generated_floats(Bench& bench) {
@@ -81,7 +94,7 @@ void generated_floats(Bench& bench) {
     auto& tensor = model.add({1, 4 + kClasses, kCells});
     fill_with_noise(tensor, 0, 20, 600);
     fill_with_noise(tensor, 4, 0, 0.002F);
-    for (int candidate = 0; candidate < kCandidatesEach * static_cast<int>(kObjects); ++candidate) {
+    for (int candidate = 0; candidate < kCandidates; ++candidate) {
         const int object = candidate / kCandidatesEach;
         const int cell = 6500 + 400 * object + candidate;
         int field = 0;
@@ -90,7 +103,7 @@ void generated_floats(Bench& bench) {
         tensor.set({0, 4 + 20 * object, cell}, 0.5F + 0.01F * candidate);
     }
 
-    require_all_objects(model.decode().size());
+    require_objects(model.decode().size());
     compare_on_floats(bench, "generated", model.outputs());
 }
 
@@ -163,43 +176,95 @@ size_t dequantise_and_decode(const SyntheticModel& model, std::vector<std::vecto
     return suppress(boxes, scores);
 }
 
-void raw_int8_heads(Bench& bench) {
-    SyntheticModel model;
-    for (const int side : {80, 40, 20}) {
-        fill_with_noise(model.add({1, 4 * kBins, side, side}, DataType::Int8, {0.12F}), 0, -3, 0);
-        fill_with_noise(model.add({1, kClasses, side, side}, DataType::Int8, {0.2F}), 0, -20, -6);
-    }
-    for (int candidate = 0; candidate < kCandidatesEach * static_cast<int>(kObjects); ++candidate) {
-        const int object = candidate / kCandidatesEach;
-        const int down = candidate % kCandidatesEach / 3;
-        const int right = candidate % kCandidatesEach % 3;
-        const int column = 4 + 10 * object + right;
-        int edge = 0;
-        for (const int bin : {2 + right, 4 + down, 4 - right, 6 - down})
-            model.tensors[2].set({0, kBins * edge++ + bin, 20 + down, column}, 8);
-        model.tensors[3].set({0, 20 * object, 20 + down, column}, 0.2F * (candidate % 8));
-    }
+enum class Layout {
+    Nchw,   ///< As a TPU gives them.
+    Nhwc,   ///< As a DPU does.
+    Joined, ///< NHWC, with each cell's bins and scores in one tensor.
+};
 
-    const Outputs outputs = model.outputs();
-    YoloDecoder decoder;
-    std::vector<std::vector<float>> reals;
-    const auto pass_over_classes = [&](int) {
-        for (const int index : {1, 3, 5}) {
-            const auto& bytes = model.tensors[index].bytes;
-            plain_pass(reinterpret_cast<const int8_t*>(bytes.data()), bytes.size());
+/// Raw heads for 640x640, with the same values in every layout.
+SyntheticModel raw_heads(DataType type, Layout layout) {
+    constexpr int kBoxChannels = 4 * kBins;
+    const Quantization quantization{is_integer(type) ? 0.2F : 1};
+    SyntheticModel model;
+    std::mt19937 random(1);
+    for (const int side : {80, 40, 20}) {
+        const auto add = [&](int channels) {
+            return &model.add(layout == Layout::Nchw ? Dims{1, channels, side, side}
+                                                     : Dims{1, side, side, channels},
+                              type, quantization);
+        };
+        const bool is_joined = layout == Layout::Joined;
+        auto* boxes = add(kBoxChannels + (is_joined ? kClasses : 0));
+        auto* classes = is_joined ? boxes : add(kClasses);
+        const auto set = [&](int channel, int row, int column, float value) {
+            auto* tensor = channel < kBoxChannels ? boxes : classes;
+            channel -= tensor == boxes ? 0 : kBoxChannels;
+            tensor->set(layout == Layout::Nchw ? Dims{0, channel, row, column}
+                                               : Dims{0, row, column, channel},
+                        value);
+        };
+
+        std::uniform_real_distribution<float> bins(-3, 0);
+        std::uniform_real_distribution<float> scores(-20, -6);
+        for (int channel = 0; channel < kBoxChannels + kClasses; ++channel) {
+            for (int cell = 0; cell < side * side; ++cell)
+                set(channel, cell / side, cell % side,
+                    channel < kBoxChannels ? bins(random) : scores(random));
         }
-    };
-    bench.compare("Decode with NMS, six int8 heads, 640x640, 80 classes",
-                  [&](int) { require_all_objects(decoder.decode(outputs, {}).size()); },
-                  {{"dequantising everything first",
-                    [&](int) { require_all_objects(dequantise_and_decode(model, reals)); }, 20},
-                   {"one pass over the class tensors", pass_over_classes, 1 / 3.0}});
+        for (int candidate = 0; side == 40 && candidate < kCandidates; ++candidate) {
+            const int object = candidate / kCandidatesEach;
+            const int down = candidate % kCandidatesEach / 3;
+            const int right = candidate % kCandidatesEach % 3;
+            const int column = 4 + 10 * object + right;
+            int edge = 0;
+            for (const int bin : {2 + right, 4 + down, 4 - right, 6 - down})
+                set(kBins * edge++ + bin, 20 + down, column, 8);
+            set(kBoxChannels + 20 * object, 20 + down, column, 0.2F * (candidate % 8));
+        }
+    }
+    require_objects(model.decode().size());
+    return model;
+}
+
+template <typename Value>
+void pass_over_class_tensors(const SyntheticModel& model) {
+    for (const int index : {1, 3, 5}) {
+        const auto& bytes = model.tensors[index].bytes;
+        plain_pass(reinterpret_cast<const Value*>(bytes.data()), bytes.size() / sizeof(Value));
+    }
+}
+
+void pass_over_joined_scores(const SyntheticModel& model) {
+    constexpr int kChannels = 4 * kBins + kClasses;
+    for (const auto& tensor : model.tensors)
+        plain_pass(reinterpret_cast<const int8_t*>(&tensor.bytes[4 * kBins]), kClasses,
+                   tensor.bytes.size() / kChannels, kChannels);
+}
+
+void compare_on_raw_heads(Bench& bench, const char* what, DataType type, Layout layout,
+                          void (*pass)(const SyntheticModel&)) {
+    const SyntheticModel model = raw_heads(type, layout);
+    std::vector<std::vector<float>> reals;
+    std::vector<Contender> others;
+    if (type == DataType::Int8 && layout == Layout::Nchw)
+        others.push_back({"dequantising everything first",
+                          [&](int) { require_objects(dequantise_and_decode(model, reals)); }, 20});
+    compare_on_each_path(
+        bench, what, model.outputs(), [&](int) { pass(model); }, others);
 }
 
 const Group kDecode("decode", [](Bench& bench) {
     generated_floats(bench);
     real_floats(bench);
-    raw_int8_heads(bench);
+    compare_on_raw_heads(bench, "six float heads, NCHW", DataType::Float32, Layout::Nchw,
+                         pass_over_class_tensors<float>);
+    compare_on_raw_heads(bench, "six int8 heads, NCHW", DataType::Int8, Layout::Nchw,
+                         pass_over_class_tensors<int8_t>);
+    compare_on_raw_heads(bench, "six int8 heads, NHWC", DataType::Int8, Layout::Nhwc,
+                         pass_over_class_tensors<int8_t>);
+    compare_on_raw_heads(bench, "three int8 heads, NHWC", DataType::Int8, Layout::Joined,
+                         pass_over_joined_scores);
 });
 
 } // namespace

@@ -1,4 +1,4 @@
-// Instance masks, and suppression in a crowd. The tensors are warm in the cache.
+// Instance masks. The tensors are warm in the cache.
 
 #include <random>
 
@@ -118,42 +118,9 @@ void masks(Bench& bench, DataType type) {
                    {"OpenCV, resizing only the boxes", [&](int) { cropped.resize_boxes(); }}});
 }
 
-/// Boxes of 16 to 48 pixels, as dense however many there are.
-std::vector<OrientedBox> crowd(int count, bool oriented) {
-    std::minstd_rand random(1);
-    std::uniform_real_distribution<float> place(0, 16 * std::sqrt(count));
-    std::uniform_real_distribution<float> side(16, 48);
-    std::vector<OrientedBox> boxes(count);
-    for (OrientedBox& box : boxes) {
-        const Point corner{place(random), place(random)};
-        box = {{corner.x, corner.y, corner.x + side(random), corner.y + side(random)},
-               oriented ? side(random) : 0};
-    }
-    return boxes;
-}
-
-void suppression(Bench& bench, bool oriented) {
-    Suppressor suppressor;
-    const auto suppress = [&](const std::vector<OrientedBox>& boxes) {
-        suppressor.start(boxes.size(), 0.45F, oriented);
-        for (const OrientedBox& box : boxes)
-            suppressor.admit(0, box);
-    };
-    const auto many = crowd(30'000, oriented);
-    const auto few = crowd(3000, oriented);
-    const auto ten_times_few = [&](int) {
-        for (int round = 0; round < 10; ++round)
-            suppress(few);
-    };
-    bench.compare(concat("Suppression among 30,000 ", oriented ? "oriented" : "upright", " boxes"),
-                  [&](int) { suppress(many); }, {{"ten times among 3,000", ten_times_few, 0.5}});
-}
-
 const Group kMasks("masks", [](Bench& bench) {
     masks(bench, DataType::Float32);
     masks(bench, DataType::Int8);
-    suppression(bench, false);
-    suppression(bench, true);
 });
 
 } // namespace

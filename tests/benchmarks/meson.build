@@ -11,9 +11,13 @@ if not opencv_dep.found() or not yuv_dep.found()
   subdir_done()
 endif
 
+bench_lib = static_library('bench', 'harness.cpp', 'opencv_sample.cpp',
+  dependencies: [support_dep, opencv_dep, hwy_dep],
+  build_by_default: false)
+
 executable('npu-bench',
+  'crowd_bench.cpp',
   'decode_bench.cpp',
-  'harness.cpp',
   'main.cpp',
   'mask_bench.cpp',
   'overlay_bench.cpp',
@@ -23,5 +27,16 @@ executable('npu-bench',
   'segmentation_bench.cpp',
   'track_bench.cpp',
   'vision_bench.cpp',
+  link_with: bench_lib,
   dependencies: [support_dep, opencv_dep, yuv_dep, hwy_dep],
+  build_by_default: false)
+
+executable('npu-pipeline-bench',
+  'pipelines/canned_model.cpp',
+  'pipelines/line.cpp',
+  'pipelines/main.cpp',
+  'pipelines/rounds.cpp',
+  'pipelines/sample_loop.cpp',
+  link_with: bench_lib,
+  dependencies: [gtest_dep, support_dep, meta_dep, opencv_dep],
   build_by_default: false)

@@ -4,7 +4,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "benchmarks/harness.h"
-#include "core/text.h"
+#include "core/error.h"
 #include "draw/overlay.h"
 
 namespace npu::bench {
@@ -62,35 +62,73 @@ void draw_with_opencv(const Image& nv12, int frame) {
     }
 }
 
-/// The memory traffic alone. A chroma row has as many bytes as a luma row, and there are half as
-/// many.
-template <int RowShift>
-void draw_floor(const Plane& plane, const std::vector<uint8_t>& label) {
-    constexpr int kRows = kBoxSide >> RowShift;
-    constexpr int kLineRows = kLineWidth >> RowShift;
-    constexpr int kLabelRows = kLabelSize.height >> RowShift;
+/// The memory traffic alone, in a plane with `Bytes` for every `1 << Shift` pixels of a row.
+template <int Bytes, int Shift = 0>
+void draw_floor(const Plane& plane) {
+    constexpr int kRows = kBoxSide >> Shift;
+    constexpr int kLineRows = kLineWidth >> Shift;
+    constexpr int kLabelRows = kLabelSize.height >> Shift;
+    constexpr int kRowBytes = kRows * Bytes;
+    constexpr int kLineBytes = kLineRows * Bytes;
+    constexpr int kLabelBytes = (kLabelSize.width >> Shift) * Bytes;
+    static const std::vector<uint8_t> label(kLabelRows * kLabelBytes, 170);
     for (int index = 0; index < kBoxCount; ++index) {
         const cv::Rect box = box_at(index);
-        uint8_t* row = plane.data + ((box.y >> RowShift) - kLabelRows) * plane.stride + box.x;
+        uint8_t* row =
+            plane.data + ((box.y >> Shift) - kLabelRows) * plane.stride + (box.x >> Shift) * Bytes;
         for (int y = 0; y < kLabelRows; ++y, row += plane.stride)
-            std::memcpy(row, &label[y * kLabelSize.width], kLabelSize.width);
+            std::memcpy(row, &label[y * kLabelBytes], kLabelBytes);
         for (int y = 0; y < kRows; ++y, row += plane.stride) {
             if (y < kLineRows || y >= kRows - kLineRows) {
-                std::memset(row, 170, kBoxSide);
+                std::memset(row, 170, kRowBytes);
             } else {
-                std::memset(row, 170, kLineWidth);
-                std::memset(row + kBoxSide - kLineWidth, 170, kLineWidth);
+                std::memset(row, 170, kLineBytes);
+                std::memset(row + kRowBytes - kLineBytes, 170, kLineBytes);
             }
         }
     }
 }
 
-/// Our tabs depend on the font, and OpenCV's lines come out a pixel wider than asked, so the report
-/// says how much each side draws.
-int pixels_drawn(const std::function<void(const Image&)>& draw) {
-    const test::TestImage blank(PixelFormat::NV12, kFrameSize, kBt709);
-    draw(blank.image());
-    return cv::countNonZero(blank.bytes()[0]);
+void draw_floor(const Image& image) {
+    const auto& planes = image.planes;
+    switch (image.format) {
+    case PixelFormat::NV12:
+        draw_floor<1>(planes[0]);
+        return draw_floor<2, 1>(planes[1]);
+    case PixelFormat::I420:
+        draw_floor<1>(planes[0]);
+        draw_floor<1, 1>(planes[1]);
+        return draw_floor<1, 1>(planes[2]);
+    case PixelFormat::YUY2:
+        return draw_floor<2>(planes[0]);
+    case PixelFormat::RGB:
+        return draw_floor<3>(planes[0]);
+    default:
+        return draw_floor<4>(planes[0]);
+    }
+}
+
+using Draw = std::function<void(const Image&, int frame)>;
+
+/// Our tabs depend on the font, and OpenCV's lines come out a pixel wider than asked.
+void require_like_amounts(PixelFormat format, const Draw& ours, const Draw& theirs) {
+    const auto bytes_drawn = [&](const Draw& draw) {
+        const test::TestImage blank(format, kFrameSize, kBt709);
+        draw(blank.image(), 0);
+        return cv::countNonZero(blank.bytes()[0]);
+    };
+    const double ratio = static_cast<double>(bytes_drawn(ours)) / bytes_drawn(theirs);
+    if (ratio < 0.8 || ratio > 1.25)
+        throw Error(Error::Kind::Runtime, "We draw ", ratio, " times as much as a baseline");
+}
+
+/// Each has frames of its own, or it would find its pixels in the cache, left by the one before.
+/// What the frames show makes no difference.
+std::function<void(int)> on_own_frames(PixelFormat format, const Draw& draw) {
+    const auto frames = std::make_shared<std::vector<test::TestImage>>();
+    for (int frame = 0; frame < kFrameCount; ++frame)
+        frames->emplace_back(format, kFrameSize, kBt709);
+    return [frames, draw](int frame) { draw((*frames)[frame].image(), frame); };
 }
 
 void run(Bench& bench) {
@@ -103,26 +141,22 @@ void run(Bench& bench) {
         results[frame] = results_for(frame);
 
     Overlay overlay({kLineWidth, kFontSize});
-    const auto draw_ours = [&](const Image& image, int frame) {
+    const Draw ours = [&](const Image& image, int frame) {
         overlay.draw(image, {0, 0, kFrameSize.width, kFrameSize.height}, results[frame]);
     };
-    const int our_pixels = pixels_drawn([&](const Image& image) { draw_ours(image, 0); });
-    const int their_pixels = pixels_drawn([](const Image& image) { draw_with_opencv(image, 0); });
-
-    // Each has frames of its own, or it would find its pixels in the cache, left by the one before.
-    const auto ours = bench.frames(PixelFormat::NV12);
-    const auto opencv = bench.frames(PixelFormat::NV12);
-    const auto floor = bench.frames(PixelFormat::NV12);
-    const std::vector<uint8_t> label(kLabelSize.width * kLabelSize.height, 170);
-    bench.compare(
-        concat("Overlay, ", kBoxCount, " labelled boxes on 1080p NV12 (we draw ", our_pixels,
-               " pixels, OpenCV ", their_pixels, ")"),
-        [&](int frame) { draw_ours(ours[frame].image(), frame); },
-        {{"OpenCV in place", [&](int frame) { draw_with_opencv(opencv[frame].image(), frame); }, 2},
-         {"Floor", [&](int frame) {
-              draw_floor<0>(floor[frame].image().planes[0], label);
-              draw_floor<1>(floor[frame].image().planes[1], label);
-          }}});
+    const Draw floor = [](const Image& image, int) { draw_floor(image); };
+    for (const PixelFormat format : {PixelFormat::NV12, PixelFormat::I420, PixelFormat::YUY2,
+                                     PixelFormat::RGB, PixelFormat::BGRx}) {
+        require_like_amounts(format, ours, floor);
+        std::vector<Contender> baselines{{"Floor", on_own_frames(format, floor), 0.5}};
+        if (format == PixelFormat::NV12) {
+            require_like_amounts(format, ours, draw_with_opencv);
+            baselines.push_back({"OpenCV in place", on_own_frames(format, draw_with_opencv), 2});
+        }
+        bench.compare(
+            concat("Overlay, ", kBoxCount, " labelled boxes on 1080p ", info_of(format).name),
+            on_own_frames(format, ours), baselines);
+    }
 }
 
 const Group kGroup("overlay", run);

@@ -1,9 +1,11 @@
 #include <cmath>
+#include <deque>
 
 #include <opencv2/core.hpp>
 
+#include "benchmarks/growth.h"
 #include "benchmarks/harness.h"
-#include "core/concat.h"
+#include "core/error.h"
 #include "track/tracker.h"
 
 namespace npu::bench {
@@ -14,16 +16,16 @@ namespace {
 /// missed, or scores low.
 class Crowd {
 public:
-    explicit Crowd(int count) : frames_(kFramesInALap) {
+    Crowd(int count, int seed) : frames_(kFramesInALap) {
         const int columns = std::ceil(std::sqrt(count));
         const float step = kFrameSize.width / (columns + 2.0F);
         for (int frame = 0; frame < kFramesInALap; ++frame) {
             for (int index = 0; index < count; ++index) {
-                const float angle = index + frame * 2 * M_PI / kFramesInALap;
+                const float angle = index * (1 + seed) + frame * 2 * M_PI / kFramesInALap;
                 const int row = index / columns;
                 const float x = step * (1 + index % columns + std::cos(angle));
                 const float y = step * (1 + row + std::sin(angle)) / 2;
-                if (const int luck = (frame * 7 + index * 13) % 50; luck != 0)
+                if (const int luck = (frame * 7 + index * 13 + seed) % 50; luck != 0)
                     frames_[frame].push_back(
                         {{0, "person", luck < 5 ? 0.3F : 0.9F - 0.3F * index / count},
                          {x, y, x + step / 4, y + step * 0.6F}});
@@ -111,26 +113,43 @@ private:
     uint64_t last_id_ = 0;
 };
 
-void follow(Bench& bench, int count) {
-    Crowd ours(count);
-    Crowd theirs(count);
-    Tracker tracker;
-    PlainTracker plain;
-    const auto track = [&](int) {
-        Results results = ours.next();
-        tracker.track(results, ours.stamp(), {});
+void require_most_followed(const Results& results, int count) {
+    const auto has_id = [](const Object& object) { return object.track_id.has_value(); };
+    if (std::count_if(results.objects.begin(), results.objects.end(), has_id) < count * 0.8)
+        throw Error(Error::Kind::Runtime, "A tracker has lost its objects");
+}
+
+/// Each call tracks the next frame of `crowds` crowds, each with its own tracker.
+std::function<void(int)> tracking(int crowds, int count) {
+    struct Scene {
+        Crowd crowd;
+        Tracker tracker{};
     };
-    const auto track_plainly = [&](int) {
-        Results results = theirs.next();
-        plain.track(results);
+    const auto scenes = std::make_shared<std::deque<Scene>>();
+    for (int index = 0; index < crowds; ++index)
+        scenes->push_back({Crowd(count, index)});
+    return [scenes, count](int) {
+        for (auto& [crowd, tracker] : *scenes) {
+            Results results = crowd.next();
+            tracker.track(results, crowd.stamp(), {});
+            require_most_followed(results, count);
+        }
     };
-    bench.compare(concat("Tracking, ", count, " objects"), track,
-                  {{"Matrix Kalman, all pairs, greedy", track_plainly}});
+}
+
+Contender tracking_plainly(int count) {
+    return {"Matrix Kalman, all pairs, greedy",
+            [count, crowd = Crowd(count, 0), tracker = PlainTracker()](int) mutable {
+                Results results = crowd.next();
+                tracker.track(results);
+                require_most_followed(results, count);
+            }};
 }
 
 const Group kTrack("track", [](Bench& bench) {
-    follow(bench, 100);
-    follow(bench, 1000);
+    bench.compare("Tracking, 100 objects", tracking(1, 100), {tracking_plainly(100)});
+    bench.compare("Tracking, 1,000 objects", tracking(1, 1000),
+                  {tracking_plainly(1000), {"ten times 100", tracking(10, 100), kLinearGrowth}});
 });
 
 } // namespace
