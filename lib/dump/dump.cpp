@@ -5,6 +5,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "model/input_format.h"
+
 namespace npu {
 
 namespace {
@@ -16,6 +18,7 @@ using Json = nlohmann::basic_json<nlohmann::ordered_map, std::vector, std::strin
 constexpr int kVersion = 1;
 constexpr size_t kMaxNameInFile = 80;
 constexpr int kMaxDepth = 8;
+constexpr int kMaxCoordinate = 1 << 20;
 
 constexpr Choice<ColorOrder> kOrders[] = {{"rgb", ColorOrder::Rgb}, {"bgr", ColorOrder::Bgr}};
 constexpr Choice<DataType> kTypes[] = {
@@ -106,9 +109,27 @@ private:
                             concat(key, " in ", place_, path_));
     }
 
-    static Rect rect_in(const Json& json) {
-        const auto numbers = json.get<std::array<int, 4>>();
-        return {numbers[0], numbers[1], numbers[2], numbers[3]};
+    int integer_in(const Json& json, const char* what, int least, int most) const {
+        const auto number = json.get<double>();
+        if (number < least || number > most)
+            refuse(concat("its ", what, " is impossible"));
+        return static_cast<int>(number);
+    }
+
+    Rect rect_in(const Json& placement, const char* key) const {
+        const auto at = [&](size_t index, int least) {
+            return integer_in(placement.at(key).at(index), key, least, kMaxCoordinate);
+        };
+        return {at(0, 0), at(1, 0), at(2, 1), at(3, 1)};
+    }
+
+    /// Decoders read the part of an output that lies under the target.
+    Placement placement_in(const Json& json, const Signature& signature) const {
+        const Rect target = rect_in(json, "target");
+        const auto input = picture_size_in(signature.input.shape, signature.layout);
+        if (input && !(intersect(target, {0, 0, input->width, input->height}) == target))
+            refuse(concat("its target, ", target, ", is not within the ", *input, " input"));
+        return {rect_in(json, "source"), target};
     }
 
     Signature signature_in(const Json& json) const {
@@ -130,13 +151,16 @@ private:
         const auto file = json.at("file").get<std::string>();
         if (file.find('/') != file.npos)
             refuse("its file is not a plain name in the dump's folder");
-        const auto shape = json.at("shape").get<Dims>();
-        double count = 1;
-        for (const int64_t size : shape)
-            count *= size < 0 ? G_MAXFLOAT : static_cast<double>(std::max<int64_t>(size, 1));
-        if (count > G_MAXINT)
-            refuse("its shape is impossible");
-        const Quantization quantization{json.value("scale", 1.F), json.value("zero_point", 0)};
+        Dims shape;
+        int count = 1;
+        for (const Json& item : json.at("shape").get_ref<const Json::array_t&>()) {
+            const int size = integer_in(item, "shape", 0, G_MAXINT / count);
+            shape.push_back(size);
+            count *= std::max(size, 1);
+        }
+        const Quantization quantization{
+            json.value("scale", 1.F),
+            integer_in(json.value("zero_point", Json(0)), "zero point", G_MININT, G_MAXINT)};
         if (!(quantization.scale > 0))
             refuse("its scale is not positive");
         return {choice_in(json, "role", kTensorRoles),
@@ -173,10 +197,6 @@ private:
         origin.model = json.value("model", "");
         origin.runtime = json.value("runtime", "");
         origin.input = json.value("input", "");
-        place_ = "the placement of ";
-        if (json.contains("placement"))
-            origin.placement = {rect_in(json["placement"].at("source")),
-                                rect_in(json["placement"].at("target"))};
         place_ = "the signature of ";
         origin.signature = signature_in(json.value("signature", Json::object()));
         for (const Json& tensor : json["tensors"]) {
@@ -185,6 +205,9 @@ private:
         }
         place_.clear();
         add_tensors(dump.tensors, origin.signature);
+        place_ = "the placement of ";
+        if (json.contains("placement"))
+            origin.placement = placement_in(json["placement"], origin.signature);
         return dump;
     }
 

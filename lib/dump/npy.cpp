@@ -88,9 +88,12 @@ private:
     Dims shape() const {
         const auto text = value_of("shape");
         Dims shape;
+        // Beside a 0, the file's length does not bound the other sizes.
+        double count = 1;
         for (const auto word : words(text.substr(0, text.find(')')), "(, L")) {
             shape.push_back(to_int(word).value_or(-1));
-            if (shape.back() < 0 || shape.size() > kMaxRank)
+            count *= std::max<int64_t>(shape.back(), 1);
+            if (shape.back() < 0 || shape.size() > kMaxRank || count > G_MAXINT)
                 refuse(word, "its shape is impossible");
         }
         return shape;

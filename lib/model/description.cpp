@@ -133,6 +133,14 @@ void warn_of_coarse_scores(Description& model) {
             "model again with its decoding left in float, or cut it at the heads."));
 }
 
+/// Decoders compare stored values, which must be in the order of the real ones.
+void check_scale(const TensorInfo& tensor, const std::string& path) {
+    const float scale = tensor.quantization.scale;
+    if (!(scale > 0) || std::isinf(scale))
+        throw Error(Error::Kind::Model, "The tensor \"", tensor.name, "\" of ", path,
+                    " has the scale ", scale, ". Copy or quantise the model again.");
+}
+
 /// How many different values a channel keeps from black to white, once it is quantised.
 float levels_kept(const InputFormat& input, float mean, float scale) {
     const TensorInfo info = TensorInfo::dense("", input.type, {2}, input.quantization);
@@ -190,6 +198,10 @@ Description describe_model(std::string path, Signature signature, const Hints& h
     model.labels = hints.labels;
     model.scores = hints.scores;
     model.warnings = hints.warnings;
+
+    check_scale(model.signature.input, model.path);
+    for (const TensorInfo& output : model.signature.outputs)
+        check_scale(output, model.path);
 
     resolve_head(model, hints);
     resolve_labels(model);

@@ -243,7 +243,8 @@ Prototypes prototypes_in(const HeadQuery& query, size_t output) {
     const Size size{cells_along(query.input.size.width, 4),
                     cells_along(query.input.size.height, 4)};
     const auto has_rows_at = [&](size_t axis) {
-        return shape.size() == 4 && shape[axis] == size.height && shape[axis + 1] == size.width;
+        return shape.size() == 4 && shape[0] > 0 && shape[axis] == size.height &&
+               shape[axis + 1] == size.width;
     };
     if (has_rows_at(1) && (query.input.layout == InputLayout::Packed || !has_rows_at(2)))
         return {{output, static_cast<int>(shape[3]), 0, strides[3], strides[1], strides[2]}, size};

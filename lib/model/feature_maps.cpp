@@ -52,7 +52,7 @@ std::optional<Level> level_of(const HeadQuery& query, size_t output, Form form) 
                                   : query.outputs[output];
     const bool channels_last = form == Form::ChannelsLast;
     const size_t rank = tensor.shape.size();
-    if (rank < 3 || rank > 5 || (rank == 5 && tensor.shape[0] != 1))
+    if (rank < 3 || rank > 5 || (rank == 5 && tensor.shape[0] != 1) || tensor.element_count() == 0)
         return std::nullopt;
     const size_t channel = channels_last ? rank - 1 : rank - 3;
     const size_t row = channels_last ? rank - 3 : rank - 2;

@@ -37,6 +37,14 @@ Axes axes_of(const Dims& shape, std::optional<InputLayout> layout) {
                 kMaxInputSide, " pixels a side. Use a model that takes one NCHW or NHWC picture.");
 }
 
+bool is_picture(const Dims& shape, std::optional<InputLayout> layout) {
+    if (!has_picture_rank(shape) || shape[0] < 1)
+        return false;
+    const Axes axes = axes_of(shape, layout);
+    const auto fits = [&](size_t axis) { return shape[axis] > 0 && shape[axis] <= kMaxInputSide; };
+    return is_channel_count(shape[axes.channel]) && fits(axes.row) && fits(axes.column);
+}
+
 } // namespace
 
 std::optional<InputLayout> layout_of(const Dims& shape) {
@@ -76,8 +84,7 @@ Dims choose_input_shape(const TensorInfo& input, const Hints& hints,
     settle(axes.column, size.width);
     settle(0, 1);
 
-    const auto fits = [&](size_t axis) { return shape[axis] > 0 && shape[axis] <= kMaxInputSide; };
-    if (!is_channel_count(shape[axes.channel]) || !fits(axes.row) || !fits(axes.column))
+    if (!is_picture(shape, hints.layout))
         refuse(TensorInfo::dense(input.name, input.type, shape));
     if (open_size && !hints.input_size)
         assumptions.push_back(
@@ -86,11 +93,10 @@ Dims choose_input_shape(const TensorInfo& input, const Hints& hints,
 }
 
 InputFormat input_format_of(const TensorInfo& input, std::optional<InputLayout> layout) {
-    const auto size = picture_size_in(input.shape, layout);
-    if (!size)
+    if (!is_picture(input.shape, layout))
         refuse(input);
     const Axes axes = axes_of(input.shape, layout);
-    return {*size,
+    return {*picture_size_in(input.shape, layout),
             static_cast<int>(input.shape[axes.channel]),
             layout_for(input.shape, layout),
             input.type,

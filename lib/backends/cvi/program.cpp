@@ -1,6 +1,7 @@
 #include "backends/cvi/program.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "backends/cvi/container.h"
@@ -55,16 +56,21 @@ class ProgramReader {
 public:
     explicit ProgramReader(const ModelFile& file) : file_(file), container_(file.path) {}
 
-    Program read() {
+    Program read() { return checked(&ProgramReader::read_tables); }
+    std::vector<TensorInfo> inner_tensors() { return checked(&ProgramReader::read_inner_tables); }
+
+private:
+    template <typename Result>
+    Result checked(Result (ProgramReader::*step)()) {
         try {
-            return read_tables();
+            return (this->*step)();
         } catch (const OutOfBounds& error) {
             throw container_.damage(error.what());
         }
     }
 
-    std::vector<TensorInfo> inner_tensors() {
-        const std::string input = read().signature.input.name;
+    std::vector<TensorInfo> read_inner_tables() {
+        const std::string input = read_tables().signature.input.name;
         const Table program = container_.programs()[file_.program];
         const auto outputs = program.strings(kOutputNames);
         std::vector<TensorInfo> tensors;
@@ -80,7 +86,6 @@ public:
         return tensors;
     }
 
-private:
     template <typename... Parts>
     Error unsuitable(const Parts&... parts) const {
         return {Error::Kind::Model, file_.path, " ", parts...};
@@ -146,10 +151,11 @@ private:
     /// Floats carry a meaningless qscale, which the older compiler leaves at 0.
     float qscale_of(const Table& tensor, const TensorInfo& info) const {
         const auto qscale = tensor.table(kQuantization).scalar<float>(kQscale);
-        if (info.type == DataType::Int8 && !(qscale > 0))
+        const bool is_given = qscale > 0 && std::isnormal(qscale);
+        if (info.type == DataType::Int8 && !is_given)
             throw unsuitable("gives no scale for its int8 tensor \"", info.name,
                              "\". Compile it with a current tpu_mlir.");
-        return is_integer(info.type) && qscale > 0 ? qscale : 1;
+        return is_integer(info.type) && is_given ? qscale : 1;
     }
 
     TensorInfo read_output(const Table& tensor) const {
@@ -196,6 +202,10 @@ private:
             return;
         result_.signature.scale = {scale[0], scale[1], scale[2]};
         result_.signature.mean = {mean[0] / scale[0], mean[1] / scale[1], mean[2] / scale[2]};
+        for (size_t channel = 0; channel < scale.size(); ++channel) {
+            if (!std::isfinite((*result_.signature.mean)[channel] * scale[channel]))
+                throw container_.damage("its mean or its scale is not a number");
+        }
     }
 
     void lay_out_picture(const Table& tensor) {
@@ -208,6 +218,10 @@ private:
         const auto element = static_cast<int64_t>(size_of(input.type));
 
         Dims& shape = input.shape;
+        const bool is_yuv = layout == InputLayout::NV12 || layout == InputLayout::NV21;
+        if (is_yuv && (element != 1 || shape[1] != 3))
+            throw container_.damage(
+                concat("its YUV input is a ", name_of(input.type), " ", to_string(shape)));
         if (layout == InputLayout::Packed) {
             // The older compiler gives even a packed shape as NCHW.
             if (shape[1] == 3 && shape[3] != 3)
@@ -218,8 +232,7 @@ private:
             const int64_t row = round_up(shape[3] * element, row_unit);
             const int64_t plane = round_up(shape[2] * row, plane_unit);
             const int64_t chroma = round_up((shape[2] + 1) / 2 * row, plane_unit);
-            input.strides = {layout == InputLayout::Planar ? shape[1] * plane : plane + chroma,
-                             plane, row, element};
+            input.strides = {is_yuv ? plane + chroma : shape[1] * plane, plane, row, element};
         }
         result_.input_item_size = input.strides[0];
 

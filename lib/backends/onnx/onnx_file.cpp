@@ -184,26 +184,8 @@ Signature signature_of(const Message& model, const std::string& path) {
     return signature;
 }
 
-} // namespace
-
-Signature describe(const std::string& path) {
-    const MappedFile file(path, "model");
-    // Every exporter writes the IR version first: field 1, a varint.
-    if (file.bytes().empty() || file.bytes()[0] != 0x08)
-        throw Error(Error::Kind::Model, path,
-                    " is not an ONNX model. Check the file, or export the network to ONNX.");
-    try {
-        return signature_of(Message(file.bytes()), path);
-    } catch (const WireError& error) {
-        throw Error(Error::Kind::Model, "The ONNX model ", path,
-                    " is truncated or damaged: ", error.placed_in(file.bytes()),
-                    ". Copy or download it again.");
-    }
-}
-
-OpenedUp open_up(const std::string& path, const Signature& signature) {
-    const MappedFile file(path, "model");
-    const Message graph = Message(file.bytes()).child(kGraph);
+OpenedUp with_inner_outputs(std::string_view file, const Signature& signature) {
+    const Message graph = Message(file).child(kGraph);
     const Initializers initializers = initializers_of(graph);
     std::set<std::string_view> varying{signature.input.name};
     std::set<std::string_view> outputs;
@@ -231,8 +213,35 @@ OpenedUp open_up(const std::string& path, const Signature& signature) {
         }
     }
     // A parser merges a second graph into the first.
-    model.bytes = concat(file.bytes(), field_of(kGraph, more_outputs));
+    model.bytes = concat(file, field_of(kGraph, more_outputs));
     return model;
+}
+
+/// Gives `read` the file's bytes. Damage that it meets becomes an Error.
+template <typename Read>
+auto read_model(const std::string& path, Read read) {
+    const MappedFile file(path, "model");
+    // Every exporter writes the IR version first: field 1, a varint.
+    if (file.bytes().empty() || file.bytes()[0] != 0x08)
+        throw Error(Error::Kind::Model, path,
+                    " is not an ONNX model. Check the file, or export the network to ONNX.");
+    try {
+        return read(file.bytes());
+    } catch (const WireError& error) {
+        throw Error(Error::Kind::Model, "The ONNX model ", path,
+                    " is truncated or damaged: ", error.placed_in(file.bytes()),
+                    ". Copy or download it again.");
+    }
+}
+
+} // namespace
+
+Signature describe(const std::string& path) {
+    return read_model(path, [&](auto file) { return signature_of(Message(file), path); });
+}
+
+OpenedUp open_up(const std::string& path, const Signature& signature) {
+    return read_model(path, [&](auto file) { return with_inner_outputs(file, signature); });
 }
 
 DataType data_type_of(int number, const std::string& tensor) {

@@ -94,7 +94,8 @@ Contents whole_of(const Graph& graph, const std::string& path) {
     for (const Op& op : graph.ops()) {
         if (!op.users.empty() || op.is_constant() || op.device() == "USER")
             continue;
-        const Op& source = contents.beyond_the_dpu.empty() ? *dpu_op_behind(op) : op;
+        const Op* behind = contents.beyond_the_dpu.empty() ? dpu_op_behind(op) : nullptr;
+        const Op& source = behind ? *behind : op;
         const bool softmax = &source != &op && is_closing_softmax(op);
         contents.sources.push_back({source.result().name, softmax});
         contents.signature.outputs.push_back((softmax ? op : source).result());
