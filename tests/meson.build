@@ -12,3 +12,7 @@ subdir('unit')
 subdir('elements')
 subdir('rigs')
 subdir('benchmarks')
+if (has_tools and opencv_dep.found() and get_option('cvi').allowed() and
+    get_option('dnndk').allowed() and get_option('nnie').allowed())
+  subdir('fuzz')
+endif

@@ -49,9 +49,16 @@ def with_crc(content: bytes) -> bytes:
     return struct.pack("<I", zlib.crc32(content[4 : start + size], 0xFFFFFFFF)) + content[4:]
 
 
-def write_wk(path: Path, segments: list[Segment], *, minor: int = 2, temp_size: int = 4096) -> Path:
+def write_wk(
+    path: Path,
+    segments: list[Segment],
+    *,
+    minor: int = 2,
+    temp_size: int = 4096,
+    weights_size: int = 4096,
+) -> Path:
     """A file for NNIE 1.`minor` with real tables and no weights, so no chip can run it."""
-    table, parameters, layers = b"", bytes(4096), b""
+    table, parameters, layers = b"", bytes(weights_size), b""
     for segment in segments:
         instructions = mapper_config(segment.twin).encode() or b"none"
         counts = (segment.net_type, len(segment.inputs), len(segment.outputs))

@@ -3,6 +3,7 @@
 #include "backends/nnie/network.h"
 #include "core/file.h"
 #include "support/checks.h"
+#include "support/wk_checksum.h"
 
 namespace npu::test {
 namespace {
@@ -21,14 +22,6 @@ void put(std::string& file, size_t at, uint32_t number) {
 constexpr size_t kParameters = 192 + 16 + 2 * 64;
 constexpr size_t kLayers = kParameters + 32;
 
-std::string with_crc(std::string file) {
-    uint32_t crc = 0;
-    for (size_t bit = 32; bit < 8 * kLayers; ++bit)
-        crc = (crc >> 1) ^ ((crc ^ (file[bit / 8] >> bit % 8)) & 1 ? 0xedb88320 : 0);
-    put(file, 0, ~crc);
-    return file;
-}
-
 /// One segment from a picture of 3x20x50 to a tensor of 7x5x13.
 std::string smallest_file() {
     std::string file(kLayers + 48, '\0');
@@ -38,7 +31,7 @@ std::string smallest_file() {
         {216, 3},  {220, 0x10000},   {272, 5},    {276, 13},         {280, 7},  {284, 1}};
     for (const auto& [at, number] : numbers)
         put(file, at, number);
-    return with_crc(file);
+    return with_wk_checksum(file);
 }
 
 TEST(WkFile, GivesPaddedRowsOfPixelsAndOfFixedPoint) {
@@ -70,7 +63,7 @@ TEST(WkFile, AWildByteUnderAValidCrcGivesAnErrorOrASoundSignature) {
             std::string file = smallest_file();
             file[at] = value;
             try {
-                const TensorInfo output = describe(with_crc(file)).outputs.at(0);
+                const TensorInfo output = describe(with_wk_checksum(file)).outputs.at(0);
                 EXPECT_GT(output.element_count(), 0) << at;
                 EXPECT_LE(output.byte_size(), UINT32_MAX) << at;
             } catch (const Error& error) {
