@@ -12,11 +12,22 @@ GstBaseTransformClass* parent_class() {
     return static_cast<GstBaseTransformClass*>(g_type_class_peek(GST_TYPE_BASE_TRANSFORM));
 }
 
+bool is_flushing(GstPad* pad) {
+    GST_OBJECT_LOCK(pad);
+    const bool flushing = GST_PAD_IS_FLUSHING(pad);
+    GST_OBJECT_UNLOCK(pad);
+    return flushing;
+}
+
 } // namespace
 
 Filter::Filter(GstElement* element) : Element(element) {
     // In this mode the base class leaves caps and allocation to the neighbours.
     gst_base_transform_set_passthrough(GST_BASE_TRANSFORM(element), TRUE);
+    gst_pad_set_event_full_function(GST_BASE_TRANSFORM_SINK_PAD(element),
+                                    [](GstPad*, GstObject* parent, GstEvent* event) {
+                                        return of<Filter>(parent).take_event(event);
+                                    });
 }
 
 void Filter::init_class(GstElementClass* element_class) {
@@ -52,23 +63,31 @@ void Filter::init_class(GstElementClass* element_class) {
             return kFlowAfterError;
         return GST_FLOW_OK;
     };
-    klass->sink_event = [](GstBaseTransform* base, GstEvent* event) {
-        auto& self = of<Filter>(base);
-        if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_START)
-            self.interrupt();
-        if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP) {
-            self.recover();
-            self.attempt([&] { self.flushed(); });
-        }
-        if (GST_EVENT_TYPE(event) == GST_EVENT_EOS)
-            self.attempt([&] { self.end_of_stream(); });
-        return parent_class()->sink_event(base, event);
-    };
     klass->src_event = [](GstBaseTransform* base, GstEvent* event) {
         if (GST_EVENT_TYPE(event) == GST_EVENT_RECONFIGURE)
             of<Filter>(base).reconfigure();
         return parent_class()->src_event(base, event);
     };
+}
+
+GstFlowReturn Filter::take_event(GstEvent* event) {
+    const GstEventType type = GST_EVENT_TYPE(event);
+    if (type == GST_EVENT_FLUSH_START)
+        interrupt();
+    if (type == GST_EVENT_FLUSH_STOP) {
+        recover();
+        attempt([&] { flushed(); });
+    }
+    if (type == GST_EVENT_EOS)
+        attempt([&] { end_of_stream(); });
+
+    if (parent_class()->sink_event(GST_BASE_TRANSFORM(element()), event))
+        return GST_FLOW_OK;
+    // A stop closes the output before the input. The base class would make an error of an event
+    // that comes between the two, and the next frame would carry that to the source.
+    if (is_flushing(src_pad()))
+        return GST_FLOW_FLUSHING;
+    return type == GST_EVENT_CAPS ? GST_FLOW_NOT_NEGOTIATED : GST_FLOW_ERROR;
 }
 
 const GstVideoInfo& Filter::info() const {

@@ -39,6 +39,8 @@ protected:
     std::shared_ptr<const Results> expect_results(GstBuffer* frame, const Rect& visible);
 
 private:
+    GstFlowReturn take_event(GstEvent* event);
+
     std::optional<GstVideoInfo> info_;
     bool has_seen_results_ = false;
 };

@@ -127,7 +127,7 @@ void ScheduledStream::push_next() {
 void ScheduledStream::push_frame(Scheduler::Item item) {
     if (item.failure)
         std::rethrow_exception(item.failure);
-    if (item.latency && latency_.update(*item.latency) && is_live_)
+    if (item.latency && latency_.update(*item.latency, Scheduler::Clock::now()) && is_live_)
         gst_element_post_message(owner_.element(),
                                  gst_message_new_latency(GST_OBJECT(owner_.element())));
 

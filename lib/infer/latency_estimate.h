@@ -1,31 +1,64 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 
 namespace npu {
 
-/// The latency to announce for a stage: above the usual time, and changed seldom, because each
+/// The latency to announce for a stage: above the recent times, and changed seldom, because each
 /// change makes a pipeline's sinks jump. One thread updates it, and any may read it.
 class LatencyEstimate {
 public:
-    using Duration = std::chrono::steady_clock::duration;
+    using Clock = std::chrono::steady_clock;
+    using Duration = Clock::duration;
 
     Duration announced() const { return announced_; }
 
-    /// True if announced() has changed.
-    bool update(Duration measured) {
-        // The usual time rises at once and falls slowly, so it follows a batch's longest wait.
-        usual_ = measured > usual_ ? measured : usual_ - (usual_ - measured) / 32;
-        if (usual_ <= announced() && usual_ * 3 >= announced())
+    /// True if announced() has changed. It rises at once, and falls after a calm spell.
+    bool update(Duration measured, Clock::time_point now) {
+        if (measured > announced()) {
+            // Delays that come back soon after a fall are usual here.
+            if (now < fall_is_in_doubt_until_)
+                spell_ = kLongSpell;
+            begin_spell(now);
+            announced_ = with_margin(measured);
+            return true;
+        }
+
+        longest_ = std::max(longest_, measured);
+        if (now - spell_began_ < spell_)
             return false;
-        announced_ = usual_ * 3 / 2;
+        const Duration enough = with_margin(longest_);
+        begin_spell(now);
+        if (2 * enough > announced())
+            return false;
+        spell_ = kShortSpell;
+        fall_is_in_doubt_until_ = now + kLongSpell;
+        announced_ = enough;
         return true;
     }
 
 private:
-    Duration usual_{};
+    static constexpr std::chrono::seconds kShortSpell{2};
+    static constexpr std::chrono::seconds kLongSpell{60};
+    /// A busy system keeps a thread waiting about this long, however fast the model is.
+    static constexpr std::chrono::milliseconds kLeastMargin{5};
+
+    static Duration with_margin(Duration time) {
+        return time + std::max<Duration>(time / 2, kLeastMargin);
+    }
+
+    void begin_spell(Clock::time_point now) {
+        spell_began_ = now;
+        longest_ = {};
+    }
+
     std::atomic<Duration> announced_{Duration::zero()};
+    Duration spell_ = kShortSpell;
+    Clock::time_point spell_began_;
+    Duration longest_{}; ///< In this spell.
+    Clock::time_point fall_is_in_doubt_until_;
 };
 
 } // namespace npu

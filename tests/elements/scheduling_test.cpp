@@ -1,15 +1,18 @@
 // npuinfer's threads: order, batches, flushes, shutdown and queries.
 
 #include <future>
+#include <random>
 
 #include <gmock/gmock.h>
 
+#include "infer/latency_estimate.h"
 #include "rig/pipeline.h"
 #include "rig/scripted_model.h"
 
 namespace npu::test {
 namespace {
 
+using namespace std::chrono_literals;
 using testing::ElementsAre;
 
 /// So long that a batch runs only for the reason under test.
@@ -243,6 +246,19 @@ TEST(Shutdown, MayCrossAFlush) {
     EXPECT_FALSE(gst_pad_send_event(pipeline.pad("infer", "sink"), new_marker()));
 }
 
+TEST(Shutdown, MayMeetNewCapsInAFilterThatIsHalfStopped) {
+    const ScriptedModel model;
+    Pipeline pipeline(model.detect() + "name=decode");
+    pipeline.pass({});
+    // A state change closes an element's output first.
+    gst_pad_set_active(pipeline.pad("decode", "src"), FALSE);
+    const Scene next{"RGB"};
+    pipeline.push(next);
+    gst_pad_peer_query(pipeline.source(), MiniRef<GstQuery>(gst_query_new_drain()).get());
+    // Any other refusal would make a source post "Internal data stream error".
+    EXPECT_EQ(pipeline.push(next), GST_FLOW_FLUSHING);
+}
+
 TEST(Flow, EndOfStreamDownstreamStopsTheSource) {
     const ScriptedModel model;
     Pipeline pipeline(model.detect() + "! fakesink name=out num-buffers=3");
@@ -263,6 +279,44 @@ TEST(Queries, LatencyCoversTheWaitForABatch) {
     EXPECT_THAT(pipeline.messages(GST_MESSAGE_LATENCY),
                 testing::Contains(testing::Pointee(
                     testing::Field(&GstMessage::src, GST_OBJECT(pipeline.element("infer"))))));
+}
+
+class Latency : public testing::Test {
+protected:
+    using Duration = LatencyEstimate::Duration;
+
+    /// Counts the changes in so much video of 25 fps, whose frames take what `time` gives.
+    template <typename Time>
+    int changes_in(Duration length, Time time) {
+        int changes = 0;
+        for (const auto end = now_ + length; now_ < end; now_ += 40ms) {
+            const Duration measured = time();
+            changes += estimate_.update(measured, now_);
+            EXPECT_GE(estimate_.announced(), measured);
+        }
+        return changes;
+    }
+
+    LatencyEstimate estimate_;
+    LatencyEstimate::Clock::time_point now_;
+};
+
+TEST_F(Latency, OfAFastModelSettlesOnABusySystemAndFallsAfterwards) {
+    std::mt19937 random;
+    const auto under_load = [&] { return 1ms * (random() % 100 == 0 ? random() % 40 + 1 : 1); };
+    EXPECT_LE(changes_in(1min, under_load), 8);
+    EXPECT_LE(changes_in(1h, under_load), 1);
+    EXPECT_EQ(changes_in(2min, [] { return 1ms; }), 1);
+    EXPECT_EQ(estimate_.announced(), 6ms);
+}
+
+TEST_F(Latency, ForgetsASlowFirstRunAndARareStallWithinSeconds) {
+    for (int stall = 0; stall < 3; ++stall) {
+        changes_in(40ms, [] { return 2s; });
+        EXPECT_EQ(changes_in(3s, [] { return 20ms; }), 1);
+        EXPECT_EQ(estimate_.announced(), 30ms);
+        EXPECT_EQ(changes_in(5min, [] { return 20ms; }), 0);
+    }
 }
 
 MiniRef<GstQuery> allocation_of(Pipeline& pipeline) {
