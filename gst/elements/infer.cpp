@@ -5,6 +5,7 @@
 #include "elements/detect_parts.h"
 #include "infer/model_store.h"
 #include "support/lane_query.h"
+#include "support/messages.h"
 #include "support/properties.h"
 #include "support/scheduled_stream.h"
 
@@ -91,30 +92,18 @@ private:
             if (values.model == wanted && !has_new_model_)
                 values.model = running;
         });
-        post(GST_MESSAGE_WARNING, concat(loaded->failure, " ", running, " keeps running."));
+        post_warning(element(), concat(loaded->failure, " ", running, " keeps running."));
     }
 
     void report(const Stage& stage) {
         const Description& model = *stage.description;
         GST_INFO_OBJECT(element(), "%s runs on %s", model.path.c_str(), stage.runtime.c_str());
         for (const std::string& warning : model.warnings)
-            post(GST_MESSAGE_WARNING, warning);
+            post_warning(element(), warning);
         if (!model.assumptions.empty())
-            post(GST_MESSAGE_INFO,
-                 concat("Assumed for ", model.path, ": ", join(model.assumptions, "; "),
-                        ". A .modelinfo file or properties can change these."));
-    }
-
-    void post(GstMessageType type, const std::string& text) {
-        // Of an info message, gst-launch-1.0 prints only the debug text.
-        const GlibString valid(g_utf8_make_valid(text.c_str(), -1));
-        const Handle<GError, g_error_free> error(
-            g_error_new_literal(GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS, valid.get()));
-        GstObject* source = GST_OBJECT(element());
-        gst_element_post_message(element(),
-                                 type == GST_MESSAGE_INFO
-                                     ? gst_message_new_info(source, error.get(), valid.get())
-                                     : gst_message_new_warning(source, error.get(), nullptr));
+            post_info(element(),
+                      concat("Assumed for ", model.path, ": ", join(model.assumptions, "; "),
+                             ". A .modelinfo file or properties can change these."));
     }
 
     static GstStateChangeReturn change_state(GstElement* element, GstStateChange transition) {

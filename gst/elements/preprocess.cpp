@@ -2,11 +2,13 @@
 //
 //   ... ! npupreprocess resize=stretch ! npuinfer model=net.onnx ! ...
 
+#include "core/stages.h"
 #include "elements/detect_parts.h"
 #include "meta/meta.h"
 #include "support/filter.h"
 #include "support/frame_source.h"
 #include "support/lane_query.h"
+#include "support/messages.h"
 #include "support/properties.h"
 
 namespace npu::gst {
@@ -94,6 +96,8 @@ private:
         job_settings_ =
             std::make_shared<JobSettings>(JobSettings{chosen->to_hints(), chosen->to_regions()});
         has_found_model_ = false;
+        classes_ = ClassWatch();
+        classes_.add(job_settings_->regions.classes, "region-classes");
     }
 
     void reconfigure() override { lane_is_stale_ = true; }
@@ -111,13 +115,20 @@ private:
         return lane_.lock();
     }
 
+    void watch_classes(const Results* earlier) {
+        if (!earlier)
+            return;
+        for (const std::string& warning : classes_.notice(earlier->stages))
+            post_warning(element(), warning);
+    }
+
     MiniRef<GstBuffer> process(MiniRef<GstBuffer> frame) override {
         const auto lane = find_lane();
         const RegionSource regions = job_settings_->regions.source;
         FrameSource source(info(), frame.get());
         const Rect visible = source.picture().visible;
         if (regions == RegionSource::Objects)
-            expect_results(frame.get(), visible);
+            watch_classes(expect_results(frame.get(), visible).get());
 
         // Otherwise npuinfer does the work, when it knows that a picture is needed and has a slot.
         const bool fills = regions == RegionSource::Frame && lane && lane->wants_slots_filled();
@@ -133,6 +144,7 @@ private:
     std::weak_ptr<Lane> lane_;
     std::atomic<bool> lane_is_stale_{false};
     bool has_found_model_ = false;
+    ClassWatch classes_;
     SlotFiller filler_;
 };
 

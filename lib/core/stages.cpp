@@ -1,6 +1,7 @@
 #include "core/stages.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/parse.h"
 
@@ -54,6 +55,37 @@ void expect_classes(const std::vector<std::string>& classes, const std::vector<S
                 "\", which no model before this element gives. Give its labels or class ",
                 "numbers between commas, and do not leave them out of its decoder's classes.");
     }
+}
+
+void ClassWatch::add(const std::vector<std::string>& classes, const std::string& origin) {
+    for (const std::string& name : classes) {
+        if (!to_int(name))
+            wanted_.push_back({name, origin});
+    }
+}
+
+std::vector<std::string> ClassWatch::notice(const std::vector<StageReport>& stages) {
+    const auto is_known = [](const StageReport& stage, const auto& labels) {
+        return stage.object_labels == labels;
+    };
+    if (stages.empty() ||
+        std::equal(stages.begin(), stages.end(), labels_.begin(), labels_.end(), is_known))
+        return {};
+    labels_.clear();
+    for (const StageReport& stage : stages)
+        labels_.push_back(stage.object_labels);
+
+    std::vector<std::string> warnings;
+    for (Wanted& wanted : wanted_) {
+        const bool is_found = std::any_of(stages.begin(), stages.end(), [&](const auto& stage) {
+            return (watched_ == Stages::All || !stage.refines) && may_find(stage, wanted.name);
+        });
+        if (std::exchange(wanted.is_found, is_found) && !is_found)
+            warnings.push_back(concat(wanted.origin, " has \"", wanted.name,
+                                      "\", which no model before this element gives any more. ",
+                                      "Check the model's labels, and its decoder's classes."));
+    }
+    return warnings;
 }
 
 } // namespace npu

@@ -16,4 +16,28 @@ void name_apart(Results& found, const std::vector<StageReport>& earlier);
 void expect_classes(const std::vector<std::string>& classes, const std::vector<StageReport>& stages,
                     std::string_view origin);
 
+/// Notices that the stages of a running stream no longer find a class that a setting names, as
+/// after a change of model. Their first labels are for expect_classes().
+class ClassWatch {
+public:
+    enum class Stages { All, Outermost };
+
+    explicit ClassWatch(Stages watched = Stages::All) : watched_(watched) {}
+
+    void add(const std::vector<std::string>& classes, const std::string& origin);
+    /// A warning for each class that was lost with this frame.
+    std::vector<std::string> notice(const std::vector<StageReport>& stages);
+
+private:
+    struct Wanted {
+        std::string name;
+        std::string origin;
+        bool is_found = false;
+    };
+
+    Stages watched_;
+    std::vector<Wanted> wanted_;
+    std::vector<std::shared_ptr<const std::vector<std::string>>> labels_; ///< Of each stage.
+};
+
 } // namespace npu

@@ -133,6 +133,16 @@ std::string model_of(GstElement* element) {
     return GlibString(path).get();
 }
 
+std::vector<std::string> warnings_of(const Pipeline& pipeline) {
+    std::vector<std::string> texts;
+    for (const auto& message : pipeline.messages(GST_MESSAGE_WARNING)) {
+        GlibError warning;
+        gst_message_parse_warning(message.get(), warning.out(), nullptr);
+        texts.emplace_back(warning->message);
+    }
+    return texts;
+}
+
 TEST(Swap, AModelOfAnotherShapeTakesOverWithoutLosingAFrame) {
     const ScriptedModel first;
     const ScriptedModel second(another_shape());
@@ -185,11 +195,34 @@ TEST(Swap, AModelThatFailsToLoadLeavesTheOldOneRunning) {
     EXPECT_TRUE(are_numbered(pipeline.frames(), count));
     EXPECT_EQ(model_of(pipeline.element("it")), model.path());
 
-    GlibError warning;
-    gst_message_parse_warning(pipeline.messages(GST_MESSAGE_WARNING).at(warnings).get(),
-                              warning.out(), nullptr);
-    EXPECT_THAT(warning->message, HasSubstr("/nowhere/next.onnx"));
-    EXPECT_THAT(warning->message, HasSubstr(model.path() + " keeps running."));
+    const std::string warning = warnings_of(pipeline).at(warnings);
+    EXPECT_THAT(warning, HasSubstr("/nowhere/next.onnx"));
+    EXPECT_THAT(warning, HasSubstr(model.path() + " keeps running."));
+}
+
+TEST(Swap, WarnsOfTheClassesOfZonesAndRegionsThatTheNewModelLacks) {
+    const ScriptedModel first;
+    const ScriptedModel second;
+    const ScriptedModel inner;
+    const ScratchFile before("car\nbus\n");
+    const ScratchFile after("Car\ncoach\n");
+    const ScratchFile zones("[lane]\nline=0,9; 320,9\nclasses=car,bus,1");
+    Pipeline pipeline(first.detect("name=it labels=" + before.path()) +
+                      "! nputrack ! npuzones location=" + zones.path() +
+                      " ! npupreprocess region-classes=bus,car !" + inner.infer() +
+                      "! npuyolodecode");
+    pipeline.push_numbered(2);
+    size_t swaps = 0;
+    for (const ScriptedModel* model : {&second, &first}) {
+        g_object_set(pipeline.element("it"), "labels", after.path().c_str(), "model",
+                     model->path().c_str(), nullptr);
+        push_until_message(pipeline, GST_MESSAGE_ELEMENT, ++swaps);
+        pipeline.push_numbered(2);
+    }
+    ASSERT_TRUE(pipeline.finish());
+    EXPECT_THAT(warnings_of(pipeline),
+                testing::ElementsAre(HasSubstr("[lane] of " + zones.path() + " has \"bus\""),
+                                     HasSubstr("region-classes has \"bus\"")));
 }
 
 TEST(Swap, OnlyTheStreamThatAsksChangesItsModel) {

@@ -3,7 +3,10 @@
 //
 //   ... ! nputrack ! npuzones location=zones.ini ! npupublish events-only=true location=- ! ...
 
+#include "core/concat.h"
+#include "core/stages.h"
 #include "elements/tracking/timed_filter.h"
+#include "support/messages.h"
 #include "support/properties.h"
 #include "track/track_set.h"
 #include "track/zone_counter.h"
@@ -25,9 +28,14 @@ public:
 
 private:
     void start() override {
-        if (const auto chosen = settings.snapshot(); !chosen->location.empty())
-            counter_.emplace(ZoneFile::read(chosen->location),
-                             std::chrono::milliseconds(chosen->max_age_ms));
+        const auto chosen = settings.snapshot();
+        if (chosen->location.empty())
+            return;
+        ZoneFile file = ZoneFile::read(chosen->location);
+        classes_ = ClassWatch(ClassWatch::Stages::Outermost);
+        for (const ZoneRule& rule : file.rules)
+            classes_.add(rule.classes, concat("classes in [", rule.zone.name, "] of ", file.path));
+        counter_.emplace(std::move(file), std::chrono::milliseconds(chosen->max_age_ms));
     }
 
     void stop() override { counter_.reset(); }
@@ -41,9 +49,12 @@ private:
         if (!counter_)
             throw Error(Error::Kind::Settings, "There are no zones. Set location to a zones file.");
         counter_->count(results, stamp);
+        for (const std::string& warning : classes_.notice(results.stages))
+            post_warning(element(), warning);
     }
 
     std::optional<ZoneCounter> counter_;
+    ClassWatch classes_;
 };
 
 const ElementType& zones_type() {
