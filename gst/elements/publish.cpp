@@ -2,15 +2,20 @@
 //
 //   ... ! npuyolodecode ! npupublish location=out.jsonl ! ...
 
+#include <utility>
+
 #include "publish/json_line.h"
 #include "publish/line_file.h"
 #include "publish/mqtt_publisher.h"
 #include "support/filter.h"
+#include "support/messages.h"
 #include "support/properties.h"
 
 namespace npu::gst {
 
 namespace {
+
+constexpr std::chrono::seconds kLongWait{3};
 
 struct PublishSettings {
     std::string location;
@@ -36,13 +41,40 @@ private:
         chosen_ = *settings.snapshot();
         frames_ = 0;
         is_interrupted_ = false;
+        has_told_of_wait_ = false;
         if (!chosen_.location.empty())
-            file_.emplace(chosen_.location, chosen_.append, &is_interrupted_);
-        if (!chosen_.broker.empty())
+            file_.emplace(chosen_.location, chosen_.append,
+                          [this](auto waited) { return keeps_waiting(waited); });
+        if (chosen_.broker.empty())
+            warn_of_unused_settings();
+        else
             mqtt_.emplace(Broker::from(chosen_.broker, chosen_.credentials),
                           chosen_.topic.empty() ? concat("gst-npu/", g_get_host_name())
                                                 : chosen_.topic,
                           chosen_.events_only ? "events" : "results", chosen_.queue_size);
+    }
+
+    void warn_of_unused_settings() {
+        const std::pair<const char*, bool> for_mqtt[] = {
+            {"topic", !chosen_.topic.empty()},
+            {"credentials", !chosen_.credentials.empty()},
+            {"queue-size", chosen_.queue_size != PublishSettings().queue_size}};
+        for (const auto& [property, is_set] : for_mqtt) {
+            if (is_set)
+                post_warning(element(), concat(property, " has no use without a broker, and ",
+                                               "nothing is sent by MQTT. Set broker."));
+        }
+    }
+
+    bool keeps_waiting(LineFile::Duration waited) {
+        if (waited >= kLongWait && !std::exchange(has_told_of_wait_, true))
+            post_warning(element(),
+                         concat("Nothing has been read from ", file_->name(), " for ",
+                                kLongWait.count(),
+                                " s, and the video waits. Start its reader, or put npupublish "
+                                "behind tee ! queue leaky=downstream."),
+                         GST_RESOURCE_ERROR_WRITE);
+        return !is_interrupted_;
     }
 
     void stop() override {
@@ -97,13 +129,12 @@ private:
         if (!mqtt_)
             return;
         for (const std::string& text : mqtt_->take_warnings())
-            gst_element_message_full(element(), GST_MESSAGE_WARNING, GST_RESOURCE_ERROR,
-                                     GST_RESOURCE_ERROR_WRITE, g_utf8_make_valid(text.c_str(), -1),
-                                     nullptr, __FILE__, "", __LINE__);
+            post_warning(element(), text, GST_RESOURCE_ERROR_WRITE);
     }
 
     PublishSettings chosen_;
     std::atomic<bool> is_interrupted_{false};
+    bool has_told_of_wait_ = false;
     std::optional<LineFile> file_;
     std::optional<MqttPublisher> mqtt_;
     uint64_t frames_ = 0;

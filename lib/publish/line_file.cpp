@@ -4,6 +4,7 @@
 #include <climits>
 #include <csignal>
 #include <cstdio>
+#include <filesystem>
 #include <fstream>
 #include <utility>
 
@@ -23,16 +24,30 @@ namespace {
 constexpr int kStalledMs = 250;
 constexpr off_t kLongestTail = 4 << 20;
 
+bool is_same_file(const struct stat& a, const struct stat& b) {
+    return a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
 bool names_stdout(const std::string& path) {
     struct stat named {};
     struct stat out {};
     return path == "-" || (stat(path.c_str(), &named) == 0 && fstat(STDOUT_FILENO, &out) == 0 &&
-                           named.st_dev == out.st_dev && named.st_ino == out.st_ino);
+                           is_same_file(named, out));
 }
 
 bool names_pipe(const std::string& path) {
     struct stat status {};
     return stat(path.c_str(), &status) == 0 && S_ISFIFO(status.st_mode);
+}
+
+/// A terminal or a pipe is opened anew if that is allowed, to get a descriptor that never blocks.
+/// For a file that would give a second position, and lines would overwrite.
+int open_stdout() {
+    constexpr const char* kPath = "/proc/self/fd/1";
+    const int own = isatty(STDOUT_FILENO) || names_pipe(kPath)
+                        ? open(kPath, O_WRONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)
+                        : -1;
+    return own >= 0 ? own : fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
 }
 
 /// Negative for a pipe or a device.
@@ -48,6 +63,16 @@ std::string tail_of(const std::string& path, off_t length) {
     if (!file.seekg(length - tail.size()).read(tail.data(), tail.size()))
         return {};
     return tail.substr(tail.rfind('\n') + 1);
+}
+
+/// Its holder may be waiting for a reader, and flockfile() could not be interrupted.
+bool lock_stdout_soon() {
+    for (int waited_ms = 0; waited_ms < kStalledMs; ++waited_ms) {
+        if (ftrylockfile(stdout) == 0)
+            return true;
+        g_usleep(1000);
+    }
+    return false;
 }
 
 /// Keeps a reader that went away, or a limit on file size, from killing the process.
@@ -74,10 +99,12 @@ private:
 
 } // namespace
 
-LineFile::LineFile(std::string path, bool append, const std::atomic<bool>* is_interrupted)
+LineFile::LineFile(std::string path, bool append, KeepsWaiting keeps_waiting)
     : path_(std::move(path)), is_stdout_(names_stdout(path_)),
-      must_truncate_(!append && !is_stdout_), is_interrupted_(is_interrupted) {
-    open_path();
+      must_truncate_(!append && !is_stdout_), keeps_waiting_(std::move(keeps_waiting)) {
+    open_path(path_);
+    std::error_code ignored;
+    absolute_path_ = std::filesystem::absolute(path_, ignored);
     if (is_stdout_)
         path_ = "standard output";
     else if (append && length_of(descriptor_) > 0)
@@ -89,15 +116,25 @@ LineFile::~LineFile() {
         close(descriptor_);
 }
 
-void LineFile::open_path() {
+void LineFile::open_path(const std::string& path) {
     constexpr int kFlags = O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NONBLOCK;
-    // Opening standard output anew would give a second position, and lines would overwrite.
-    descriptor_ =
-        is_stdout_ ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0) : open(path_.c_str(), kFlags, 0666);
+    descriptor_ = is_stdout_ ? open_stdout() : open(path.c_str(), kFlags, 0666);
     const int failure = errno;
-    if (descriptor_ < 0 && !(failure == ENXIO && names_pipe(path_)))
+    if (descriptor_ < 0 && !(failure == ENXIO && names_pipe(path)))
         throw Error(Error::Kind::Write, "Cannot write to ", path_, ": ", g_strerror(failure),
                     ". Set location to a file in a folder that you may write to.");
+}
+
+/// A file that has only been moved is kept, for its successor may be about to be made.
+void LineFile::follow_rotation() {
+    struct stat own {};
+    struct stat named {};
+    if (is_stdout_ || fstat(descriptor_, &own) != 0 || !S_ISREG(own.st_mode))
+        return;
+    if (stat(absolute_path_.c_str(), &named) == 0 ? is_same_file(named, own) : own.st_nlink > 0)
+        return;
+    close(descriptor_);
+    open_path(absolute_path_);
 }
 
 /// After a power cut, or a kill in the middle of a write. Text that is not ours is kept.
@@ -110,15 +147,23 @@ void LineFile::mend_last_line() {
         rest_of_line_ = "\n";
 }
 
+/// `succeeds` takes a moment to fail.
+bool LineFile::wait_until(const std::function<bool()>& succeeds) {
+    const auto start = std::chrono::steady_clock::now();
+    while (!succeeds()) {
+        if (keeps_waiting_ && !keeps_waiting_(std::chrono::steady_clock::now() - start))
+            return false;
+    }
+    return true;
+}
+
 bool LineFile::wait_for_room() {
-    do {
+    return wait_until([this] {
         if (descriptor_ < 0)
-            open_path();
+            open_path(path_);
         pollfd room{descriptor_, POLLOUT, 0};
-        if (poll(&room, 1, kStalledMs) > 0)
-            return true;
-    } while (!is_interrupted_ || !*is_interrupted_);
-    return false;
+        return poll(&room, 1, kStalledMs) > 0;
+    });
 }
 
 int LineFile::write_from(std::string_view& bytes) {
@@ -126,10 +171,12 @@ int LineFile::write_from(std::string_view& bytes) {
     // Runtimes log through stdio, whose buffer may have been written up to the middle of a line.
     Handle<FILE, funlockfile> stdio_lock;
     if (is_stdout_) {
+        if (!wait_for_room() || !wait_until(lock_stdout_soon))
+            return 0;
+        stdio_lock.reset(stdout);
+        // The lock's last holder may have taken the room.
         if (!wait_for_room())
             return 0;
-        flockfile(stdout);
-        stdio_lock.reset(stdout);
         std::fflush(stdout);
     }
     // Standard output may block, but a pipe with any room takes this much at once.
@@ -151,6 +198,7 @@ void LineFile::drop_old_lines() {
 }
 
 void LineFile::write_line(std::string text) {
+    follow_rotation();
     drop_old_lines();
     text += '\n';
     const size_t line_size = text.size();

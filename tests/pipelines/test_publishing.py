@@ -1,10 +1,8 @@
 """npupublish with a real broker on the loopback interface, with pipes, and when it is killed."""
 
-import getpass
 import json
 import os
 import select
-import shutil
 import signal
 import socket
 import subprocess
@@ -13,14 +11,11 @@ from contextlib import ExitStack
 
 import pytest
 
-from background import PATIENCE_S, playing, running, wait_until
-from launching import BUILD, BUNDLED_MODEL, SOURCE, launch, need_backend, quoted
+from background import PATIENCE_S, playing, wait_until
+from launching import BUNDLED_MODEL, SOURCE, launch, need_backend, quoted
+from mqtt_broker import PASSWORD, mosquitto, whole_lines
 
 pytestmark = pytest.mark.usefixtures("cpu")
-
-MOSQUITTO = shutil.which("mosquitto", path=os.environ["PATH"] + ":/usr/sbin")
-PASSWORD = "pä ss=#;\\n"
-TOPIC = "site/Tür %s <1>"
 
 
 def video(source=""):
@@ -31,89 +26,15 @@ def video(source=""):
     )
 
 
-def whole_lines(path):
-    return path.read_text().split("\n")[:-1] if path.exists() else []
-
-
 def interrupt(process):
     process.send_signal(signal.SIGINT)
     assert process.wait(PATIENCE_S) == 0
 
 
 @pytest.fixture
-def port():
-    """A socket of the loopback interface that refuses connections, until it is told to listen."""
-    if not MOSQUITTO or not (BUILD / "lib/publish/libmosquitto-session.so").exists():
-        pytest.skip("needs mosquitto, and a build with MQTT")
-    with socket.socket() as reserved:
-        # This lets mosquitto listen on the port, and keeps it ours while mosquitto is away.
-        reserved.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        reserved.bind(("127.0.0.1", 0))
-        yield reserved
-
-
-class Mosquitto:
-    """A broker that keeps its state across restarts, and a subscriber to all of it."""
-
-    def __init__(self, folder, port, stack):
-        self.folder, self.stack = folder, stack
-        self.port = port.getsockname()[1]
-        self.url = f"mqtt://127.0.0.1:{self.port}"
-        self.settings = "allow_anonymous true"
-        self.login = []
-
-    def secure(self, certificates):
-        self.url = self.url.replace("mqtt", "mqtts")
-        users = self.folder / "users"
-        subprocess.run(["mosquitto_passwd", "-c", "-b", users, "cam", PASSWORD], check=True)
-        certificate, key = certificates / "good.crt", certificates / "good.key"
-        self.settings = (
-            f"password_file {users}\nrequire_certificate true\n"
-            f"cafile {certificate}\ncertfile {certificate}\nkeyfile {key}"
-        )
-        self.login = ["-u", "cam", "-P", PASSWORD]
-        self.login += ["--cafile", certificate, "--cert", certificate, "--key", key]
-
-    def start(self):
-        settings, log = self.folder / "mosquitto.conf", self.folder / "mosquitto.log"
-        settings.write_text(
-            f"user {getpass.getuser()}\npersistence true\npersistence_location {self.folder}/\n"
-            f"listener {self.port} 127.0.0.1\n{self.settings}\n"
-        )
-        with log.open("w") as file:
-            self.process = self.stack.enter_context(running(MOSQUITTO, "-c", settings, stderr=file))
-        wait_until(lambda: " running" in log.read_text() or self.process.poll() is not None)
-        assert self.process.poll() is None, log.read_text()
-
-    def stop(self):
-        self.process.terminate()
-        self.process.wait(PATIENCE_S)
-
-    def subscribe(self):
-        """The broker keeps the session, and so what comes while the subscriber is away."""
-        command = ["mosquitto_sub", "-h", "127.0.0.1", "-p", str(self.port), *self.login]
-        command += ["-c", "-i", "reader", "-q", "1", "-t", "#"]
-        subprocess.run([*command, "-E"], check=True, timeout=PATIENCE_S)
-        with (self.folder / "received").open("a") as file:
-            self.subscriber = self.stack.enter_context(
-                running(*command, "-F", "%t\\t%p", stdout=file)
-            )
-
-    def received(self, subtopic, topic=TOPIC):
-        messages = [line.split("\t") for line in whole_lines(self.folder / "received")]
-        return [json.loads(text) for name, text in messages if name == f"{topic}/{subtopic}"]
-
-    def wait_for_status(self, **status):
-        wait_until(lambda: self.received("status")[-1:] == [status])
-
-    def publisher(self, settings=""):
-        return f"{{publish}} broker={self.url} topic={quoted(TOPIC)} {settings} ! fakesink"
-
-
-@pytest.fixture
-def broker(tmp_path, port):
-    with ExitStack() as stack:
-        yield Mosquitto(tmp_path, port, stack)
+def broker(tmp_path):
+    with mosquitto(tmp_path) as broker:
+        yield broker
 
 
 @pytest.fixture(scope="module")
@@ -249,9 +170,9 @@ def test_a_failed_login_is_explained(broker, certificates, mistake, expected):
 
 
 @pytest.mark.parametrize("state", ["absent", "silent"])
-def test_video_flows_without_a_broker(broker, port, state):
+def test_video_flows_without_a_broker(broker, state):
     if state == "silent":
-        port.listen()
+        broker.socket.listen()
     run = launch(f"{video('num-buffers=200')} ! {broker.publisher('queue-size=50')}").succeeded()
     assert len(run.frames) == 200
     assert run.output.count("is full") == 1
@@ -304,6 +225,13 @@ def test_a_topic_that_is_not_plain_text_is_refused(broker, topic):
     assert "without the wildcards" in launch(line).error()
 
 
+def test_settings_for_a_broker_that_is_not_set_get_a_warning():
+    line = f"{video('num-buffers=1')} ! {{publish}} topic=a credentials=b queue-size=3 ! fakesink"
+    output = launch(line).succeeded().output
+    for setting in ("topic", "credentials", "queue-size"):
+        assert f"{setting} has no use without a broker" in output
+
+
 def test_a_killed_process_leaves_lines_that_can_be_appended_to(tmp_path):
     path = tmp_path / "frames.jsonl"
     for run in range(1, 4):
@@ -330,3 +258,22 @@ def test_a_stalled_reader_does_not_block_the_stop(tmp_path, pipe):
             if pipe != "named, never opened":
                 wait_until(lambda: not select.select([], [both_ends], [], 0)[1])
             interrupt(player)
+
+
+def test_a_stalled_terminal_does_not_block_the_stop():
+    with ExitStack() as stack:
+        _, terminal = (stack.enter_context(open(end, "wb")) for end in os.openpty())
+        line = f"-q --no-position {video()} ! npupublish location=- ! fakesink"
+        with playing(line, stdout=terminal) as player:
+            wait_until(lambda: not select.select([], [terminal], [], 0.5)[1])
+            interrupt(player)
+
+
+def test_a_long_wait_for_a_reader_is_told_and_loses_nothing(tmp_path):
+    fifo = tmp_path / "fifo"
+    os.mkfifo(fifo)
+    line = f"{video('num-buffers=5')} ! npupublish location={quoted(fifo)} ! fakesink"
+    with playing(line) as player:
+        wait_until(lambda: f"Nothing has been read from {fifo}" in player.output())
+        assert [json.loads(text)["frame"] for text in whole_lines(fifo)] == [0, 1, 2, 3, 4]
+        assert player.wait(PATIENCE_S) == 0

@@ -1,3 +1,4 @@
+#include <atomic>
 #include <cmath>
 #include <future>
 
@@ -176,6 +177,29 @@ TEST(LineFile, TakesBackALineThatDoesNotFit) {
     EXPECT_EQ(scratch.content(), "one\n");
 }
 
+TEST(LineFile, FollowsEachWayToRotateALog) {
+    namespace fs = std::filesystem;
+    const ScratchFile log;
+    const ScratchFile rotated;
+    LineFile file(log.path(), false);
+    file.write_line("first");
+
+    fs::rename(log.path(), rotated.path());
+    file.write_line("moved");
+    std::ofstream(log.path()).close();
+    file.write_line("replaced");
+    EXPECT_EQ(rotated.content(), "first\nmoved\n");
+    EXPECT_EQ(log.content(), "replaced\n");
+
+    fs::resize_file(log.path(), 0);
+    file.write_line("emptied");
+    EXPECT_EQ(log.content(), "emptied\n");
+
+    fs::remove(log.path());
+    file.write_line("deleted");
+    EXPECT_EQ(log.content(), "deleted\n");
+}
+
 /// A LineFile for a standard output that is a pipe.
 class Piped : public testing::Test {
 protected:
@@ -187,7 +211,7 @@ protected:
         fcntl(ends[1], F_SETFL, O_NONBLOCK);
         const int original = dup(STDOUT_FILENO);
         dup2(ends[1], STDOUT_FILENO);
-        file_.emplace("-", false, &is_interrupted_);
+        file_.emplace("-", false, [this](auto) { return !is_interrupted_; });
         dup2(original, STDOUT_FILENO);
         close(original);
         close(ends[1]);
@@ -219,6 +243,15 @@ TEST_F(Piped, SlowReaderIsWaitedFor) {
     EXPECT_NO_THROW(file_->write_line(line));
     file_.reset();
     EXPECT_EQ(received.get().size(), line.size() + 1);
+}
+
+TEST_F(Piped, AnotherWriterThatHasStalledCanBeLeftBehind) {
+    is_interrupted_ = true;
+    flockfile(stdout);
+    auto writing = std::async(std::launch::async, [this] { file_->write_line("one"); });
+    const auto status = writing.wait_for(std::chrono::seconds(50));
+    funlockfile(stdout);
+    EXPECT_EQ(status, std::future_status::ready);
 }
 
 TEST_F(Piped, LineThatAFlushInterruptsIsFinishedLater) {
