@@ -38,11 +38,18 @@ class HeapInfo(ctypes.Structure):
     _fields_ = [("values", ctypes.c_size_t * 10)]
 
 
-def resources():
-    mallinfo2 = ctypes.CDLL(None).mallinfo2
+LIBC = ctypes.CDLL(None)
+
+
+def heap_bytes():
+    mallinfo2 = LIBC.mallinfo2
     mallinfo2.restype = HeapInfo
     _, _, _, _, mapped, _, _, in_use, _, _ = mallinfo2().values
-    return {"descriptors": len(os.listdir("/proc/self/fd")), "heap_kb": (mapped + in_use) // 1024}
+    return mapped + in_use
+
+
+def resources():
+    return {"descriptors": len(os.listdir("/proc/self/fd")), "heap_kb": heap_bytes() // 1024}
 
 
 if __name__ == "__main__":

@@ -53,7 +53,11 @@ public:
     }
 
     ~ScriptedRequest() override {
-        script_.state->change([](State& state) { --state.requests; });
+        script_.state->change([&](State& state) {
+            --state.requests;
+            for (const auto& rows : rows_)
+                state.output_addresses.erase(reinterpret_cast<const std::byte*>(rows.data()));
+        });
     }
 
     std::byte* input(int slot) override { return inputs_.at(slot).data(); }
@@ -108,7 +112,8 @@ private:
                            std::max<float>(box.x2, x + 1), std::max<float>(box.y2, y + 1)};
             }
         }
-        const float score = box.empty() ? 0 : options.score;
+        // A box on the first pixel alone would be taken for a normalised one.
+        const float score = box.empty() || (box.x2 < 2 && box.y2 < 2) ? 0 : options.score;
         const float class_id = options.class_id;
         const float row[kColumns] = {box.x1, box.y1, box.x2, box.y2, score, class_id};
         std::copy_n(row, kColumns, rows_[slot].begin());
