@@ -48,6 +48,34 @@ TEST(Live, FramesPassWhileTheModelRunsAndItsResultsRideALaterOne) {
     model.release_all();
 }
 
+TEST(Live, ATrackerGivesEachFrameItsBoxThoughARunTakesSix) {
+    constexpr int kFramesInARun = 6; // 200 ms at 30 fps.
+    ScriptedModel model;
+    Pipeline pipeline(model.detect(std::string(kLive) + " name=infer") + "! nputrack");
+    pipeline.probe(pipeline.pad("infer", "sink"), GST_PAD_PROBE_TYPE_BUFFER, [](auto* info) {
+        GST_BUFFER_PTS(info->data) = GST_BUFFER_OFFSET(info->data) * GST_SECOND / 30;
+        return GST_PAD_PROBE_OK;
+    });
+    model.hold();
+    int runs_seen = 0;
+    for (int number = 0; number < 15 * kFramesInARun; ++number) {
+        if (const int run = model.state().finished; number > 0 && number % kFramesInARun == 0) {
+            model.release(run);
+            ASSERT_TRUE(model.wait_for_finished(run + 1));
+        }
+        const Scene scene{"NV12", {320, 240}, {20 + 2 * number, 60, 80, 100}};
+        const Frame frame = pipeline.pass(scene);
+        runs_seen += frame.results().inferred();
+        if (runs_seen == 0)
+            continue;
+        // The first results cannot tell its speed.
+        ASSERT_TRUE(has_box_on(frame, scene.object, runs_seen < 5 ? 80 : 8)) << number;
+        EXPECT_TRUE(frame.objects()[0].predicted) << number;
+    }
+    EXPECT_GE(runs_seen, 5);
+    model.release_all();
+}
+
 TEST(Live, PixelsAreNotReadWhileNoRequestIsFree) {
     ScriptedModel model;
     Pipeline pipeline(model.detect("live=true requests=2"));

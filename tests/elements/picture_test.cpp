@@ -22,7 +22,7 @@ void expect_found_and_drawn(const Scene& scene, const ModelOptions& options = {}
     const Frame frame = pipeline.run(scene);
 
     const Rect shown = scene.crop.value_or(Rect{0, 0, scene.size.width, scene.size.height});
-    const float input_pixel = std::max(shown.width, shown.height) / 128.F;
+    const float input_pixel = 1.F * std::max(shown.width, shown.height) / options.input.height;
     const Rect& object = scene.object;
     EXPECT_TRUE(has_box_on(
         frame, {object.x - shown.x, object.y - shown.y, object.width, object.height}, input_pixel));
@@ -38,6 +38,10 @@ TEST(Picture, EveryFormatTightAndPadded) {
             expect_found_and_drawn(scene);
         }
     }
+}
+
+TEST(Picture, WideOnASquareInput) {
+    expect_found_and_drawn({"NV12", {1280, 720}, {900, 400, 300, 200}}, {{320, 320}});
 }
 
 TEST(Picture, Portrait) {
@@ -60,6 +64,25 @@ TEST(Picture, CropMeta) {
     Scene scene;
     scene.crop = {50, 30, 200, 180};
     expect_found_and_drawn(scene);
+}
+
+TEST(Picture, PaddingAndCropsLeaveNoTraceInTheInput) {
+    const auto input_of = [](const Scene& scene) {
+        const ScriptedModel model;
+        Pipeline(model.detect()).run(scene);
+        return model.state().last_input;
+    };
+    for (const Scene& tight : {Scene{"RGB", {642, 481}}, Scene{"NV12", {641, 479}}}) {
+        Scene padded = tight;
+        padded.padding = 16;
+        Scene cropped{tight.format, {700, 500}, tight.object};
+        cropped.crop = {20, 10, tight.size.width, tight.size.height};
+        cropped.object.x += 20;
+        cropped.object.y += 10;
+        const auto expected = input_of(tight);
+        EXPECT_TRUE(input_of(padded) == expected) << tight.format;
+        EXPECT_TRUE(input_of(cropped) == expected) << tight.format;
+    }
 }
 
 TEST(Picture, InputWithPaddedRows) {

@@ -19,6 +19,19 @@ int entries_in(const char* folder) {
     return count;
 }
 
+/// The median growth of the heap over ten calls, since a leak shows in each of them.
+template <typename Work>
+ptrdiff_t usual_heap_growth(Work work) {
+    std::array<ptrdiff_t, 10> growths{};
+    for (ptrdiff_t& growth : growths) {
+        const ptrdiff_t before = heap_bytes_in_use();
+        work();
+        growth = heap_bytes_in_use() - before;
+    }
+    std::sort(growths.begin(), growths.end());
+    return growths[growths.size() / 2];
+}
+
 constexpr ModelOptions kSmallModel{{32, 32}};
 
 TEST(Resources, ReturnAfterEachOf500Starts) {
@@ -38,12 +51,15 @@ TEST(Resources, ReturnAfterEachOf500Starts) {
     const int descriptors = entries_in("/proc/self/fd");
     const int threads = entries_in("/proc/self/task");
 
-    for (int count = 1; count < 500; ++count) {
-        ASSERT_TRUE(cycle());
-        ASSERT_EQ(model.state().requests, 0);
-        ASSERT_EQ(model.state().models, 0);
-    }
-    EXPECT_EQ(model.state().loads, 500);
+    const ptrdiff_t growth = usual_heap_growth([&] {
+        for (int count = 0; count < 50; ++count) {
+            ASSERT_TRUE(cycle());
+            ASSERT_EQ(model.state().requests, 0);
+            ASSERT_EQ(model.state().models, 0);
+        }
+    });
+    EXPECT_EQ(model.state().loads, 501);
+    EXPECT_LT(growth, 50 * 16) << "less than the smallest block for each start";
     EXPECT_EQ(entries_in("/proc/self/fd"), descriptors);
     // GLib keeps a few idle threads, and one that was joined stays listed for a moment.
     EXPECT_LE(entries_in("/proc/self/task"), threads + 8);
@@ -77,7 +93,7 @@ TEST(Resources, OutputsAreCopiedOnlyWhenRequestsRunShort) {
 
 struct HeapUse {
     size_t large_blocks;
-    ptrdiff_t usual_growth; ///< The median over ten parts, since a leak shows in each of them.
+    ptrdiff_t usual_growth; ///< In a tenth of the frames.
 };
 
 /// Of the frames after the first 300, which fill pools and caches.
@@ -107,14 +123,8 @@ HeapUse heap_use(int frames, bool shared) {
     };
     play(300);
     const size_t blocks_before = large_allocations();
-    std::array<ptrdiff_t, 10> growths{};
-    for (ptrdiff_t& growth : growths) {
-        const ptrdiff_t before = heap_bytes_in_use();
-        play(frames / growths.size());
-        growth = heap_bytes_in_use() - before;
-    }
-    std::sort(growths.begin(), growths.end());
-    return {large_allocations() - blocks_before, growths[growths.size() / 2]};
+    const ptrdiff_t growth = usual_heap_growth([&] { play(frames / 10); });
+    return {large_allocations() - blocks_before, growth};
 }
 
 class Heap : public testing::Test {

@@ -120,8 +120,10 @@ TEST_F(Publish, PostsMessagesWithoutAFileOrOnRequest) {
 }
 
 TEST_F(Publish, LabelsStayTheTextTheyAre) {
-    for (const auto& [label, json] :
-         {std::pair{R"(<b>&"%s)", R"("label":"<b>&\"%s")"}, {"自行车", R"("label":"自行车")"}}) {
+    for (const auto& [label, json] : {std::pair{R"(<b>&"%s)", R"("label":"<b>&\"%s")"},
+                                      {"自行车", R"("label":"自行车")"},
+                                      {"велосипед", R"("label":"велосипед")"},
+                                      {"دراجة", R"("label":"دراجة")"}}) {
         const ScratchFile labels(concat(label, "\n"));
         EXPECT_THAT(play("! npuoverlay", "labels=" + labels.path()).at(0), HasSubstr(json));
     }
