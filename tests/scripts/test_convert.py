@@ -40,7 +40,7 @@ def read(monkeypatch, tmp_path):
         ("dir=input\n", ""),
         ("[modelinfo]\nfamily=yolov8", "\ufeff[ModelInfo]\r\nFamily = YOLOv8"),
         ("color-order=bgr", 'Color_Order="BGR"'),
-        ("scale=0.5", "scale=1/2"),
+        ("scale=0.5", "scale=1/2 # as in training"),
         ("mean=0", "mean=[0; 0 0]"),
     ],
 )

@@ -42,11 +42,17 @@ def read(path: Path) -> Sections:
         elif section is not None and "=" in line:
             key, _, value = line.partition("=")
             key = _plain(key)
-            value = re.sub(r'^"([^"]*)"$', r"\1", value.strip())
+            value = value.strip() if key == "names" else _bare(value.strip())
             section[key] = _plain(value) if key in _CHOICES else value
         else:
             raise ConversionError(f"{path}, line {number}: expected [section] or key=value")
     return sections
+
+
+def _bare(value: str) -> str:
+    """Without a comment or quotation marks."""
+    found = re.fullmatch(r'(?:"(.*)"|(.*?))(?:\s+#(?!\d).*)?', value)
+    return (found[1] or found[2] or "") if found else value
 
 
 def _plain(name: str) -> str:
