@@ -96,6 +96,14 @@ public:
         return program ? parse_int(program->text, 0, 1023, program->origin) : 0;
     }
 
+    std::string read_label_file() {
+        const auto labels = take("labels");
+        if (!labels)
+            return "";
+        const bool absolute = g_path_is_absolute(labels->text.c_str());
+        return (absolute ? "" : folder_of(file_->path_) + "/") + labels->text;
+    }
+
     NodeNames read_node_names() {
         const auto take_text = [&](const char* key) { return take(key).value_or(Value()).text; };
         const std::string outputs = take_text("output-nodes");
@@ -211,13 +219,11 @@ private:
             hints.family = parse_family(family->text, family->origin);
 
         hints.labels = take_names();
-        if (const auto labels = take("labels")) {
+        if (const std::string labels = read_label_file(); !labels.empty()) {
             if (hints.labels)
-                throw Error(Error::Kind::Settings, labels->origin,
+                throw Error(Error::Kind::Settings, origin_of("labels"),
                             " stands beside names. Remove one of the two.");
-            const bool absolute = g_path_is_absolute(labels->text.c_str());
-            hints.labels =
-                read_labels((absolute ? "" : folder_of(file_->path_) + "/") + labels->text);
+            hints.labels = read_labels(labels);
         }
         if (const auto count = take("class-count"))
             hints.class_count = parse_int(count->text, 1, kMaxClasses, count->origin);
@@ -331,6 +337,14 @@ NodeNames ModelInfo::node_names() const {
             return section.read_node_names();
     }
     return {};
+}
+
+std::string ModelInfo::label_file() const {
+    for (Section& section : sections()) {
+        if (section.is_header())
+            return section.read_label_file();
+    }
+    return "";
 }
 
 Hints ModelInfo::hints(const Signature& signature) const {

@@ -17,6 +17,8 @@ public:
 
     int program() const;
     NodeNames node_names() const;
+    /// Empty if it names none.
+    std::string label_file() const;
     Hints hints(const Signature& signature) const;
 
 private:

@@ -153,20 +153,23 @@ def test_no_file_is_replaced_by_surprise(tmp_path):
     gst_npu(*line, tmp_path / "out", "--force").succeeded()
 
 
-@pytest.mark.parametrize("name", ["m.onnx", "m.onnx.modelinfo", "m.onnx_data", "given.txt"])
+@pytest.mark.parametrize("name", ["m.onnx", "m.modelinfo", "m.data", "named.txt", "given.txt"])
 def test_force_replaces_no_file_of_the_model(tmp_path, name):
     model, labels = tmp_path / "m.onnx", tmp_path / "given.txt"
     shutil.copy(BUNDLED_MODEL, model)
-    (tmp_path / "m.onnx.modelinfo").write_text("[modelinfo]\nfamily=yolov8\n")
-    for other in ("m.onnx_data", "given.txt"):
+    (tmp_path / "m.modelinfo").write_text("[modelinfo]\nfamily=yolov8\nlabels=named.txt\n")
+    for other in ("m.data", "named.txt", "given.txt"):
         (tmp_path / other).write_text("QR code\nbarcode\nArUco marker\n")
     target = tmp_path / name
     before = target.read_bytes()
     (tmp_path / "results.jsonl").symlink_to(target)
+    shutil.copy(PICTURES[0], tmp_path / "labelled.jpg")
+    (tmp_path / "labelled.txt").write_text("0 0.5 0.5 0.2 0.2\n")
 
     for line in (
         ["compare", BUNDLED_MODEL, model, PICTURES[0], "--html", target],
         ["detect", model, PICTURES[0], "--output", tmp_path],
+        ["eval", model, tmp_path, "--detections", target],
     ):
         assert "one of the inputs" in refusal(*line, "--labels", labels, "--force", status=73)
     assert target.read_bytes() == before

@@ -8,6 +8,7 @@
 #include "core/error.h"
 #include "core/file.h"
 #include "dump/dump.h"
+#include "model/modelinfo.h"
 
 namespace npu::cli {
 
@@ -28,8 +29,9 @@ void OutputGuard::protect(const std::vector<std::string>& inputs) {
 
 void OutputGuard::protect_model(const std::string& path) {
     const bool is_whole_folder = is_folder(path) || is_dump(path);
-    protect({path});
-    for (const std::string& file : files_in(is_folder(path) ? path : folder_of(path))) {
+    const std::string model = is_folder(path) ? concat(path, "/", kDumpIndex) : path;
+    protect({model, ModelInfo(model).label_file()});
+    for (const std::string& file : files_in(folder_of(model))) {
         if (is_whole_folder ||
             std::count(std::begin(kModelParts), std::end(kModelParts), extension_of(file)) > 0)
             protect({file});

@@ -162,8 +162,8 @@ public:
 private:
     void open_detections(const Operands& operands) {
         OutputGuard guard(force_);
-        guard.protect(operands);
-        guard.protect({settings_.labels});
+        guard.protect_model(operands[0]);
+        guard.protect({operands[1], settings_.labels});
         guard.protect(dataset_.files);
         for (const Dataset::Sample& sample : dataset_.samples)
             guard.protect({sample.path});
