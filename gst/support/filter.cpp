@@ -76,6 +76,10 @@ GstFlowReturn Filter::take_event(GstEvent* event) {
         interrupt();
     if (type == GST_EVENT_FLUSH_STOP) {
         recover();
+        // Caps that came after an error have not been read.
+        if (const MiniRef<GstCaps> caps{
+                gst_pad_get_current_caps(GST_BASE_TRANSFORM_SINK_PAD(element()))})
+            attempt([&] { info_ = video_info_of(caps.get()); });
         attempt([&] { flushed(); });
     }
     if (type == GST_EVENT_EOS)

@@ -190,6 +190,9 @@ GstFlowReturn ScheduledStream::flush(MiniRef<GstEvent> flush_stop) {
     scheduler_.reset();
     flow_ = reported_flow_ = GST_FLOW_OK;
     owner_.recover();
+    // Caps that came after an error have not been read.
+    if (const MiniRef<GstCaps> caps{gst_pad_get_current_caps(sink_pad_)})
+        owner_.attempt([&] { info_ = video_info_of(caps.get()); });
     return flushing_unless(start_task() && sent);
 }
 

@@ -182,6 +182,29 @@ TEST(FailingRun, FollowsEarlierFramesAndLastsUntilAFlush) {
     pipeline.only_error();
 }
 
+TEST(Flush, AfterAnErrorHeedsTheCapsThatCameMeanwhile) {
+    for (const bool run_fails : {true, false}) {
+        SCOPED_TRACE(run_fails ? "npuinfer" : "npuyolodecode");
+        ScriptedModel model;
+        model.fail_from(0, run_fails ? device_lost() : nullptr);
+        // With an interval, npuinfer reads the pixels itself.
+        Pipeline pipeline(model.detect("interval=2") + "name=decode classes=unicorn");
+        pipeline.push({});
+        ASSERT_TRUE(pipeline.wait_for_message(GST_MESSAGE_ERROR));
+        const Scene next{"RGB", {240, 300}};
+        pipeline.announce(next);
+        gst_pad_peer_query(pipeline.source(), MiniRef<GstQuery>(gst_query_new_drain()).get());
+
+        model.fail_from(0, nullptr);
+        g_object_set(pipeline.element("decode"), "classes", "", nullptr);
+        pipeline.flush();
+        pipeline.push(next);
+        gst_pad_peer_query(pipeline.source(), MiniRef<GstQuery>(gst_query_new_drain()).get());
+        ASSERT_EQ(pipeline.frames().size(), 1U);
+        EXPECT_TRUE(has_box_on(pipeline.frames()[0], next.object));
+    }
+}
+
 TEST(FailingSink, GetsNoMoreFramesAndStopsTheSource) {
     ScriptedModel model;
     Pipeline pipeline(model.detect("requests=4") + "! identity error-after=1");
