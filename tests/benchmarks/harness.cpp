@@ -1,38 +1,12 @@
 #include "benchmarks/harness.h"
 
-#include <algorithm>
 #include <cstdio>
-#include <ctime>
 #include <fstream>
 
+#include "benchmarks/rounds.h"
 #include "core/error.h"
 
 namespace npu::bench {
-
-namespace {
-
-constexpr int kRounds = 9;
-
-double thread_milliseconds() {
-    timespec now{};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return now.tv_sec * 1e3 + now.tv_nsec / 1e6;
-}
-
-double mean_time(const std::function<void(int)>& run) {
-    run(kFrameCount - 1);
-    const double start = thread_milliseconds();
-    for (int frame = 0; frame < kFrameCount; ++frame)
-        run(frame);
-    return (thread_milliseconds() - start) / kFrameCount;
-}
-
-double median(std::vector<double> times) {
-    std::sort(times.begin(), times.end());
-    return times[times.size() / 2];
-}
-
-} // namespace
 
 std::vector<test::TestImage> Bench::frames(PixelFormat format) const {
     std::ifstream file(frames_path_, std::ios::binary);
@@ -52,28 +26,25 @@ std::vector<test::TestImage> Bench::frames(PixelFormat format) const {
 
 void Bench::compare(const std::string& title, const std::function<void(int)>& ours,
                     const std::vector<Contender>& baselines) {
-    std::vector<double> our_times;
-    std::vector<std::vector<double>> baseline_times(baselines.size());
-    for (int round = 0; round < kRounds; ++round) {
-        our_times.push_back(mean_time(ours));
-        for (size_t i = 0; i < baselines.size(); ++i)
-            baseline_times[i].push_back(mean_time(baselines[i].run));
-    }
+    // Each contender is two jobs. The first takes the cache back from the one before, and does not
+    // count.
+    std::vector<std::function<void()>> jobs;
+    const auto add = [&](const std::function<void(int)>& run) {
+        jobs.emplace_back([&run] { run(kFrameCount - 1); });
+        jobs.emplace_back([&run] {
+            for (int frame = 0; frame < kFrameCount; ++frame)
+                run(frame);
+        });
+    };
+    add(ours);
+    for (const Contender& baseline : baselines)
+        add(baseline.run);
+    const std::vector<Times> times = time_in_rounds(kFrameCount, jobs);
 
-    const double our_time = median(our_times);
-    std::printf("%s\n  %-34s %8.3f ms\n", title.c_str(), "gst-npu", our_time);
-    for (size_t i = 0; i < baselines.size(); ++i) {
-        const Contender& baseline = baselines[i];
-        const double time = median(baseline_times[i]);
-        std::printf("  %-34s %8.3f ms %7.2fx", baseline.name.c_str(), time, time / our_time);
-        if (baseline.at_least > 0) {
-            const bool met = time / our_time >= baseline.at_least;
-            missed_targets_ += !met;
-            std::printf("  target %.2fx: %s", baseline.at_least, met ? "met" : "MISSED");
-        }
-        std::putchar('\n');
-    }
-    std::fflush(stdout);
+    std::puts(title.c_str());
+    Report::print("gst-npu", times[1].cpu);
+    for (size_t i = 0; i < baselines.size(); ++i)
+        report_.print(baselines[i].name, times[2 * i + 3].cpu, times[1].cpu, baselines[i].at_least);
 }
 
 Group::Group(const char* name, void (*run)(Bench&)) : name(name), run(run) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "benchmarks/report.h"
 #include "support/test_image.h"
 
 namespace npu::bench {
@@ -28,15 +29,15 @@ public:
     /// The real frames in the given format, as limited-range BT.709.
     std::vector<test::TestImage> frames(PixelFormat format) const;
 
-    /// Times all in interleaved rounds on this thread's CPU clock, and prints the ratios.
+    /// Times all in interleaved rounds by the CPU clock, and prints the ratios.
     void compare(const std::string& title, const std::function<void(int frame)>& ours,
                  const std::vector<Contender>& baselines);
 
-    int missed_targets() const { return missed_targets_; }
+    Report& report() { return report_; }
 
 private:
     std::string frames_path_;
-    int missed_targets_ = 0;
+    Report report_;
 };
 
 /// Defining one at namespace scope adds a group of comparisons to the program.

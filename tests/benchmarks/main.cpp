@@ -24,8 +24,7 @@ int main(int argc, char** argv) try {
         if (chosen.empty() || std::count(chosen.begin(), chosen.end(), group->name) > 0)
             group->run(bench);
     }
-    std::printf("\n%d targets missed\n", bench.missed_targets());
-    return bench.missed_targets() == 0 ? 0 : 1;
+    return bench.report().conclude();
 } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 2;

@@ -11,7 +11,7 @@ if not opencv_dep.found() or not yuv_dep.found()
   subdir_done()
 endif
 
-bench_lib = static_library('bench', 'harness.cpp', 'opencv_sample.cpp',
+bench_lib = static_library('bench', 'harness.cpp', 'opencv_sample.cpp', 'report.cpp', 'rounds.cpp',
   dependencies: [support_dep, opencv_dep, hwy_dep],
   build_by_default: false)
 
@@ -35,7 +35,6 @@ executable('npu-pipeline-bench',
   'pipelines/canned_model.cpp',
   'pipelines/line.cpp',
   'pipelines/main.cpp',
-  'pipelines/rounds.cpp',
   'pipelines/sample_loop.cpp',
   link_with: bench_lib,
   dependencies: [gtest_dep, support_dep, meta_dep, opencv_dep],

@@ -10,8 +10,8 @@
 #include "benchmarks/harness.h"
 #include "benchmarks/pipelines/canned_model.h"
 #include "benchmarks/pipelines/line.h"
-#include "benchmarks/pipelines/rounds.h"
 #include "benchmarks/pipelines/sample_loop.h"
+#include "benchmarks/rounds.h"
 #include "infer/stage.h"
 #include "model/backend_loader.h"
 #include "preprocess/placement.h"
@@ -59,21 +59,18 @@ public:
     void shared_model();
     void onnxruntime();
 
-    int missed_targets() const { return missed_targets_; }
+    const Report& report() const { return report_; }
 
 private:
     void compare_with_bare_model(const StageSettings& settings);
     void idle();
     std::string real_line(const std::string& settings) const;
     void push_all(Line& line);
-    void print(const char* name, double time, double our_time = 0, double at_least = 0);
-    void print_limited(const char* name, double time, double at_most);
-    const char* verdict(bool is_met);
 
     std::vector<test::TestImage> images_;
     std::vector<std::vector<uint8_t>> frames_; ///< The same, each in one piece.
     std::string model_;
-    int missed_targets_ = 0;
+    Report report_;
 };
 
 void PipelineBench::all_but_inference() {
@@ -97,8 +94,8 @@ void PipelineBench::all_but_inference() {
     };
     const auto times = time_in_rounds(kFrameCount, {ours, theirs});
     std::puts("Everything but inference, 1080p NV12 to 640 float, 20 objects drawn");
-    print("gst-npu", times[0].cpu);
-    print("OpenCV sample loop", times[1].cpu, times[0].cpu, 10);
+    Report::print("gst-npu", times[0].cpu);
+    report_.print("OpenCV sample loop", times[1].cpu, times[0].cpu, 10);
 }
 
 void PipelineBench::empty_overlay() {
@@ -116,8 +113,8 @@ void PipelineBench::empty_overlay() {
     Line identity("identity");
     const auto times = time_in_rounds(kFrames, {through(overlay), through(identity)});
     std::puts("A frame without objects, from the source to the sink");
-    print_limited("npuoverlay", times[0].cpu, 0.005);
-    print("identity", times[1].cpu, times[0].cpu);
+    report_.print_limited("npuoverlay", times[0].cpu, 0.005);
+    report_.print("identity", times[1].cpu, times[0].cpu);
 }
 
 void PipelineBench::shared_model() {
@@ -142,8 +139,8 @@ void PipelineBench::shared_model() {
     const CannedModel usual(2ms);
     const auto times = time_in_rounds(kFrames, {streams_on(busy, 32), streams_on(usual, 3)});
     std::puts("32 streams of 1080p that wait for one model");
-    print("gst-npu", times[0].cpu);
-    print("3 streams", times[1].cpu, times[0].cpu, kLinearGrowth);
+    Report::print("gst-npu", times[0].cpu);
+    report_.print("3 streams", times[1].cpu, times[0].cpu, kLinearGrowth);
 }
 
 void PipelineBench::onnxruntime() {
@@ -187,10 +184,10 @@ void PipelineBench::compare_with_bare_model(const StageSettings& settings) {
     const auto times = time_in_rounds(kFrameCount, {[&] { push_all(line); }, bare});
     std::printf("The whole pipeline on %s, %s, %s\n", stage->runtime.c_str(),
                 GlibString(g_path_get_basename(model_.c_str())).get(), threads.c_str());
-    print("gst-npu", times[0].cpu);
-    print("the bare model", times[1].cpu, times[0].cpu);
-    print("gst-npu, by the wall clock", times[0].wall);
-    print("the bare model, by the wall clock", times[1].wall, times[0].wall, 0.95);
+    Report::print("gst-npu", times[0].cpu);
+    report_.print("the bare model", times[1].cpu, times[0].cpu);
+    Report::print("gst-npu, by the wall clock", times[0].wall);
+    report_.print("the bare model, by the wall clock", times[1].wall, times[0].wall, 0.95);
 }
 
 void PipelineBench::idle() {
@@ -200,7 +197,7 @@ void PipelineBench::idle() {
     std::this_thread::sleep_for(2ms);
     const Times times = time_of([] { std::this_thread::sleep_for(1s); });
     std::puts("The second after the last frame, still playing with threads=2");
-    print_limited("gst-npu", times.cpu, 1);
+    report_.print_limited("gst-npu", times.cpu, 1);
 }
 
 std::string PipelineBench::real_line(const std::string& settings) const {
@@ -212,26 +209,6 @@ void PipelineBench::push_all(Line& line) {
     for (auto& frame : frames_)
         line.push(frame.data(), true);
     line.drain();
-}
-
-void PipelineBench::print(const char* name, double time, double our_time, double at_least) {
-    std::printf("  %-34s %8.3f ms", name, time);
-    if (our_time > 0)
-        std::printf(" %7.2fx", time / our_time);
-    if (at_least > 0)
-        std::printf("  target %.2fx: %s", at_least, verdict(time / our_time >= at_least));
-    std::putchar('\n');
-    std::fflush(stdout);
-}
-
-void PipelineBench::print_limited(const char* name, double time, double at_most) {
-    std::printf("  %-34s %8.3f ms           target %g ms: %s\n", name, time, at_most,
-                verdict(time <= at_most));
-}
-
-const char* PipelineBench::verdict(bool is_met) {
-    missed_targets_ += is_met ? 0 : 1;
-    return is_met ? "met" : "MISSED";
 }
 
 } // namespace
@@ -262,8 +239,7 @@ int main(int argc, char** argv) try {
         bench.shared_model();
     if (is_chosen("onnxruntime"))
         bench.onnxruntime();
-    std::printf("\n%d targets of pipelines missed\n", bench.missed_targets());
-    return bench.missed_targets() == 0 ? 0 : 1;
+    return bench.report().conclude();
 } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 2;

@@ -1,7 +1,6 @@
-#include "benchmarks/pipelines/rounds.h"
+#include "benchmarks/rounds.h"
 
 #include <algorithm>
-#include <chrono>
 #include <ctime>
 
 namespace npu::bench {
@@ -9,6 +8,12 @@ namespace npu::bench {
 namespace {
 
 constexpr int kRounds = 9;
+
+double milliseconds(clockid_t clock) {
+    timespec now{};
+    clock_gettime(clock, &now);
+    return now.tv_sec * 1e3 + now.tv_nsec / 1e6;
+}
 
 double median_of(std::vector<Times> rounds, double Times::*clock) {
     std::sort(rounds.begin(), rounds.end(),
@@ -19,13 +24,10 @@ double median_of(std::vector<Times> rounds, double Times::*clock) {
 } // namespace
 
 Times time_of(const std::function<void()>& work) {
-    const auto wall_start = std::chrono::steady_clock::now();
-    const std::clock_t cpu_start = std::clock();
+    const double wall = milliseconds(CLOCK_MONOTONIC);
+    const double cpu = milliseconds(CLOCK_PROCESS_CPUTIME_ID);
     work();
-    const double cpu = 1e3 * (std::clock() - cpu_start) / CLOCKS_PER_SEC;
-    const std::chrono::duration<double, std::milli> wall =
-        std::chrono::steady_clock::now() - wall_start;
-    return {cpu, wall.count()};
+    return {milliseconds(CLOCK_PROCESS_CPUTIME_ID) - cpu, milliseconds(CLOCK_MONOTONIC) - wall};
 }
 
 std::vector<Times> time_in_rounds(int frames, const std::vector<std::function<void()>>& jobs) {
