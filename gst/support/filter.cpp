@@ -1,8 +1,11 @@
 #include "support/filter.h"
 
+#include <algorithm>
 #include <utility>
 
+#include "core/frame_limit.h"
 #include "meta/meta.h"
+#include "support/messages.h"
 
 namespace npu::gst {
 
@@ -43,6 +46,7 @@ void Filter::init_class(GstElementClass* element_class) {
         self.recover();
         self.info_.reset();
         self.has_seen_results_ = false;
+        self.has_explained_size_ = false;
         return self.attempt([&] { self.start(); });
     };
     klass->stop = [](GstBaseTransform* base) -> gboolean {
@@ -62,6 +66,11 @@ void Filter::init_class(GstElementClass* element_class) {
         if (frame && !self.attempt([&] { *output = self.process(std::move(frame)).release(); }))
             return kFlowAfterError;
         return GST_FLOW_OK;
+    };
+    klass->query = [](GstBaseTransform* base, GstPadDirection direction, GstQuery* query) {
+        if (direction == GST_PAD_SINK)
+            of<Filter>(base).explain_refused_size(query);
+        return parent_class()->query(base, direction, query);
     };
     klass->src_event = [](GstBaseTransform* base, GstEvent* event) {
         if (GST_EVENT_TYPE(event) == GST_EVENT_RECONFIGURE)
@@ -92,6 +101,27 @@ GstFlowReturn Filter::take_event(GstEvent* event) {
     if (is_flushing(src_pad()))
         return GST_FLOW_FLUSHING;
     return type == GST_EVENT_CAPS ? GST_FLOW_NOT_NEGOTIATED : GST_FLOW_ERROR;
+}
+
+void Filter::explain_refused_size(GstQuery* query) {
+    GstCaps* offered = nullptr;
+    if (GST_QUERY_TYPE(query) == GST_QUERY_CAPS)
+        gst_query_parse_caps(query, &offered);
+    else if (GST_QUERY_TYPE(query) == GST_QUERY_ACCEPT_CAPS)
+        gst_query_parse_accept_caps(query, &offered);
+    if (!offered || gst_caps_get_size(offered) == 0)
+        return;
+
+    Size size;
+    gst_structure_get_int(gst_caps_get_structure(offered, 0), "width", &size.width);
+    gst_structure_get_int(gst_caps_get_structure(offered, 0), "height", &size.height);
+    if (std::max(size.width, size.height) <= kMaxFrameSide)
+        return;
+    const MiniRef<GstCaps> taken(
+        gst_pad_get_pad_template_caps(GST_BASE_TRANSFORM_SINK_PAD(element())));
+    if (!gst_caps_can_intersect(offered, taken.get()) && !has_explained_size_.exchange(true))
+        post_warning(element(), concat("Frames of ", size, " are refused. Scale them to at most ",
+                                       kMaxFrameSide, " pixels a side, with videoscale."));
 }
 
 const GstVideoInfo& Filter::info() const {

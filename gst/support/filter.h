@@ -41,8 +41,12 @@ protected:
 private:
     GstFlowReturn take_event(GstEvent* event);
 
+    /// GStreamer's own "not-negotiated" names no cause. It is a warning, as upstream may yet adapt.
+    void explain_refused_size(GstQuery* query);
+
     std::optional<GstVideoInfo> info_;
     bool has_seen_results_ = false;
+    std::atomic<bool> has_explained_size_{false};
 };
 
 /// Lets metadata be changed. The pixels stay shared.

@@ -3,13 +3,12 @@
 #include <cstring>
 
 #include "core/error.h"
+#include "core/frame_limit.h"
 #include "core/text.h"
 
 namespace npu::gst {
 
 namespace {
-
-constexpr int kMaxSide = 16384;
 
 PixelFormat pixel_format_of(const GstVideoInfo& info) {
     for (const FormatInfo& format : pixel_formats()) {
@@ -37,7 +36,7 @@ MiniRef<GstCaps> supported_video_caps() {
     for (const FormatInfo& format : pixel_formats())
         names.push_back(format.name);
     const std::string caps = concat("video/x-raw,format={", join(names, ","), "},width=[1,",
-                                    kMaxSide, "],height=[1,", kMaxSide, "]");
+                                    kMaxFrameSide, "],height=[1,", kMaxFrameSide, "]");
     return MiniRef<GstCaps>(gst_caps_from_string(caps.c_str()));
 }
 

@@ -3,21 +3,20 @@
 #include <algorithm>
 
 #include "core/error.h"
+#include "core/frame_limit.h"
 
 namespace npu {
 
 namespace {
-
-constexpr int kMaxSide = 16384;
 
 int samples_in(int pixels, int shift) {
     return (pixels + (1 << shift) - 1) >> shift;
 }
 
 void check_size(const Size& size) {
-    if (std::min(size.width, size.height) < 1 || std::max(size.width, size.height) > kMaxSide)
-        throw Error(Error::Kind::Settings, "The image is ", size, ". Give one of 1 to ", kMaxSide,
-                    " pixels a side.");
+    if (std::min(size.width, size.height) < 1 || std::max(size.width, size.height) > kMaxFrameSide)
+        throw Error(Error::Kind::Settings, "The image is ", size, ". Give one of 1 to ",
+                    kMaxFrameSide, " pixels a side.");
 }
 
 } // namespace

@@ -7,6 +7,7 @@
 #include "model/labels.h"
 #include "model/metadata.h"
 #include "model/modelinfo.h"
+#include "model/tensor_limit.h"
 
 namespace npu {
 
@@ -69,6 +70,7 @@ ModelPlan plan_model(const StageSettings& settings, BackendChooser choose) {
     plan.in_model = hints_in_model(plan.described);
     plan.options = {choose_input_shape(plan.described.input, plan.hints(), plan.assumptions),
                     settings.threads, settings.requests, settings.requests + kExtraRequests};
+    check_tensor_sizes(path, plan.described, plan.options.input_shape);
     return plan;
 }
 

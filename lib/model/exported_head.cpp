@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/extras.h"
+#include "model/feature_maps.h"
 
 namespace npu {
 
@@ -36,10 +37,6 @@ std::optional<Table> table_in(const HeadQuery& query, size_t output) {
     return Table{static_cast<int>(tensor.shape[first]),
                  {output, static_cast<int>(tensor.shape[first + 1]), 0, tensor.strides[first + 1],
                   0, tensor.strides[first]}};
-}
-
-int cells_along(int pixels, int stride) {
-    return (pixels + stride - 1) / stride;
 }
 
 /// The strides, finest first, whose grids have `count` cells together.

@@ -14,10 +14,6 @@ enum class Form {
     FlatCells, ///< [anchors, channels, cells], for compilers that allow only four axes.
 };
 
-int cells_along(int pixels, int stride) {
-    return (pixels + stride - 1) / stride;
-}
-
 std::optional<int> stride_of_grid(const Size& input, int64_t rows, int64_t columns) {
     for (int stride = 4; stride <= 128; stride *= 2) {
         if (rows == cells_along(input.height, stride) &&

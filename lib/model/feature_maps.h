@@ -4,6 +4,10 @@
 
 namespace npu {
 
+inline int cells_along(int pixels, int stride) {
+    return (pixels + stride - 1) / stride;
+}
+
 /// An output that has some channels for each cell of a grid over the input.
 struct FeatureMap {
     Field field;

@@ -67,7 +67,15 @@ def test_frames_have_up_to_16384_pixels_a_side():
         run = launch(f"{frame(*size)} ! {DETECT} resize=stretch ! {{publish}} ! fakesink")
         assert len(run.succeeded().frames[0]["objects"]) == 4
     assert "can't handle caps" in launch(f"{frame(16385, 16)} ! {DETECT} ! fakesink").output
-    launch(f"{frame(16385, 16)} ! videoscale ! {DETECT} ! fakesink").succeeded()
+    scaled = launch(f"{frame(16385, 16)} ! videoscale ! {DETECT} ! fakesink").succeeded()
+    assert "a side" not in scaled.output
+
+
+@pytest.mark.parametrize("decoder", ["jpegdec", "jpegdec ! videoconvert", "decodebin"])
+def test_a_decoded_frame_that_is_too_large_is_explained(folder, decoder):
+    launch(f"{frame(16400, 16)} ! jpegenc ! filesink location={folder}/wide.jpg").succeeded()
+    run = launch(f"filesrc location={folder}/wide.jpg ! {decoder} ! {DETECT} ! fakesink")
+    assert run.output.count("16400x16 are refused. Scale them to at most 16384 pixels") == 1
 
 
 @pytest.mark.parametrize(
@@ -85,6 +93,8 @@ def test_an_input_beyond_its_limits_is_refused(folder, shape, words):
 def test_an_output_beyond_its_limit_is_refused(folder):
     model = write_flatten(folder, [1, 3, 32, 32], [1, GIB // 2 + 1])
     assert '"y"' in refusal("inspect", model, status=65)
+    run = launch(f"{frame(32, 32)} ! npupreprocess ! npuinfer model={model} ! fakesink")
+    assert "larger than 2 GiB" in run.error()
     answer("inspect", write_flatten(folder, [1, 3, 8192, 8192], [1, 3 * 8192 * 8192]))
 
 

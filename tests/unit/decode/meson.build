@@ -1,6 +1,7 @@
 unit_tests += {'decode': {
   'sources': files(
     'anchor_head_test.cpp',
+    'crowds_test.cpp',
     'exported_head_test.cpp',
     'raw_extras_test.cpp',
     'raw_head_test.cpp',
