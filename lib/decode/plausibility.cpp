@@ -128,9 +128,8 @@ bool check_first_outputs(const Outputs& outputs, const std::vector<Grid>& grids)
     return true;
 }
 
-void check_candidate(const Description& model, const Candidate& candidate, const Box& box) {
-    const Head& head = *model.head;
-    if (head.coding != BoxCoding::Corners)
+void check_candidate(const Description& model, const Candidate& candidate) {
+    if (model.head->coding != BoxCoding::Corners)
         return;
 
     if (candidate.score > 1 + kSlack)
@@ -141,9 +140,16 @@ void check_candidate(const Description& model, const Candidate& candidate, const
         throw Error(Error::Kind::Settings, model.labels->origin, " has ",
                     model.labels->names.size(), " names, but ", model.path, " has at least ",
                     candidate.class_id + 1, " classes. Give one name for each class.");
-    if (!head.normalized_boxes && !box.empty() && box.x1 > -1 && box.x2 < 1.5F && box.y2 < 1.5F)
+}
+
+bool check_unit(const Description& model, const Box& box) {
+    constexpr float kBeyondAnyShare = 4;
+    if (model.head->coding != BoxCoding::Corners || model.head->normalized_boxes)
+        return true;
+    if (!box.empty() && box.x1 > -1 && box.x2 < 1.5F && box.y2 < 1.5F)
         refuse(model, "a box ends at ", box.x2, ",", box.y2, ", so its coordinates are not ",
                "pixels. Set coordinates=normalized in the .modelinfo.");
+    return std::max(box.x2, box.y2) > kBeyondAnyShare;
 }
 
 } // namespace npu

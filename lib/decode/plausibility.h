@@ -12,7 +12,10 @@ namespace npu {
 /// few numbers to tell, so that the next must be checked too.
 bool check_first_outputs(const Outputs& outputs, const std::vector<Grid>& grids);
 
-/// `box` is in pixels of the input.
-void check_candidate(const Description& model, const Candidate& candidate, const Box& box);
+void check_candidate(const Description& model, const Candidate& candidate);
+
+/// Whether a box proves that the model's coordinates are read in the right unit. After that, a tiny
+/// box in the corner is only that, and must not be checked.
+bool check_unit(const Description& model, const Box& box);
 
 } // namespace npu

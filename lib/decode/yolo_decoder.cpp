@@ -87,7 +87,7 @@ void YoloDecoder::adopt(const std::shared_ptr<const Description>& model,
     if (std::exchange(model_, model) == model)
         return;
     grids_ = model->head->grids;
-    values_checked_ = false;
+    values_checked_ = unit_checked_ = false;
     boxes_ = BoxDecoder(*model);
 }
 
@@ -129,7 +129,8 @@ int YoloDecoder::gather(const Outputs& outputs, const YoloSettings& settings) {
          finder_.find(*model_->head, grids_, outputs.tensors, settings.score_threshold)) {
         const Grid& grid = grids_[candidate.grid];
         const OrientedBox box = boxes_.decode(grid, Cell(outputs.tensors, grid, candidate.cell));
-        check_candidate(*model_, candidate, box.upright);
+        check_candidate(*model_, candidate);
+        unit_checked_ = unit_checked_ || check_unit(*model_, box.upright);
         if (!is_wanted(candidate.class_id) || !is_sane(box))
             continue;
         const Box in_picture = clip(to_picture(box.bounds()), placement.source);

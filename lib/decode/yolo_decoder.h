@@ -50,6 +50,7 @@ private:
     std::shared_ptr<const Description> model_;
     std::vector<Grid> grids_;
     bool values_checked_ = false;
+    bool unit_checked_ = false;
     std::string classes_;
     std::vector<int> wanted_classes_; ///< Sorted.
     std::shared_ptr<const std::vector<std::string>> object_labels_;

@@ -152,6 +152,17 @@ TEST(EndToEnd, KeepsOverlapsThatTheModelChose) {
     EXPECT_THAT(error_of([&] { model.decode(); }), HasSubstr("coordinates=normalized"));
 }
 
+TEST(EndToEnd, ASpeckInTheCornerDoesNotEndAStreamInPixels) {
+    SyntheticModel model;
+    Tensor& tensor = model.add({1, 300, 6});
+    const Outputs outputs = model.outputs();
+    YoloDecoder decoder;
+    set_row(tensor, 0, {10, 20, 110, 220, 0.9F, 0});
+    decoder.decode(outputs, {});
+    set_row(tensor, 0, {0, 0, 1, 1, 0.9F, 0});
+    EXPECT_THAT(decoder.decode(outputs, {}), ElementsAre(is_object(0, 0.9F, {0, 0, 1, 1})));
+}
+
 TEST(EndToEnd, FollowsAListOfAnyLength) {
     SyntheticModel empty;
     empty.add({0, 7});
