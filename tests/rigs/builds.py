@@ -49,6 +49,19 @@ class Build:
         self.make(*(path.relative_to(self.folder) for path in paths))
         return paths
 
+    def command(self):
+        """Builds gst-npu, with the backends that the build has."""
+        self.outputs(lambda target: target["name"].endswith("-backend") and target["installed"])
+        return self.outputs(lambda target: target["name"] == "gst-npu")[0]
+
+    def plugin_environment(self):
+        """Builds the plugin, with the one backend that needs no runtime."""
+        self.outputs(lambda target: target["name"] in ("gstnpu", "replay-backend"))
+        return {
+            "GST_PLUGIN_PATH": self.folder / "gst",
+            "GST_REGISTRY": self.folder / "registry.bin",
+        }
+
     def run_tests(self, suite, launcher=(), env=None):
         """Builds and runs a suite's GoogleTest programs, and returns all that they printed."""
         tests = [test for test in self.introspect("tests") if f"gst-npu:{suite}" in test["suite"]]

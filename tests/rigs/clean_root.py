@@ -5,7 +5,8 @@ import platform
 
 import pytest
 
-from downloads import debian_mirror, need
+from downloads import need
+from sysroot import debian_mirror
 from workshop import cached, run
 
 # The mount ends with the command's namespace.

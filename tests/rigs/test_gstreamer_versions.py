@@ -6,12 +6,19 @@ from pathlib import Path
 
 from launching import BUILD
 from releases import build_against, environment, oldest_build
+from sample import check_the_command
 from tiny_onnx import value, write
 from workshop import run
 
 
 def test_gstreamer_1_14_with_gcc_9_and_glib_2_58():
     oldest_build().run_tests("elements", env=environment("1.14"))
+
+
+def test_the_command_on_gstreamer_1_14_with_gcc_9(tmp_path):
+    build = oldest_build()
+    env = environment("1.14") | build.plugin_environment()
+    check_the_command([build.command()], tmp_path, env)
 
 
 def test_gstreamer_1_18():

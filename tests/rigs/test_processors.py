@@ -7,7 +7,7 @@ import pytest
 
 import downloads
 from builds import Build, machine_file, with_ccache
-from sample import PHOTO, assert_finds_the_codes
+from sample import PHOTO, assert_finds_the_codes, check_the_command
 from sysroot import REQUIRED
 from wk_files import bundled_wk
 from workshop import SOURCE, run
@@ -82,14 +82,27 @@ class Target:
             self.rebuild_googletest()
         return self.build("tests", "-Dtests=enabled", "-Dopencv=enabled", "-Dcvi=enabled")
 
-    def for_a_board(self):
+    def for_a_board(self, name="board", *options):
         """Returns the folder of an installed copy, whose prefix is that folder."""
-        prefix = SOURCE / f"build-rig-{self.processor.cross_file}-board/installed"
-        build = self.build("board", "-Dvpss=enabled", f"--prefix={prefix}", "--libdir=lib")
+        prefix = SOURCE / f"build-rig-{self.processor.cross_file}-{name}/installed"
+        build = self.build(name, "-Dvpss=enabled", f"--prefix={prefix}", "--libdir=lib", *options)
         build.make()
         run("rm", "-rf", prefix)
         run("meson", "install", "-C", build.folder, "--no-rebuild")
         return prefix
+
+    def environment(self, prefix, scratch):
+        """Of an installed copy, with few of GStreamer's plugins, because scanning is slow."""
+        plugins = scratch / "plugins"
+        plugins.mkdir()
+        for name in ("libgstcoreelements.so", "libgstvideotestsrc.so"):
+            (plugins / name).symlink_to(self.libraries / "gstreamer-1.0" / name)
+        return {
+            "GST_PLUGIN_PATH": prefix / "lib/gstreamer-1.0",
+            "GST_PLUGIN_SYSTEM_PATH": plugins,
+            "GST_REGISTRY": scratch / "registry.bin",
+            "GST_REGISTRY_FORK": "no",
+        }
 
     def launcher(self, *library_folders):
         path = ":".join(map(str, (*library_folders, self.libraries)))
@@ -123,11 +136,6 @@ def test_a_camera_pipeline_finds_the_codes_on_the_hisilicon_stand_ins(target, tm
         f"location={picture}",
     )
 
-    plugins = tmp_path / "plugins"
-    plugins.mkdir()
-    (plugins / "libgstcoreelements.so").symlink_to(
-        target.libraries / "gstreamer-1.0/libgstcoreelements.so"
-    )
     printed = run(
         *target.launcher(stand_ins[0].parent),
         target.root / "usr/bin/gst-launch-1.0",
@@ -135,11 +143,8 @@ def test_a_camera_pipeline_finds_the_codes_on_the_hisilicon_stand_ins(target, tm
         f"model={bundled_wk(tmp_path)}",
         *"! npupublish location=- ! npuoverlay ! fakesink".split(),
         env={
+            **target.environment(prefix, tmp_path),
             "GST_NPU_NNIE_TIMEOUT": 600_000,
-            "GST_PLUGIN_PATH": prefix / "lib/gstreamer-1.0",
-            "GST_PLUGIN_SYSTEM_PATH": plugins,
-            "GST_REGISTRY": tmp_path / "registry.bin",
-            "GST_REGISTRY_FORK": "no",
             "VPSS_STAND_IN_PICTURE": picture,
             "VPSS_STAND_IN_SIZE": "640x480",
         },
@@ -159,3 +164,11 @@ def code_size(prefix):
 
 def test_the_board_build_is_small(target):
     assert code_size(target.for_a_board()) < SIZE_LIMIT
+
+
+def test_the_command_runs_on_softfp_arm(tmp_path):
+    target = Target(ARM)
+    prefix = target.for_a_board("command", "-Dcvi=enabled", "-Dtools=enabled")
+    code_size(prefix)
+    command = [*target.launcher(), prefix / "bin/gst-npu"]
+    check_the_command(command, tmp_path, target.environment(prefix, tmp_path))

@@ -30,12 +30,13 @@ def debian_mirror() -> str:
     return mirrors[0]
 
 
-def download(state: Path, architecture: str, suite: str, packages: Sequence[str]) -> list[Path]:
-    """Fetches packages and all that they need, with apt's state in an empty folder."""
+def private_apt(state: Path, architecture: str, suite: str, kind: str = "deb") -> list[str]:
+    """An apt-get command that knows one release and no installed package. `state` is empty."""
     for name in ("lists/partial", "archives/partial", "none"):
         (state / name).mkdir(parents=True)
     (state / "status").touch()
-    (state / "sources.list").write_text(f"deb [signed-by={KEYRING}] {debian_mirror()} {suite} main")
+    source = f"{kind} [signed-by={KEYRING}] {debian_mirror()} {suite} main"
+    (state / "sources.list").write_text(source)
     settings = {
         "APT::Architecture": architecture,
         "APT::Architectures": architecture,
@@ -51,18 +52,22 @@ def download(state: Path, architecture: str, suite: str, packages: Sequence[str]
     }
     apt = ["apt-get", "-qq", *(f"-o{name}={value}" for name, value in settings.items())]
     subprocess.run([*apt, "update", "--error-on=any"], check=True)
-    subprocess.run([*apt, "install", "--download-only", *packages], check=True)
-    return sorted(state.glob("archives/*.deb"))
+    return apt
+
+
+def extract(archive: Path, root: Path) -> None:
+    script = 'dpkg-deb --fsys-tarfile "$0" | tar x --keep-directory-symlink -C "$1"'
+    subprocess.run(["bash", "-o", "pipefail", "-c", script, archive, root], check=True)
 
 
 def unpack(root: Path, architecture: str, suite: str, packages: Sequence[str]) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        archives = download(Path(folder), architecture, suite, packages)
+        apt = private_apt(Path(folder), architecture, suite)
+        subprocess.run([*apt, "install", "--download-only", *packages], check=True)
         (root / "usr/lib").mkdir(parents=True)
         (root / "lib").symlink_to("usr/lib")
-        for archive in archives:
-            extract = 'dpkg-deb --fsys-tarfile "$0" | tar x --keep-directory-symlink -C "$1"'
-            subprocess.run(["bash", "-o", "pipefail", "-c", extract, archive, root], check=True)
+        for archive in sorted(Path(folder).glob("archives/*.deb")):
+            extract(archive, root)
 
     for link in filter(Path.is_symlink, list(root.rglob("*"))):
         if (target := link.readlink()).is_absolute():
