@@ -12,8 +12,17 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from demo import BUILD, BUNDLED_CLIP, BUNDLED_MODEL, ROOT, STREET_CLIP, find_camera, pipeline
-from launch import Launch, setting
+from demo import (
+    BUILD,
+    BUNDLED_CLIP,
+    BUNDLED_MODEL,
+    ROOT,
+    STREET_CLIP,
+    advice_for,
+    find_camera,
+    pipeline,
+)
+from launch import Launch, Notes, setting
 from loopback import serve
 from tally import Tally
 
@@ -103,6 +112,28 @@ def test_reads_a_uri(start):
 
 
 @needs_plugin
+def test_says_what_was_assumed_of_the_model(start, tmp_path):
+    shutil.copy(BUNDLED_MODEL, tmp_path)
+    described = Path(f"{BUNDLED_MODEL}.modelinfo").read_text()
+    (tmp_path / "codes.onnx.modelinfo").write_text(re.sub(r"(?m)^resize=.*", "", described))
+    output = finish(start("--model", "codes.onnx", "--input", PICTURE))
+    assert len(re.findall(r"(?m)^Assumed for .*\(resize\)", output)) == 1
+
+
+def test_notes_come_whole_and_once(tmp_path):
+    warning = b"WARNING: from element /GstPipeline:p/GstNpuInfer:i: Slow: very.\nAdditional\n"
+    with (tmp_path / "output").open("w+b", buffering=0) as output:
+        notes = Notes(output)
+        for part, expected in (
+            (b"Setting pipeline to PAUSED ...\nINFO:\nAssu", []),
+            (b"med.\n" + warning, ["Assumed.", "Warning: Slow: very."]),
+            (warning, []),
+        ):
+            output.write(part)
+            assert list(notes.new()) == expected
+
+
+@needs_plugin
 def test_ctrl_c_finishes_the_video_and_prints_the_summary(start, tmp_path):
     clip, results = tmp_path / "long.avi", tmp_path / "out/results.jsonl"
     source = [["videotestsrc", "pattern=black", "num-buffers=20000"]]
@@ -128,6 +159,7 @@ def test_ctrl_c_finishes_the_video_and_prints_the_summary(start, tmp_path):
         ("--model", "", "--model: there is no file ''"),
         ("--model", ".", "is a folder"),
         ("--model", "empty", "is empty"),
+        ("--model", "best.PT", "yolo export model=best.PT format=onnx"),
         ("--input", "absent.mp4", "--input: there is no file 'absent.mp4'"),
         ("--input", "/dev/null", "is not a camera"),
         ("--input", "out/annotated.webm", "overwrites"),
@@ -142,7 +174,7 @@ def test_ctrl_c_finishes_the_video_and_prints_the_summary(start, tmp_path):
 def test_bad_arguments_are_explained(start, tmp_path, option, value, message):
     (tmp_path / "out").mkdir()
     (tmp_path / "empty").touch()
-    for name in ("text", "out/annotated.webm", os.fsdecode(b"\xff")):
+    for name in ("text", "best.PT", "out/annotated.webm", os.fsdecode(b"\xff")):
         (tmp_path / name).write_text("Only words in here.\n" * 50)
     with wave.open(str(tmp_path / "sound.wav"), "wb") as sound:
         sound.setparams((1, 2, 8000, 0, "NONE", ""))
@@ -151,6 +183,13 @@ def test_bad_arguments_are_explained(start, tmp_path, option, value, message):
     output = finish(start("--model", BUNDLED_MODEL, "--input", PICTURE, option, value), status=1)
     assert message in output
     assert "Traceback" not in output
+
+
+def test_a_missing_onnxruntime_leads_to_a_section_of_the_readme():
+    advice = advice_for("No. gst-npu was built without its onnxruntime backend. Install it.")
+    section = re.search(r'"(.*)" in README.md', advice)[1]
+    assert f"\n## {section}\n" in (ROOT / "README.md").read_text()
+    assert not advice_for("The input has no video.")
 
 
 def test_a_camera_does_not_wait_for_the_model_and_a_file_does():

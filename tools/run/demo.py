@@ -4,6 +4,7 @@ import argparse
 import fcntl
 import os
 import re
+import shlex
 import shutil
 import struct
 import subprocess
@@ -78,6 +79,16 @@ def check_file(option: str, name: str) -> Path:
         raise DemoError(f"{option}: no permission to read '{name}'")
     if path.is_file() and path.stat().st_size == 0:
         raise DemoError(f"{option}: '{name}' is empty")
+    return path
+
+
+def check_model(name: str) -> Path:
+    path = check_file("--model", name)
+    if path.suffix.lower() in (".pt", ".pth"):
+        raise DemoError(
+            f"--model: '{name}' is a PyTorch file. Export it to ONNX first; with Ultralytics:\n"
+            f"yolo export model={shlex.quote(name)} format=onnx"
+        )
     return path
 
 
@@ -181,6 +192,12 @@ def clear_output(output: Path) -> None:
         raise DemoError(f"cannot write to {output}: {error.strerror}") from None
 
 
+def advice_for(error: str) -> str:
+    if "built without its onnxruntime backend" not in error:
+        return ""
+    return '\n\nThis model needs ONNX Runtime. To add it, see "Your own model" in README.md.'
+
+
 def play(source: str, model: Path, output: Path) -> None:
     clear_output(output)
     display = find_display()
@@ -198,10 +215,16 @@ def play(source: str, model: Path, output: Path) -> None:
         if tally.frames != before and sys.stdout.isatty():
             print(f"\rFrame {tally.frames}", end="", flush=True)
 
-    error = launch.run(poll)
+    def tell(note: str) -> None:
+        say(f"\n{note}" if tally.frames and sys.stdout.isatty() else note)
+
+    error = launch.run(poll, tell)
     say("")
     if error:
-        raise DemoError(f"cannot run {model.name} on {source}\n{error}\n\nLaunch line:\n{launch}")
+        raise DemoError(
+            f"cannot run {model.name} on {source}\n{error}\n\n"
+            f"Launch line:\n{launch}{advice_for(error)}"
+        )
 
     if not display and tally.frames:
         write_still(output, tally.busiest_frame)
@@ -232,7 +255,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def demo(options: argparse.Namespace) -> None:
     output = options.output.absolute()
-    model = None if options.model is None else check_file("--model", options.model)
+    model = None if options.model is None else check_model(options.model)
     source = find_camera() if options.input is None else check_input(options.input, output)
 
     if not options.no_build:

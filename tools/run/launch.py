@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO
 
 Element = list[str]  # A name and its settings.
 
@@ -40,6 +41,29 @@ def first_error(log: str) -> str:
     return (f"{found[1]}: " if found[1] else "") + found[2].strip()
 
 
+class Notes:
+    """The warnings and the info, such as what was assumed, in gst-launch's growing output."""
+
+    def __init__(self, output: IO[bytes]) -> None:
+        self._output = output
+        self._offset = 0
+        self._previous = ""
+        self._seen: set[str] = set()
+
+    def new(self) -> Iterator[str]:
+        data = os.pread(self._output.fileno(), 1 << 20, self._offset)
+        whole_lines = data[: data.rfind(b"\n") + 1]
+        self._offset += len(whole_lines)
+        for line in whole_lines.decode(errors="replace").splitlines():
+            note = line if self._previous == "INFO:" else ""
+            if warning := re.match(r"WARNING: from element \S+: (.*)", line):
+                note = f"Warning: {warning[1]}"
+            self._previous = line
+            if note and note not in self._seen:
+                self._seen.add(note)
+                yield note
+
+
 @contextmanager
 def stop_requests() -> Iterator[list[float]]:
     """Collects the times of the signals that would otherwise end this process."""
@@ -57,7 +81,7 @@ def stop_requests() -> Iterator[list[float]]:
 
 class Launch:
     def __init__(self, elements: list[Element], plugins: Path | None = None) -> None:
-        self.words = ["gst-launch-1.0", "-e", "-q", *elements[0]]
+        self.words = ["gst-launch-1.0", "-e", *elements[0]]
         for element in elements[1:]:
             self.words += ["!", *element]
         self.variables = {"GST_PLUGIN_PATH": str(plugins)} if plugins else {}
@@ -75,22 +99,34 @@ class Launch:
             return False
         return True
 
-    def run(self, poll: Callable[[], None]) -> str | None:
+    def run(self, poll: Callable[[], None], tell: Callable[[str], None]) -> str | None:
         """Runs until the stream ends or the user stops it. Returns the error, if there is one."""
-        with tempfile.TemporaryFile("w+", errors="replace") as log, stop_requests() as stops:
+        with (
+            tempfile.TemporaryFile() as output,
+            tempfile.TemporaryFile("w+", errors="replace") as log,
+            stop_requests() as stops,
+        ):
+            notes = Notes(output)
+
+            def update() -> None:
+                for note in notes.new():
+                    tell(note)
+                poll()
+
             # In a session of its own it gets one SIGINT, from here. A second one would make it
             # quit with the video file unfinished.
             process = subprocess.Popen(
                 self.words,
                 env={**os.environ, **self.variables, "LANGUAGE": "en"},
                 stdin=subprocess.DEVNULL,
+                stdout=output,
                 stderr=log,
                 start_new_session=True,
             )
             try:
                 while process.poll() is None and not stops:
                     time.sleep(POLL_SECONDS)
-                    poll()
+                    update()
                     if b"ERROR: " in os.pread(log.fileno(), 1 << 16, 0):
                         # GStreamer 1.22's may print an error that comes at once, and never quit.
                         with suppress(subprocess.TimeoutExpired):
@@ -101,11 +137,11 @@ class Launch:
                     if time.monotonic() > stops[0] + DRAIN_SECONDS:
                         break
                     time.sleep(POLL_SECONDS)
-                    poll()
+                    update()
             finally:
                 process.kill()
                 process.wait()
-            poll()
+            update()
             log.seek(0)
             text = log.read()
 
