@@ -157,6 +157,9 @@ const std::vector<Candidate>& CandidateFinder::find(const Head& head,
     const Search search{head, grids, tensors, threshold};
     candidates_.clear();
     for (int grid = 0; grid < static_cast<int>(grids.size()); ++grid) {
+        // An empty list may have no memory at all.
+        if (grids[grid].columns == 0)
+            continue;
         if (grids[grid].objectness)
             find_by_objectness(search, grid);
         else

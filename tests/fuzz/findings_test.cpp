@@ -37,6 +37,16 @@ TEST(Findings, EmptyOutputsAreNoHead) {
     EXPECT_EQ(head_of({1, 37, 84}, {0, 32, 16, 16})->extras, Extras::None);
 }
 
+/// As ONNX Runtime gives it. Only Clang's sanitiser sees an offset from null.
+TEST(Findings, AnEmptyListMayHaveNoMemory) {
+    test::SyntheticModel model({64, 64});
+    model.add({5, 7});
+    Outputs outputs = model.outputs();
+    const TensorInfo empty = TensorInfo::dense("", DataType::Float32, {0, 7});
+    outputs.tensors = {{&empty, nullptr}};
+    EXPECT_TRUE(YoloDecoder().decode(outputs, {}).empty());
+}
+
 TEST(Findings, AScaleMustBeAPositiveNumber) {
     for (const float scale : {0.F, -1.F, INFINITY, NAN}) {
         test::SyntheticModel model({64, 64});
