@@ -118,8 +118,10 @@ std::vector<Dims> make_shapes(Choices& choose, const Size& input) {
     case 9:
         shapes = {Dims(choose.below(7))};
         std::generate(shapes[0].begin(), shapes[0].end(), [&] { return choose.below(12); });
+        return shapes;
+    default:
+        return shapes;
     }
-    return shapes;
 }
 
 std::vector<TensorInfo> make_outputs(Choices& choose, const Size& input) {

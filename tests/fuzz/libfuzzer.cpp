@@ -50,10 +50,10 @@ size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t max_size, unsi
 
 // These replace GLib's. The sanitiser sees a read past the end of a heap block, but not of a map.
 
-GMappedFile* g_mapped_file_new(const gchar* path, gboolean /*writable*/, GError** error) {
+GMappedFile* g_mapped_file_new(const gchar* filename, gboolean /*writable*/, GError** error) {
     gchar* text = nullptr;
     gsize size = 0;
-    if (!g_file_get_contents(path, &text, &size, error))
+    if (!g_file_get_contents(filename, &text, &size, error))
         return nullptr;
     return reinterpret_cast<GMappedFile*>(g_bytes_new_take(g_realloc(text, size), size));
 }

@@ -70,7 +70,7 @@ std::string mutate_protobuf(std::string_view message, std::minstd_rand& random) 
     if (action == 0)
         fields.erase(field);
     else if (action == 1)
-        fields.push_back(Field(*field));
+        fields.push_back(*field);
     else if (action == 2)
         field->key = field->key % 8 + 8 * (random() % 34);
     else if (field->key % 8 == kVarint)

@@ -84,7 +84,7 @@ void feed_broker(std::string_view input) {
 /// Someone then walks across the picture.
 void feed_zones(std::string_view input) {
     ZoneCounter counter(ZoneFile::read(write_file("zones.ini", input)), std::chrono::seconds(1));
-    for (float at = 0; at < 600; at += 100) {
+    for (const float at : {0, 100, 200, 300, 400, 500}) {
         Results results;
         results.objects = {{{0, "person", 1}, {at, at / 2, at + 40, at / 2 + 100}}};
         results.objects[0].track_id = 1;
