@@ -32,8 +32,8 @@ int orientation_in(std::string_view tiff) {
         return number_at(tiff, at, size, starts_with(tiff, "MM"));
     };
     const uint64_t directory = number(4, 4);
-    for (uint64_t index = 0; index < number(directory, 2); ++index) {
-        const uint64_t entry = directory + 2 + 12 * index;
+    const uint64_t end = std::min<uint64_t>(directory + 12 * number(directory, 2), tiff.size());
+    for (uint64_t entry = directory + 2; entry < end; entry += 12) {
         const uint32_t value = number(entry + 8, 2);
         if (number(entry, 2) == kOrientationTag && value >= 1 && value <= 8)
             return static_cast<int>(value);
