@@ -1,6 +1,7 @@
 #include "decode/box_coding.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace npu {
 
@@ -13,21 +14,33 @@ Box around(float x, float y, float width, float height) {
     return {x - width / 2, y - height / 2, x + width / 2, y + height / 2};
 }
 
-/// The mean bin number under the softmax of the bins.
-template <typename Value, typename Read, typename Weigh>
-float expected_bin(int bins, Read read, Weigh weight_below_peak) {
-    std::array<Value, kMaxBins> values{};
-    for (int bin = 0; bin < bins; ++bin)
-        values[bin] = read(bin);
-    const Value peak = *std::max_element(values.begin(), values.begin() + bins);
-    float total = 0;
-    float moment = 0;
-    for (int bin = 0; bin < bins; ++bin) {
-        const float weight = weight_below_peak(peak - values[bin]);
-        total += weight;
-        moment += weight * bin;
+/// For each side, the mean bin number under the softmax of its bins. The four go in step, so that
+/// none waits for its own sums.
+template <typename Read, typename Weigh>
+std::array<float, 4> expected_bins(int bins, Read read, Weigh weight_below_peak) {
+    using Sides = std::array<decltype(read(0)), 4>;
+    std::array<Sides, kMaxBins> values;
+    Sides peaks = values[0] = {read(0), read(bins), read(2 * bins), read(3 * bins)};
+    for (int bin = 1; bin < bins; ++bin) {
+        for (int side = 0; side < 4; ++side) {
+            values[bin][side] = read(side * bins + bin);
+            peaks[side] = std::max(peaks[side], values[bin][side]);
+        }
     }
-    return moment / total;
+
+    using Floats = float __attribute__((vector_size(16)));
+    Floats totals{};
+    Floats moments{};
+    for (int bin = 0; bin < bins; ++bin) {
+        const auto weight = [&](int side) {
+            return weight_below_peak(peaks[side] - values[bin][side]);
+        };
+        const Floats weights{weight(0), weight(1), weight(2), weight(3)};
+        totals += weights;
+        moments += weights * static_cast<float>(bin);
+    }
+    const Floats means = moments / totals;
+    return {means[0], means[1], means[2], means[3]};
 }
 
 } // namespace
@@ -52,28 +65,38 @@ BoxDecoder::BoxDecoder(const Description& model)
     }
 }
 
-float BoxDecoder::distance_to_side(const Field& box, const Cell& cell, int side) const {
+std::array<float, 4> BoxDecoder::distances_to_sides(const Field& box, const Cell& cell) const {
     const int bins = box.channels / 4;
+    const auto value = [&](int channel) { return cell.value(box, channel); };
     if (bins == 1)
-        return cell.value(box, side);
+        return {value(0), value(1), value(2), value(3)};
 
+    const std::byte* first = cell.address(box, 0);
     if (const auto weights = int8_weights_.find(box.output); weights != int8_weights_.end()) {
-        const auto* first = reinterpret_cast<const int8_t*>(cell.address(box, side * bins));
-        return expected_bin<int8_t>(
-            bins, [&](int bin) { return first[bin * box.channel_stride]; },
-            [&](int steps) { return weights->second[steps]; });
+        return expected_bins(
+            bins,
+            [&](int channel) {
+                return int64_t{static_cast<int8_t>(first[channel * box.channel_stride])};
+            },
+            [&](int64_t steps) { return weights->second[steps]; });
     }
-    return expected_bin<float>(
-        bins, [&](int bin) { return cell.value(box, side * bins + bin); },
-        [](float drop) { return std::exp(-drop); });
+    const auto weigh = [](float drop) { return std::exp(-drop); };
+    if (cell.type(box) != DataType::Float32)
+        return expected_bins(bins, value, weigh);
+    const auto stored = [&](int channel) {
+        float real = 0;
+        std::memcpy(&real, first + channel * box.channel_stride, sizeof real);
+        return real;
+    };
+    return expected_bins(bins, stored, weigh);
 }
 
 Box BoxDecoder::from_distances(const Grid& grid, const Cell& cell) const {
     const float x = cell.column() + 0.5F;
     const float y = cell.row() + 0.5F;
-    const auto distance = [&](int side) { return distance_to_side(grid.box, cell, side); };
-    return {(x - distance(0)) * grid.stride, (y - distance(1)) * grid.stride,
-            (x + distance(2)) * grid.stride, (y + distance(3)) * grid.stride};
+    const auto [left, top, right, bottom] = distances_to_sides(grid.box, cell);
+    return {(x - left) * grid.stride, (y - top) * grid.stride, (x + right) * grid.stride,
+            (y + bottom) * grid.stride};
 }
 
 Box BoxDecoder::from_anchor(const Grid& grid, const Cell& cell) const {

@@ -18,7 +18,7 @@ private:
     /// A bin's softmax weight, by how many quantisation steps it lies below the peak.
     using BinWeights = std::array<float, 256>;
 
-    float distance_to_side(const Field& box, const Cell& cell, int side) const;
+    std::array<float, 4> distances_to_sides(const Field& box, const Cell& cell) const;
     Box from_distances(const Grid& grid, const Cell& cell) const;
     Box from_anchor(const Grid& grid, const Cell& cell) const;
     Box upright(const Grid& grid, const Cell& cell) const;

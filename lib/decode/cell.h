@@ -28,6 +28,8 @@ public:
         return tensors_[field.output].data + offset(field, channel);
     }
 
+    DataType type(const Field& field) const { return tensors_[field.output].info->type; }
+
     float value(const Field& field, int channel = 0) const {
         return tensors_[field.output].at_byte(offset(field, channel));
     }
