@@ -2,6 +2,9 @@
 // wider than 256 bits. Cores with those also have NEON or AVX2; RISC-V takes the scalar path.
 #define HWY_DISABLED_TARGETS                                                                       \
     (HWY_AVX3 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+// This inline function of Highway's depends on the targets above. Unoptimised, the linker would
+// take another file's, which picks a target that is not compiled here.
+#define GetIndex GetIndexOfPreprocessingTarget
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "preprocess/kernels_vector.cpp"
