@@ -27,7 +27,9 @@ void append_values(const TensorView& tensor, size_t axis, int64_t offset, Values
 Values values_of(const TensorView& tensor) {
     Values values;
     values.reserve(tensor.info->element_count());
-    append_values(tensor, 0, 0, values);
+    // The other axes of an empty tensor may be of any length.
+    if (tensor.info->element_count() > 0)
+        append_values(tensor, 0, 0, values);
     return values;
 }
 
