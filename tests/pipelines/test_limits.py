@@ -39,7 +39,7 @@ FILES = {
     "data.yaml": ("data.yaml", "eval tiny.onnx data.yaml", 4 * MIB),
     "list": ("big.txt", "eval tiny.onnx big.txt", 64 * MIB),
     "coco": ("big.json", "eval tiny.onnx big.json", 16 * GIB),
-    "picture": ("big.png", "detect tiny.onnx big.png", 256 * MIB),
+    "picture": ("big.png", "detect tiny.onnx big.png", 512 * MIB),
 }
 
 

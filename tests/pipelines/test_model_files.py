@@ -146,6 +146,7 @@ def test_caffe(tmp_path):
     weights = field(100, field(1, "fc") + field(2, "InnerProduct") + field(7, blob))
     model = tmp_path / "net.caffemodel"
     model.write_bytes(weights)
+    (tmp_path / "._deploy.prototxt").write_bytes(b"\0\5\x16\7")  # As macOS leaves it.
     assert tensor(run(model), 2) == pytest.approx([BLUE, GREEN + 2 * RED], abs=0.5)
 
     model.write_bytes(weights[:-5])

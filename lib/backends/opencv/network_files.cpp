@@ -22,7 +22,8 @@ std::string companion(const std::string& path, const std::string& extension) {
     std::vector<std::string> found;
     const Handle<GDir, g_dir_close> folder(g_dir_open(folder_of(path).c_str(), 0, nullptr));
     while (const char* name = folder ? g_dir_read_name(folder.get()) : nullptr) {
-        if (extension_of(name) == extension)
+        // macOS leaves a hidden "._NAME" beside each file.
+        if (extension_of(name) == extension && !g_str_has_prefix(name, "._"))
             found.push_back(folder_of(path) + "/" + name);
     }
     if (found.size() != 1)

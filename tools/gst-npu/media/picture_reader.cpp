@@ -21,7 +21,8 @@ constexpr std::string_view kVideoExtensions[] = {".mp4", ".m4v",  ".mov",  ".mkv
                                                  ".ts",  ".mts",  ".mpg",  ".mpeg", ".flv",  ".wmv",
                                                  ".ogv", ".h264", ".h265", ".y4m"};
 
-constexpr size_t kLargestPictureFile = 256 << 20;
+/// An uncompressed TIFF of 100 megapixels fits.
+constexpr size_t kLargestPictureFile = 512 << 20;
 /// The sound of a whole file often outlasts its video a little.
 constexpr GstClockTime kLongestSoundTail = GST_SECOND / 2;
 
