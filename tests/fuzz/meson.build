@@ -5,7 +5,7 @@ backend_readers = {
   'opencv-backend': ['network_files.cpp'],
 }
 command_readers = [
-  'coco_dataset', 'config', 'data_yaml', 'folders', 'layer', 'layer_graph', 'log',
+  'coco_dataset', 'coco_records', 'config', 'data_yaml', 'folders', 'layer', 'layer_graph', 'log',
   'media_pipeline', 'output', 'picture_header', 'picture_reader', 'progress', 'text_dumps',
   'xmodel_graph', 'xmodel_json', 'yolo_dataset',
 ]

@@ -17,6 +17,7 @@ command_sources += files(
   'eval/average_precision.cpp',
   'eval/class_pairing.cpp',
   'eval/coco_dataset.cpp',
+  'eval/coco_records.cpp',
   'eval/data_yaml.cpp',
   'eval/eval.cpp',
   'eval/yolo_dataset.cpp',
