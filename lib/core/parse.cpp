@@ -62,10 +62,16 @@ std::string_view unquote(std::string_view text) {
             text.substr(text.size() - closing.size()) != closing)
             continue;
         // The outer marks of "a", "b" are no pair.
-        const size_t first_end = text.find(closing, opening.size()) + closing.size();
-        const size_t next = text.find_first_not_of(' ', first_end);
-        const bool is_list = next != text.npos && text.substr(next, 1).find_first_of(",;\t") == 0;
-        return is_list ? text : text.substr(opening.size(), text.size() - marks);
+        const std::string_view inner = text.substr(opening.size(), text.size() - marks);
+        const size_t first_end = inner.find(closing);
+        const size_t last_start = inner.rfind(opening);
+        if (last_start == inner.npos || first_end >= last_start)
+            return inner;
+        const size_t start = first_end + closing.size();
+        const std::string_view between = inner.substr(start, last_start - start);
+        const size_t next = between.find_first_not_of(' ');
+        const bool is_list = next != between.npos && between.find_first_of(",;\t") == next;
+        return is_list ? text : inner;
     }
     return text;
 }

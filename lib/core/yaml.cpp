@@ -5,6 +5,7 @@
 
 #include <glib.h>
 
+#include "core/file.h"
 #include "core/parse.h"
 
 namespace npu::yaml {
@@ -114,6 +115,10 @@ private:
 };
 
 } // namespace
+
+bool has_extension(const std::string& path) {
+    return extension_of(path) == ".yaml" || extension_of(path) == ".yml";
+}
 
 std::optional<std::string_view> text_under(std::string_view document, std::string_view key) {
     std::optional<size_t> start;

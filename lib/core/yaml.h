@@ -15,6 +15,8 @@ struct Item {
     std::string value;
 };
 
+bool has_extension(const std::string& path);
+
 /// All that follows a key at the top level of `document`, up to the next such key.
 std::optional<std::string_view> text_under(std::string_view document, std::string_view key);
 

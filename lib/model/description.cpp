@@ -111,7 +111,14 @@ void resolve_labels(Description& model) {
     const int count = class_count_of(model);
     if (model.labels && count > 0) {
         model.labels->names = fit_labels(*model.labels, count);
-    } else if (!model.labels && model.head && count == 80) {
+    } else if (model.labels && model.head) {
+        const auto& names = model.labels->names;
+        const auto odd = std::find_if(names.begin(), names.end(), may_be_no_name);
+        if (odd != names.end())
+            model.warnings.push_back(concat(model.labels->origin, " has \"", *odd,
+                                            "\", which is taken for the name of class ",
+                                            odd - names.begin(), ". Remove it if it is none."));
+    } else if (model.head && count == 80) {
         model.labels = {coco_labels(), "COCO"};
         model.assumptions.emplace_back("the 80 COCO class names (labels)");
     }

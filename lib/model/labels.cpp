@@ -1,6 +1,7 @@
 #include "model/labels.h"
 
 #include <algorithm>
+#include <iterator>
 
 #include "core/file.h"
 #include "core/yaml.h"
@@ -10,6 +11,7 @@ namespace npu {
 namespace {
 
 constexpr size_t kMaxNameBytes = 4096;
+constexpr char kAsciiSpaces[] = " \t\n\f\r";
 
 std::string excerpt(const std::string& name) {
     constexpr long kLetters = 30;
@@ -61,7 +63,9 @@ std::optional<std::vector<std::string>> names_in_brackets(std::string_view text,
                                                           const std::string& origin) {
     text = trim(text);
     const bool has_bracket = text.substr(0, 1) == "[" || text.substr(0, 1) == "{";
-    auto items = has_bracket ? yaml::items_in(text, yaml::Dialect::Python) : std::nullopt;
+    // Without one of these it is a name such as [unknown].
+    const bool is_list = has_bracket && text.find_first_of(",\"'") != text.npos;
+    auto items = is_list ? yaml::items_in(text, yaml::Dialect::Python) : std::nullopt;
     if (!items)
         return std::nullopt;
     const bool has_zero = std::any_of(items->begin(), items->end(), [](const yaml::Item& item) {
@@ -108,17 +112,45 @@ std::vector<std::string_view> without_indexes(const std::vector<std::string_view
 std::vector<std::string> unquoted(const std::vector<std::string_view>& names) {
     std::vector<std::string> result;
     result.reserve(names.size());
-    for (const auto name : names)
-        result.emplace_back(unquote(name));
+    for (const auto name : names) {
+        // The outer marks of "a" or "b" are no pair.
+        const auto inner = unquote(name);
+        const bool has_two = inner.size() + 2 == name.size() &&
+                             inner.find(std::string{name[0], ' '}) != inner.npos &&
+                             inner.find(std::string{' ', name[0]}) != inner.npos;
+        result.emplace_back(has_two ? name : inner);
+    }
     return result;
 }
 
 std::vector<std::string> names_in_row(const std::string& row, const std::string& origin) {
-    // Commas between quotation marks belong to the name.
-    const bool is_quoted = row.find_first_of("\"'") == 0;
-    if (auto names = is_quoted ? names_in_brackets("[" + row + "]", origin) : std::nullopt)
-        return std::move(*names);
-    return unquoted(words(row, row.find_first_of(";\t") == row.npos ? "," : ";\t"));
+    auto names = unquoted(words(row, row.find_first_of(";\t") == row.npos ? "," : ";\t"));
+    // A piece that still has its mark was cut at a comma of the name.
+    const auto is_quoted = [](const std::string& text) { return text.find_first_of("\"'") == 0; };
+    if (is_quoted(row) && std::any_of(names.begin(), names.end(), is_quoted))
+        return names_in_brackets("[" + row + "]", origin).value_or(names);
+    return names;
+}
+
+/// One that is only an invisible character, such as a no-break space, may be a class's name.
+std::vector<std::string_view> filled(const std::vector<std::string_view>& entries) {
+    std::vector<std::string_view> result;
+    for (const auto entry : entries) {
+        const size_t start = entry.find_first_not_of(kAsciiSpaces);
+        if (start == entry.npos)
+            continue;
+        const auto name = entry.substr(start, entry.find_last_not_of(kAsciiSpaces) + 1 - start);
+        result.push_back(trim(name).empty() ? name : trim(name));
+    }
+    return result;
+}
+
+/// Unlike split(), it trims nothing.
+std::vector<std::string_view> lines_in(std::string_view text) {
+    std::vector<std::string_view> lines;
+    for (size_t at = 0; at < text.size(); at += lines.back().size() + 1)
+        lines.push_back(text.substr(at, text.find('\n', at) - at));
+    return lines;
 }
 
 Labels labels_in_yaml(std::string_view names, const std::string& origin) {
@@ -132,17 +164,13 @@ Labels labels_in_yaml(std::string_view names, const std::string& origin) {
 } // namespace
 
 Labels make_labels(const std::vector<std::string_view>& entries, std::string origin) {
-    std::vector<std::string_view> lines;
-    for (const auto entry : entries) {
-        if (!trim(entry).empty())
-            lines.push_back(trim(entry));
+    const auto lines = filled(entries);
+    if (auto names = lines.size() == 1 ? names_in_brackets(lines[0], origin) : std::nullopt) {
+        const std::string_view unsplit = names->size() > 1 ? lines[0] : "";
+        return checked({std::move(*names), origin, std::string(unsplit)});
     }
-    // A lone name in brackets may be just that.
-    const bool may_be_list = lines.size() == 1 && lines[0].find_first_of(",\"'") != lines[0].npos;
-    if (auto names = may_be_list ? names_in_brackets(lines[0], origin) : std::nullopt)
-        return checked({std::move(*names), origin});
 
-    Labels labels{unquoted(without_indexes(without_separators(lines))), std::move(origin)};
+    Labels labels{unquoted(without_indexes(lines)), std::move(origin)};
     if (labels.names.size() == 1) {
         labels.unsplit = labels.names[0];
         labels.names = names_in_row(labels.unsplit, labels.origin);
@@ -155,20 +183,30 @@ Labels make_labels(const std::vector<std::string_view>& entries, std::string ori
 Labels read_labels(const std::string& path) {
     const std::string text = read_text_file(path, "label file");
     const std::string origin = "The label file " + path;
-    if (const auto names = yaml::text_under(text, "names"))
-        return labels_in_yaml(*names, origin);
+    // Elsewhere "names:" may be a class.
+    const auto listed = yaml::text_under(text, "names");
+    if (listed && (yaml::has_extension(path) || listed->substr(0, 2) == " ["))
+        return labels_in_yaml(*listed, origin);
 
-    auto lines = words(text, "\n");
+    const auto lines = filled(lines_in(text));
     if (auto names = lines.size() > 1 ? names_in_brackets(text, origin) : std::nullopt)
         return checked({std::move(*names), origin});
-    const auto is_comment = [](std::string_view line) { return line.substr(0, 2) == "# "; };
-    lines.erase(std::remove_if(lines.begin(), lines.end(), is_comment), lines.end());
-    return make_labels(lines, origin);
+    return make_labels(without_separators(lines), origin);
+}
+
+bool may_be_no_name(std::string_view name) {
+    return name.substr(0, 2) == "# " || (!name.empty() && trim(name).empty());
 }
 
 std::vector<std::string> fit_labels(const Labels& labels, int class_count) {
-    auto names =
-        class_count == 1 && !labels.unsplit.empty() ? std::vector{labels.unsplit} : labels.names;
+    const auto names_for_count = [&](const Labels& some) {
+        return class_count == 1 && !some.unsplit.empty() ? std::vector{some.unsplit} : some.names;
+    };
+    auto names = names_for_count(labels);
+    std::vector<std::string_view> others;
+    std::remove_copy_if(names.begin(), names.end(), std::back_inserter(others), may_be_no_name);
+    if (static_cast<int>(names.size()) != class_count && others.size() < names.size())
+        names = names_for_count(make_labels(without_separators(filled(others)), labels.origin));
     check_lengths(names, labels.origin);
     if (static_cast<int>(names.size()) == class_count)
         return names;

@@ -10,6 +10,9 @@ Labels make_labels(const std::vector<std::string_view>& entries, std::string ori
 /// One name a line, a list of JSON or Python, or the `names` of a YAML file.
 Labels read_labels(const std::string& path);
 
+/// A comment or an invisible character. Only the model's class count tells it from a name.
+bool may_be_no_name(std::string_view name);
+
 /// The names for a model of `class_count` classes. Throws if there are more or fewer.
 std::vector<std::string> fit_labels(const Labels& labels, int class_count);
 

@@ -11,6 +11,7 @@ npu_sources += files(
   'labels.cpp',
   'metadata.cpp',
   'modelinfo.cpp',
+  'modelinfo_keys.cpp',
   'raw_head.cpp',
   'tensor_limit.cpp',
 )

@@ -5,16 +5,11 @@
 #include "core/file.h"
 #include "model/input_format.h"
 #include "model/labels.h"
+#include "model/modelinfo_keys.h"
 
 namespace npu {
 
 namespace {
-
-using StringList = Handle<char*, g_strfreev>;
-
-std::vector<std::string> to_vector(const StringList& list) {
-    return {list.get(), list.get() + g_strv_length(list.get())};
-}
 
 constexpr Choice<ScoreKind> kScoreKinds[] = {{"logits", ScoreKind::Logits},
                                              {"probabilities", ScoreKind::Probabilities}};
@@ -34,23 +29,6 @@ constexpr Choice<Family> kGroupIds[] = {
     {"classification-generic-softmaxed-out", Family::Classifier},
 };
 
-struct Value {
-    std::string text;
-    std::string origin;
-};
-
-/// Where a comment after a value begins: at a # after a space, unless it is that of "bay #2".
-size_t comment_in(std::string_view value) {
-    if (unquote(value).size() < value.size())
-        return value.npos;
-    for (size_t index = 1; index < value.size(); ++index) {
-        const bool is_number = index + 1 < value.size() && g_ascii_isdigit(value[index + 1]);
-        if (value[index] == '#' && g_ascii_isspace(value[index - 1]) && !is_number)
-            return index;
-    }
-    return value.npos;
-}
-
 /// Notepad adds .txt to a name, and Windows and macOS mind no letter case.
 std::string misnamed_file_of(const std::string& model_path) {
     for (const std::string& stem : {model_path, without_extension(model_path)}) {
@@ -63,7 +41,7 @@ std::string misnamed_file_of(const std::string& model_path) {
 }
 
 /// Pixels 0..255 map linearly onto min..max, once or per channel.
-void read_ranges(const Value& ranges, PixelHints& pixels) {
+void read_ranges(const ModelInfoKeys::Value& ranges, PixelHints& pixels) {
     const auto bounds = parse_numbers(ranges.text, ranges.origin);
     pixels.mean.emplace();
     pixels.scale.emplace();
@@ -80,29 +58,19 @@ void read_ranges(const Value& ranges, PixelHints& pixels) {
 
 } // namespace
 
-/// Hands out each key once, so that what remains is unknown.
-class ModelInfo::Section {
+/// What the keys of one section mean.
+class ModelInfo::Section : private ModelInfoKeys {
 public:
-    Section(const ModelInfo& file, std::string name)
-        : file_(&file), name_(std::move(name)),
-          unread_(
-              to_vector(StringList(g_key_file_get_keys(keys(), name_.c_str(), nullptr, nullptr)))) {
-    }
+    using ModelInfoKeys::ModelInfoKeys;
 
-    bool is_header() const { return same_name(name_, "modelinfo"); }
+    bool is_header() const { return same_name(name(), "modelinfo"); }
 
     int read_program() {
         const auto program = take("program");
         return program ? parse_int(program->text, 0, 1023, program->origin) : 0;
     }
 
-    std::string read_label_file() {
-        const auto labels = take("labels");
-        if (!labels)
-            return "";
-        const bool absolute = g_path_is_absolute(labels->text.c_str());
-        return (absolute ? "" : folder_of(file_->path_) + "/") + labels->text;
-    }
+    std::string read_label_file() { return take_path("labels"); }
 
     NodeNames read_node_names() {
         const auto take_text = [&](const char* key) { return take(key).value_or(Value()).text; };
@@ -121,85 +89,15 @@ public:
 
         for (const char* upstream_only : {"id", "type", "dims", "dims-order"})
             take(upstream_only);
-        hints.warnings = warnings_;
-        for (const auto& key : unread_)
-            hints.warnings.push_back(concat(origin_of(key), " is not a key of that section and is ",
-                                            "ignored. Check its spelling and its place."));
+        hints.warnings = warnings();
     }
 
 private:
-    GKeyFile* keys() const { return file_->keys_.get(); }
-
-    std::string origin_of(std::string_view key) const {
-        return concat(key, " in [", name_, "] of ", file_->path_);
-    }
-
     bool is_named_after_input(const Signature& signature) const {
-        const auto is_namesake = [&](const TensorInfo& output) { return output.name == name_; };
-        return name_ == signature.input.name ||
-               (same_name(name_, signature.input.name) &&
+        const auto is_namesake = [&](const TensorInfo& output) { return output.name == name(); };
+        return name() == signature.input.name ||
+               (same_name(name(), signature.input.name) &&
                 std::none_of(signature.outputs.begin(), signature.outputs.end(), is_namesake));
-    }
-
-    std::string text_of(const std::string& spelt) const {
-        const GlibString raw(g_key_file_get_value(keys(), name_.c_str(), spelt.c_str(), nullptr));
-        return std::string(trim(raw.get()));
-    }
-
-    /// The key as the file spells it. Of several, the last counts, as in any key file.
-    std::optional<std::string> take_key(std::string_view key) {
-        const auto others = [&](const std::string& spelt) { return !same_name(spelt, key); };
-        const auto matches = std::stable_partition(unread_.begin(), unread_.end(), others);
-        if (matches == unread_.end())
-            return std::nullopt;
-        if (unread_.end() - matches > 1)
-            warnings_.push_back(origin_of(key) + " stands more than once, and only the last " +
-                                "counts. Remove the others.");
-        std::string spelt = unread_.back();
-        unread_.erase(matches, unread_.end());
-        return spelt;
-    }
-
-    std::optional<Value> take(std::string_view key) {
-        const auto spelt = take_key(key);
-        if (!spelt)
-            return std::nullopt;
-        const std::string text = text_of(*spelt);
-        return Value{std::string(unquote(trim(text.substr(0, comment_in(text))))), origin_of(key)};
-    }
-
-    template <typename T, size_t N>
-    std::optional<T> take_choice(std::string_view key, const Choice<T> (&choices)[N]) {
-        const auto value = take(key);
-        if (!value)
-            return std::nullopt;
-        return parse_choice(value->text, choices, value->origin);
-    }
-
-    std::optional<Labels> take_names() {
-        const auto spelt = take_key("names");
-        if (!spelt)
-            return std::nullopt;
-        std::string text = text_of(*spelt);
-        // A name may have a # too, so only what follows the last semicolon can be a comment.
-        const size_t last = text.rfind(';') + 1;
-        if (const size_t comment = comment_in(text.substr(last)); comment != text.npos) {
-            text.resize(last + comment);
-            warnings_.push_back(origin_of("names") + " ends in what is taken for a comment. Give " +
-                                "that a line of its own, or end the last name with a semicolon.");
-        }
-
-        // Quotation marks around the whole list would end up in its first and last names.
-        const Handle<GKeyFile, g_key_file_unref> bare(g_key_file_new());
-        g_key_file_set_value(bare.get(), "bare", "names", std::string(unquote(trim(text))).c_str());
-        GlibError error;
-        const StringList list(
-            g_key_file_get_string_list(bare.get(), "bare", "names", nullptr, error.out()));
-        if (error)
-            throw Error(Error::Kind::Settings, origin_of("names"), " is unreadable (",
-                        error->message, "). Write a backslash as \\\\ and a semicolon as \\;.");
-        return make_labels({list.get(), list.get() + g_strv_length(list.get())},
-                           origin_of("names"));
     }
 
     void read_header(Hints& hints) {
@@ -284,17 +182,12 @@ private:
         names.reserve(signature.outputs.size());
         for (const TensorInfo& output : signature.outputs)
             names.push_back(output.name);
-        if (!names.empty() && std::count(names.begin(), names.end(), name_) == 0)
+        if (!names.empty() && std::count(names.begin(), names.end(), name()) == 0)
             throw Error(Error::Kind::Settings, origin_of("role"),
                         " is for an output that the model lacks. Name the section after one of ",
                         join(names, ", "), ".");
-        hints.roles[name_] = *role;
+        hints.roles[name()] = *role;
     }
-
-    const ModelInfo* file_;
-    std::string name_;
-    std::vector<std::string> unread_;
-    std::vector<std::string> warnings_;
 };
 
 ModelInfo::ModelInfo(const std::string& model_path)
@@ -318,8 +211,9 @@ ModelInfo::ModelInfo(const std::string& model_path)
 
 std::vector<ModelInfo::Section> ModelInfo::sections() const {
     std::vector<Section> result;
-    for (const auto& name : to_vector(StringList(g_key_file_get_groups(keys_.get(), nullptr))))
-        result.emplace_back(*this, name);
+    const Handle<char*, g_strfreev> names(g_key_file_get_groups(keys_.get(), nullptr));
+    for (char** name = names.get(); *name; ++name)
+        result.emplace_back(keys_.get(), *name, path_);
     return result;
 }
 

@@ -204,6 +204,14 @@ def test_a_data_yaml_that_is_wrong_or_unread_is_named(tmp_path):
     assert f"give {path}" in gst_npu("eval", BUNDLED_MODEL, tmp_path).succeeded().stderr
 
 
+def test_a_subfolder_may_be_named_images_too(tmp_path, clean):
+    write_yolo(tmp_path)
+    for part in ("images", "labels"):
+        (tmp_path / part / "val").rename(tmp_path / part / "Images")
+    result = answer("eval", BUNDLED_MODEL, tmp_path / "images/Images")
+    assert result["ap"] == pytest.approx(clean["ap"], abs=0.01)
+
+
 def test_a_set_from_windows_or_macos_scores_the_same(tmp_path, clean):
     write_yolo(tmp_path, lambda class_id, *box: ROWS["plain"](2 - class_id, *box))
     (tmp_path / "labels/Classes.txt").write_text("\n".join(NAMES[::-1]))

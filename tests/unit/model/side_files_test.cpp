@@ -16,6 +16,10 @@ std::vector<std::string> labels_in(std::string_view content, int class_count = 3
     return fit_labels(read_labels(TemporaryFolder().write("labels.txt", content)), class_count);
 }
 
+std::vector<std::string> yaml_labels_in(std::string_view content) {
+    return read_labels(TemporaryFolder().write("data.yaml", content)).names;
+}
+
 TEST(Labels, ReadTheSameHoweverTheyWereSaved) {
     for (const char* content : {
              "cat\nhot dog\n7up\n",
@@ -33,6 +37,7 @@ TEST(Labels, ReadTheSameHoweverTheyWereSaved) {
              "“cat”, “hot dog”, “7up”",
              "cat\u00A0\n\uFEFFhot dog\n\u200B7up\n\u00A0\n",
              "# Of the second training\ncat\nhot dog\n7up\n",
+             "# Id and name\n0 cat,\n1 hot dog,\n2 7up\n",
              "cat;;\r\nhot dog;;\r\n7up;;\r\n;;\r\n",
              "  \"cat\",\n  \"hot dog\",\n  \"7up\"\n",
          })
@@ -49,10 +54,36 @@ TEST(Labels, ComeAsPythonJsonAndYamlWriteThem) {
              R"({"1": "cat", "2": "hot dog", "3": "7up"})",
              R"({"hot dog": 1, "7up": 2, "cat": 0})",
              "nc: 3\nnames: ['cat', 'hot dog',\n        7up]  # All\n\nroboflow:\n  version: 1\n",
-             "# Mine\r\nnames: # Three\r\n  0: cat\r\n\r\n  2: '7up'\r\n  1: hot dog # Food\r\n",
-             "names:\n- cat\n- \"hot dog\"\n- 7up\nnc: 3\ndownload: |\n  names: [x]\n",
          })
         EXPECT_THAT(labels_in(content), ElementsAre("cat", "hot dog", "7up")) << content;
+    for (const char* content : {
+             "# Mine\r\nnames: # Three\r\n  0: cat\r\n\r\n  2: '7up'\r\n  1: hot dog # Food\r\n",
+             "names:\n- cat\n- \"hot dog\"\n- 7up\nnc: 3\ndownload: |\n  names: [x]\n",
+             "cat\nhot dog\n7up\n",
+         })
+        EXPECT_THAT(yaml_labels_in(content), ElementsAre("cat", "hot dog", "7up")) << content;
+}
+
+TEST(Labels, KeepNamesThatLookLikeSyntax) {
+    for (const std::vector<std::string>& names : std::vector<std::vector<std::string>>{
+             {"# 1", "C#", "# of items"},
+             {"Date:", "Names:", "total"},
+             {"names: first", "names: last"},
+             {"[", "]"},
+             {"[unknown]", "# 1"},
+             {"[unknown]"},
+             {"[left, right]"},
+             {"\"a\" or \"b\"", "c"},
+             {"\u00A0", "cat"},
+         }) {
+        const std::string text = join(names, "\n");
+        EXPECT_EQ(labels_in(text, names.size()), names);
+        // An end-to-end detector does not tell how many classes it has.
+        if (names.size() > 1) {
+            EXPECT_EQ(read_labels(TemporaryFolder().write("labels.txt", text)).names, names);
+        }
+    }
+    EXPECT_THAT(labels_in(R"("a\b", c: d)", 2), ElementsAre("a\\b", "c: d"));
 }
 
 TEST(Labels, KeepNumbersAndCommasThatBelongToTheName) {
@@ -80,11 +111,11 @@ TEST(Labels, BadFilesNameTheCause) {
     EXPECT_THAT(error_of([] { labels_in("a\r\nb\r\nv\xE9lo\r\n"); }), HasSubstr("Line 3 "));
     EXPECT_THAT(error_of([] { labels_in({"\xFF\xFEx\0\n\0", 6}); }), HasSubstr("as UTF-8"));
     EXPECT_THAT(error_of([] { labels_in("{0: a, 1: b, 3: c}"); }), HasSubstr(R"("c" with "3")"));
-    EXPECT_THAT(error_of([] { labels_in("names: {1: a, 2: b, 3: c}"); }), HasSubstr("from 0"));
+    EXPECT_THAT(error_of([] { yaml_labels_in("names: {1: a, 2: b, 3: c}"); }), HasSubstr("from 0"));
     EXPECT_THAT(error_of([] { labels_in("{0: a, 1: b, 1: c}"); }), HasSubstr("each number once"));
     for (const char* names :
          {"names: [a, b, c", "names: [[a], b]", "names: ['a]", "names:\n- a: b"})
-        EXPECT_THAT(error_of([&] { labels_in(names); }), HasSubstr("no plain list")) << names;
+        EXPECT_THAT(error_of([&] { yaml_labels_in(names); }), HasSubstr("no plain list")) << names;
     EXPECT_THAT(error_of([] { labels_in(" \n\n"); }), HasSubstr("is empty"));
     EXPECT_THAT(error_of([] { labels_in(std::string(kMaxTextFileSize + 1, 'a')); }),
                 HasSubstr("larger than 4 MiB"));
@@ -92,10 +123,17 @@ TEST(Labels, BadFilesNameTheCause) {
     EXPECT_THAT(error_of([] { read_labels("/"); }), HasSubstr("folder"));
 }
 
-TEST(Names, AreTheSameInAnyCaseAndWithAccentsApart) {
-    EXPECT_TRUE(same_name("VÉLO cargo", "ve\u0301lo\u00A0cargo"));
+TEST(Names, AreTheSameWithAccentsApart) {
+    EXPECT_TRUE(same_name("Vélo cargo", "ve\u0301lo\u00A0cargo"));
+    EXPECT_FALSE(same_name("Δ", "δ"));
+    EXPECT_FALSE(same_name("x²", "x2"));
     EXPECT_FALSE(same_name("vélo", "velo"));
     EXPECT_TRUE(same_name("V\xE9lo", "v\xE9lo"));
+}
+
+TEST(Values, LoseOnlyAPairOfQuotationMarks) {
+    EXPECT_EQ(unquote(R"("pass";word")"), R"(pass";word)");
+    EXPECT_EQ(unquote(R"("a", b, "c")"), R"("a", b, "c")");
 }
 
 class ModelInfoTest : public testing::Test {
@@ -176,12 +214,22 @@ TEST_F(ModelInfoTest, DropsCommentsAfterValues) {
     EXPECT_THAT(hints.labels->names, ElementsAre("a # b", "bay #2"));
     EXPECT_EQ(hints.pixels.color_order, ColorOrder::Bgr);
     EXPECT_THAT(hints.warnings, IsEmpty());
+    EXPECT_THAT(fit_labels(*read("[modelinfo]\nnames=a;b; # Two").labels, 2),
+                ElementsAre("a", "b"));
+}
 
-    for (const char* names : {"a;b # Two", "a;b; # Two"}) {
-        const Hints doubtful = read(concat("[modelinfo]\nnames=", names));
-        EXPECT_THAT(doubtful.labels->names, ElementsAre("a", "b"));
-        EXPECT_THAT(doubtful.warnings, ElementsAre(HasSubstr("taken for a comment")));
-    }
+TEST_F(ModelInfoTest, KeepsNamesAndPathsThatLookLikeSyntax) {
+    const auto names_in = [&](const char* line) {
+        return read(concat("[modelinfo]\n", line)).labels->names;
+    };
+    EXPECT_THAT(names_in("names=C;C #"), ElementsAre("C", "C #"));
+    EXPECT_THAT(read().warnings, ElementsAre(HasSubstr("line of its own")));
+    EXPECT_THAT(names_in(R"(names=&lt\;;a,;b;)"), ElementsAre("&lt;", "a,", "b"));
+    EXPECT_THAT(names_in(R"(names="a" x;"b")"), ElementsAre("\"a\" x", "b"));
+
+    folder.write("set #b.txt", "a\nb\n");
+    for (const char* line : {"labels=set #b.txt", "labels=\"set #b.txt\" # New"})
+        EXPECT_THAT(names_in(line), ElementsAre("a", "b")) << line;
 }
 
 TEST_F(ModelInfoTest, WarnsOfAKeyThatStandsTwice) {

@@ -38,10 +38,6 @@ std::string locate(const std::string& part, const fs::path& root, const std::str
 
 } // namespace
 
-bool DataYaml::has_extension(const std::string& path) {
-    return extension_of(path) == ".yaml" || extension_of(path) == ".yml";
-}
-
 DataYaml DataYaml::read(const std::string& path) {
     const std::string text = read_text_file(path, "data set");
     const auto root = paths_under(text, "path");

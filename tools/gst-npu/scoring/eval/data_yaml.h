@@ -7,7 +7,6 @@ namespace npu::cli {
 
 /// Ultralytics' description of a data set.
 struct DataYaml {
-    static bool has_extension(const std::string& path);
     static DataYaml read(const std::string& path);
 
     std::vector<std::string> val;   ///< Folders of pictures, and lists of them.

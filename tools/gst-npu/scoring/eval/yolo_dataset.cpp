@@ -8,6 +8,7 @@
 
 #include "cli/folders.h"
 #include "core/file.h"
+#include "core/yaml.h"
 #include "media/picture_reader.h"
 #include "model/labels.h"
 #include "scoring/eval/data_yaml.h"
@@ -78,7 +79,9 @@ std::vector<std::string> pictures_in(fs::path folder) {
 std::optional<std::string> label_file_of(const std::string& picture) {
     std::vector<std::string> stems{without_extension(picture)};
     const std::string whole = fs::absolute(stems[0]).lexically_normal();
-    if (const size_t at = lower_case(whole).rfind("/images/"); at != whole.npos) {
+    for (const size_t at : {whole.rfind("/images/"), lower_case(whole).rfind("/images/")}) {
+        if (at == whole.npos)
+            continue;
         for (const std::string& labels : spellings_of("labels"))
             stems.push_back(std::string(whole).replace(at + 1, labels.size(), labels));
     }
@@ -185,7 +188,7 @@ std::vector<std::string> pictures_of(const std::vector<std::string>& folders_and
 Dataset read_yolo_dataset(const std::string& path, size_t keypoints) {
     Dataset dataset;
     dataset.normalized = true;
-    const bool is_yaml = !is_folder(path) && DataYaml::has_extension(path);
+    const bool is_yaml = !is_folder(path) && yaml::has_extension(path);
     const DataYaml data = is_yaml ? DataYaml::read(path) : DataYaml{{path}, {}};
     dataset.files = data.val;
     Labels classes{data.names, path};

@@ -1,0 +1,115 @@
+#include "model/modelinfo_keys.h"
+
+#include <algorithm>
+
+#include "core/file.h"
+#include "model/labels.h"
+
+namespace npu {
+
+namespace {
+
+using StringList = Handle<char*, g_strfreev>;
+
+/// Where a comment after a value begins: at a # after a space, unless it is that of "bay #2".
+size_t comment_in(std::string_view value) {
+    if (unquote(value).size() < value.size())
+        return value.npos;
+    const size_t start = value.find_first_of("\"'") == 0 ? value.find(value[0], 1) : 1;
+    for (size_t index = start; index < value.size(); ++index) {
+        const bool is_number = index + 1 < value.size() && g_ascii_isdigit(value[index + 1]);
+        if (value[index] == '#' && g_ascii_isspace(value[index - 1]) && !is_number)
+            return index;
+    }
+    return value.npos;
+}
+
+std::string_view bare(std::string_view value) {
+    value = trim(value);
+    return unquote(trim(value.substr(0, comment_in(value))));
+}
+
+/// Quotation marks around the whole list would end up in its first and last names.
+std::string unquote_list(const std::string& list) {
+    const std::string_view text = trim(list);
+    const std::string_view inner = unquote(text);
+    const std::string_view mark = text.substr(0, (text.size() - inner.size()) / 2);
+    return !mark.empty() && inner.find(mark) == inner.npos ? std::string(inner) : list;
+}
+
+} // namespace
+
+ModelInfoKeys::ModelInfoKeys(GKeyFile* file, std::string name, std::string path)
+    : file_(file), name_(std::move(name)), path_(std::move(path)) {
+    size_t count = 0;
+    const StringList keys(g_key_file_get_keys(file_, name_.c_str(), &count, nullptr));
+    unread_.assign(keys.get(), keys.get() + count);
+}
+
+std::string ModelInfoKeys::origin_of(std::string_view key) const {
+    return concat(key, " in [", name_, "] of ", path_);
+}
+
+std::optional<ModelInfoKeys::Value> ModelInfoKeys::take(std::string_view key) {
+    const auto text = take_as_written(key);
+    if (!text)
+        return std::nullopt;
+    return Value{std::string(bare(*text)), origin_of(key)};
+}
+
+std::string ModelInfoKeys::take_path(std::string_view key) {
+    const auto path_of = [&](std::string_view name) {
+        const std::string path(name);
+        return path.empty() || g_path_is_absolute(path.c_str()) ? path
+                                                                : folder_of(path_) + "/" + path;
+    };
+    const std::string text = take_as_written(key).value_or("");
+    // What looks like a comment may be part of the file's name.
+    const std::string whole = path_of(unquote(trim(text)));
+    return file_exists(whole) ? whole : path_of(bare(text));
+}
+
+std::optional<Labels> ModelInfoKeys::take_names() {
+    const auto text = take_as_written("names");
+    if (!text)
+        return std::nullopt;
+    if (comment_in(trim(text->substr(text->rfind(';') + 1))) != text->npos)
+        warnings_.push_back(origin_of("names") + " has a # that is kept in the last name. Give a " +
+                            "comment a line of its own, or end the name with a semicolon.");
+
+    const Handle<GKeyFile, g_key_file_unref> parser(g_key_file_new());
+    g_key_file_set_value(parser.get(), "list", "names", unquote_list(*text).c_str());
+    GlibError error;
+    size_t count = 0;
+    const StringList list(
+        g_key_file_get_string_list(parser.get(), "list", "names", &count, error.out()));
+    if (error)
+        throw Error(Error::Kind::Settings, origin_of("names"), " is unreadable (", error->message,
+                    "). Write a backslash as \\\\ and a semicolon as \\;.");
+    return make_labels({list.get(), list.get() + count}, origin_of("names"));
+}
+
+std::vector<std::string> ModelInfoKeys::warnings() const {
+    std::vector<std::string> all = warnings_;
+    for (const auto& key : unread_)
+        all.push_back(origin_of(key) + " is not a key of that section and is ignored. " +
+                      "Check its spelling and its place.");
+    return all;
+}
+
+/// Of several spellings of the key the last counts, as in any key file.
+std::optional<std::string> ModelInfoKeys::take_as_written(std::string_view key) {
+    const auto others = [&](const std::string& spelt) { return !same_name(spelt, key); };
+    const auto matches = std::stable_partition(unread_.begin(), unread_.end(), others);
+    if (matches == unread_.end())
+        return std::nullopt;
+    if (unread_.end() - matches > 1)
+        warnings_.push_back(origin_of(key) + " stands more than once, and only the last " +
+                            "counts. Remove the others.");
+    const GlibString text(
+        g_key_file_get_value(file_, name_.c_str(), unread_.back().c_str(), nullptr));
+    unread_.erase(matches, unread_.end());
+    return text.get();
+}
+
+} // namespace npu
