@@ -26,7 +26,7 @@ def read(monkeypatch, tmp_path):
 
     def read(text, name="net.onnx.modelinfo"):
         (tmp_path / name).write_bytes(text.encode())
-        found = module.describe(tmp_path / "net.onnx", {}, {})
+        found = module.describe(tmp_path / "net.onnx", "images", {}, {})
         (tmp_path / name).unlink()
         module.assume_defaults(found, 3)
         return found.model, module.preprocessing_of(found, 3)
@@ -42,6 +42,10 @@ def read(monkeypatch, tmp_path):
         ("color-order=bgr", 'Color_Order="BGR"'),
         ("scale=0.5", "scale=1/2 # as in training"),
         ("mean=0", "mean=[0; 0 0]"),
+        ("color-order=bgr", "ColorOrder='bgr'"),
+        ("color-order=bgr", "\u200bcolor-order=“bgr” # OpenCV"),
+        ("[modelinfo]", "[model-info]"),
+        ("[images]\ndir=input", "[output0]\nscale=0.1\n[Images]"),
     ],
 )
 def test_a_description_may_be_typed_in_any_way(read, old, new):
@@ -55,3 +59,28 @@ def test_a_description_may_have_the_short_name(read):
 def test_empty_lines_are_no_labels(read, tmp_path):
     (tmp_path / "labels.txt").write_bytes(b"\r\ncat\r\n\r\ntraffic light \r\n")
     assert read(CLEAN.replace("names=cat;traffic light", "labels=labels.txt")) == read(CLEAN)
+
+
+def test_upstreams_group_gives_the_family(read):
+    assert read("[modelinfo]\ngroup-id=yolox-out\n")[1].color_order == "bgr"
+
+
+def test_names_and_paths_may_look_like_syntax(read, tmp_path):
+    (tmp_path / "set #b.txt").write_text("[unknown]\nnames:\na\u2028b,\n\u00a0\n[C #]\n")
+    model, _ = read(CLEAN.replace("names=cat;traffic light", "labels=set #b.txt"))
+    assert model["names"] == "[unknown];names:;a\u2028b,;\u00a0;[C #]"
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("data.yaml", "names:\n  0: cat\n  1: dog\n"),
+        ("labels.txt", "nc: 2\nnames: [cat, dog]\n"),
+        ("labels.json", '[\n  "cat",\n  "dog"\n]\n'),
+        ("labels.csv", "cat;\ndog;\n"),
+    ],
+)
+def test_labels_that_only_the_elements_read_are_refused(read, tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(Exception, match="one name a line"):
+        read(CLEAN.replace("names=cat;traffic light", f"labels={name}"))

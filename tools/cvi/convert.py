@@ -14,17 +14,13 @@ import modelinfo
 import options
 from compiler import Compiler, Target
 from description import DETECTORS, Description, assume_defaults, describe, preprocessing_of
-from errors import ConversionError
+from errors import ConversionError, say
 from frames import frame
 from onnx_network import Network
 from preprocessing import Floats, Preprocessing, list_pictures, read_picture
 from simulator import simulate
 
 POOR_COSINE = 0.9
-
-
-def say(message: str) -> None:
-    print(f"convert: {message}", file=sys.stderr)
 
 
 def shape_network(network: Network, description: Description, args: Namespace) -> heads.Shapes:
@@ -114,7 +110,7 @@ def convert(args: Namespace, folder: Path) -> None:
         raise ConversionError(f"{args.output} must end in .cvimodel and lie in an existing folder")
     network = Network(args.model)
     flags = {key.replace("_", "-"): value for key, value in vars(args).items() if value is not None}
-    description = describe(args.model, network.metadata, flags)
+    description = describe(args.model, network.input_name, network.metadata, flags)
     shapes = shape_network(network, description, args)
     batch, channels, height, width = network.shape
     for key, value in assume_defaults(description, channels).items():

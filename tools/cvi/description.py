@@ -8,13 +8,23 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import modelinfo
-from errors import ConversionError
+from errors import ConversionError, say
 from preprocessing import RESIZE_RULES, Preprocessing
 
 DETECTORS = ("yolov8", "yolov6", "yolov10", "yolo26", "yolov5", "yolov7", "yolox")
 FAMILIES = (*DETECTORS, "classifier", "embedding", "segmentation")
 MODEL_KEYS = ("family", "labels", "scores")
 INPUT_KEYS = ("color-order", "ranges", "mean", "scale", "resize", "pad-value")
+
+# Upstream's ids that name a family.
+_GROUP_FAMILIES = {
+    "yolo-v8-out": "yolov8",
+    "yolo-v8-segmentation-out": "yolov8",
+    "yolo-26-end2end-out": "yolo26",
+    "yolox-out": "yolox",
+    "classification-generic-out": "classifier",
+    "classification-generic-softmaxed-out": "classifier",
+}
 
 
 @dataclass
@@ -45,10 +55,12 @@ class Description:
         self.roles |= stronger.roles
 
 
-def describe(onnx: Path, metadata: Mapping[str, str], flags: Mapping[str, str]) -> Description:
+def describe(
+    onnx: Path, input_name: str, metadata: Mapping[str, str], flags: Mapping[str, str]
+) -> Description:
     description = _from_ultralytics(metadata)
     if path := modelinfo.find(onnx):
-        description.overlay(_from_file(path))
+        description.overlay(_from_file(path, input_name))
     model = {key: flags[key] for key in MODEL_KEYS if key in flags}
     keys = {key: flags[key] for key in INPUT_KEYS if key in flags}
     description.overlay(Description(_with_names(model, Path()), keys))
@@ -132,22 +144,30 @@ def _check_choice(keys: Mapping[str, str], key: str, choices: tuple[str, ...]) -
 def _with_names(model: dict[str, str], folder: Path) -> dict[str, str]:
     """Inlines a labels file, so that the result needs no third file."""
     if "labels" in model:
-        lines = modelinfo.read_text(folder / model.pop("labels")).splitlines()
-        model["names"] = modelinfo.join_list(filter(None, map(str.strip, lines)))
+        model["names"] = modelinfo.join_list(modelinfo.read_labels(folder / model.pop("labels")))
     return model
 
 
-def _from_file(path: Path) -> Description:
+def _from_file(path: Path, input_name: str) -> Description:
     sections = modelinfo.read(path)
+    model = sections.pop("modelinfo", {})
+    if model.keys() >= {"names", "labels"}:
+        raise ConversionError(f"{path} has both names and labels; keep one")
+    for group, family in _GROUP_FAMILIES.items():
+        if modelinfo.same_name(model.get("group-id", ""), group):
+            model.setdefault("family", family)
     inputs = [
         keys
         for name, keys in sections.items()
-        if name != "modelinfo" and keys.get("dir") != "output" and keys.keys() & INPUT_KEYS
+        if keys.get("dir", "input" if modelinfo.same_name(name, input_name) else "") == "input"
     ]
     if len(inputs) > 1:
         raise ConversionError(f"{path} describes the input in several sections; keep one")
+    for name, keys in sections.items():
+        if keys not in inputs and "dir" not in keys and keys.keys() & INPUT_KEYS:
+            say(f"[{name}] of {path} is not named after the input, so its preprocessing is ignored")
     return Description(
-        _with_names(sections.get("modelinfo", {}), path.parent),
+        _with_names(model, path.parent),
         {key: value for keys in inputs for key, value in keys.items() if key in INPUT_KEYS},
         {name: keys["role"] for name, keys in sections.items() if "role" in keys},
     )

@@ -38,6 +38,10 @@ class Network:
             )
 
     @property
+    def input_name(self) -> str:
+        return str(self._input.name)
+
+    @property
     def shape(self) -> tuple[int, ...]:
         """The input's shape, with 0 for a dynamic dimension."""
         return tuple(max(dim.dim_value, 0) for dim in self._input.type.tensor_type.shape.dim)
