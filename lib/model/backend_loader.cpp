@@ -92,7 +92,8 @@ ChosenBackend choose(const std::string& model_path, const std::string& name, Nee
     }
     if (failures.empty())
         throw Error(Error::Kind::Model, model_path, " is not a known kind of model. Use a ",
-                    join(known, ", "), " file, or set backend.");
+                    join(known, ", "),
+                    " file, or set backend. Export a PyTorch model to ONNX first.");
     throw Error(Error::Kind::NotFound, "Nothing here can run ", model_path, ". ",
                 join(failures, " "));
 }

@@ -39,7 +39,8 @@ public:
     Signature describe() const override { return onnx::describe(path_); }
     cv::dnn::Net read() const override { return cv::dnn::readNetFromONNX(path_); }
     std::string advice() const override {
-        return "OpenCV runs only simple ONNX models; use backend=onnxruntime.";
+        return "OpenCV runs only simple ONNX models; install ONNX Runtime, and use "
+               "backend=onnxruntime.";
     }
 
 private:
