@@ -19,6 +19,8 @@ using camera::VpssFrame;
 
 /// The latency is the first frame's delay and this much, which is a frame at 25 a second.
 constexpr GstClockTime kJitter = 40 * GST_MSECOND;
+/// A running time that falls by more has started again, as after a seek in another branch.
+constexpr GstClockTimeDiff kRestart = GST_SECOND;
 
 struct VpssSettings {
     int group = 0;
@@ -139,9 +141,11 @@ private:
         const Ref<GstClock> clock(gst_element_get_clock(element()));
         if (!clock)
             return GST_CLOCK_TIME_NONE;
-        const GstClockTimeDiff time =
-            GST_CLOCK_DIFF(gst_element_get_base_time(element()), gst_clock_get_time(clock.get())) -
-            std::chrono::nanoseconds(frame.age).count();
+        const GstClockTimeDiff now =
+            GST_CLOCK_DIFF(gst_element_get_base_time(element()), gst_clock_get_time(clock.get()));
+        if (now < earliest_ - kRestart)
+            earliest_ = 0;
+        const GstClockTimeDiff time = now - std::chrono::nanoseconds(frame.age).count();
         if (time < earliest_)
             return std::nullopt;
         earliest_ = time + 1;

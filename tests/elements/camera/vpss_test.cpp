@@ -149,6 +149,19 @@ TEST_F(VpssSource, FramesThatQueuedUpInAPauseDoNotTurnTimeBack) {
     EXPECT_TRUE(std::is_sorted(times.begin(), times.end())) << testing::PrintToString(times);
 }
 
+TEST_F(VpssSource, FollowsTheRunningTimeWhenAnotherSourceIsRewound) {
+    Pipeline pipeline("videotestsrc ! fakesink name=clip sync=true npuvpsssrc");
+    ASSERT_TRUE(pipeline.set_state(GST_STATE_PLAYING));
+    ASSERT_TRUE(pipeline.wait_for_frames(75));
+    const auto latest = [&] { return GST_BUFFER_PTS(pipeline.frames().back().buffer.get()); };
+    const GstClockTime before = latest();
+    ASSERT_TRUE(
+        gst_element_seek_simple(pipeline.element("clip"), GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH, 0));
+    for (int count = 76; count < 300 && latest() >= before; ++count)
+        ASSERT_TRUE(pipeline.wait_for_frames(count));
+    EXPECT_LT(latest(), before);
+}
+
 TEST_F(VpssSource, FollowsAChangeOfSize) {
     g_setenv("VPSS_STAND_IN_FAULT", "resize", TRUE);
     const ScriptedModel model;
