@@ -24,9 +24,9 @@ public:
         : weights_(hn::LoadU(Words(), pair_weights)) {}
 
     HWY_INLINE hn::Vec<Shorts> operator()(hn::Vec<Bytes> bytes) const {
-#if HWY_ARCH_X86 && HWY_MAX_BYTES == 16
+#if HWY_TARGET == HWY_SSSE3 || HWY_TARGET == HWY_SSE4
         return {_mm_maddubs_epi16(bytes.raw, weights_.raw)};
-#elif HWY_ARCH_X86
+#elif HWY_ARCH_X86 && HWY_MAX_BYTES > 16
         return {_mm256_maddubs_epi16(bytes.raw, weights_.raw)};
 #else
         const auto pairs = hn::BitCast(Words(), bytes);
