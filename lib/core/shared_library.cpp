@@ -1,6 +1,7 @@
 #include "core/shared_library.h"
 
 #include <cerrno>
+#include <cstring>
 
 #include <dlfcn.h>
 
@@ -16,7 +17,7 @@ SharedLibrary::SharedLibrary(std::string name, std::string advice, Symbols symbo
         return;
     // Where a dependency is missing, glibc and musl put that one's name before the colon.
     const std::string cause = dlerror();
-    if (cause.find(name_ + ": ") != cause.npos && cause.find(g_strerror(ENOENT)) != cause.npos)
+    if (cause.find(name_ + ": ") != cause.npos && cause.find(std::strerror(ENOENT)) != cause.npos)
         throw MissingLibrary(Error::Kind::NotFound, "Cannot find ", name_, ". ", advice_);
     throw Error(Error::Kind::NotFound, "Cannot load ", name_, " (", cause, "). ", advice_);
 }
