@@ -2,15 +2,15 @@
 
 import json
 import re
-from contextlib import ExitStack, closing
+from contextlib import closing
 
 import dpu
 from launching import BUILD, BUNDLED_MODEL, CODES, need_backend
+from mqtt_broker import mosquitto, whole_lines
 from nnie_board import nnie_stand_in
 from service import Service
 from subjects import cvi_simulator
 from test_camera import camera, photo_as_nv21, sophgo_stand_in
-from test_publishing import Mosquitto, port, whole_lines  # noqa: F401
 from wk_files import bundled_wk
 
 CODES_IN_PHOTO = {0, 1, 2}
@@ -63,13 +63,12 @@ def test_hisilicon(tmp_path):
     run_until_tracked(tmp_path, example("hisilicon", bundled_wk(tmp_path), NO_DISPLAY), env)
 
 
-def test_sophgo(tmp_path, port):  # noqa: F811
+def test_sophgo(tmp_path):
     need_backend("cvi")
     folders = [part["LD_LIBRARY_PATH"] for part in (sophgo_stand_in(), cvi_simulator())]
     env = sensor({"LD_LIBRARY_PATH": ":".join(folders)}, tmp_path)
     model = BUNDLED_MODEL.with_name("codes_cv181x.cvimodel")
-    with ExitStack() as stack:
-        broker = Mosquitto(tmp_path, port, stack)
+    with mosquitto(tmp_path) as broker:
         broker.start()
         broker.subscribe()
         config = example("sophgo", model, {"broker = .*": f"broker = {broker.url}\ntopic = duo"})
