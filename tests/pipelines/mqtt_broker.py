@@ -31,6 +31,7 @@ class Mosquitto:
         self.url = f"mqtt://127.0.0.1:{self.port}"
         self.settings = "allow_anonymous true"
         self.login = []
+        self.subscriber = None
 
     def secure(self, certificates):
         self.url = self.url.replace("mqtt", "mqtts")
@@ -63,7 +64,9 @@ class Mosquitto:
         """The broker keeps the session, and so what comes while the subscriber is away."""
         command = ["mosquitto_sub", "-h", "127.0.0.1", "-p", str(self.port), *self.login]
         command += ["-c", "-i", "reader", "-q", "1", "-t", topics]
-        subprocess.run([*command, "-E"], check=True, timeout=PATIENCE_S)
+        # This waits until the session exists. Done again, it would swallow what was kept.
+        if not self.subscriber:
+            subprocess.run([*command, "-E"], check=True, timeout=PATIENCE_S)
         with (self.folder / "received").open("a") as file:
             self.subscriber = self.stack.enter_context(
                 running(*command, "-F", "%t\\t%p", stdout=file)
