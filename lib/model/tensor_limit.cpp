@@ -15,8 +15,10 @@ constexpr double kMaxTensorGiB = 2;
 void check_tensor_sizes(const std::string& path, const Signature& signature,
                         const Dims& input_shape) {
     const auto check = [&](const TensorInfo& tensor, const Dims& shape) {
+        // The outputs that a file declares may begin with the batch.
+        const bool has_batch = !shape.empty() && shape[0] == signature.batch;
         // The sizes of a damaged file would overflow an integer.
-        double bytes = static_cast<double>(size_of(tensor.type)) * signature.batch;
+        double bytes = size_of(tensor.type) * (has_batch ? 1.0 : signature.batch);
         for (const int64_t size : shape)
             bytes *= std::max<int64_t>(size, 1);
         if (bytes > kMaxTensorGiB * (1 << 30))

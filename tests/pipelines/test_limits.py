@@ -98,6 +98,12 @@ def test_an_output_beyond_its_limit_is_refused(folder):
     answer("inspect", write_flatten(folder, [1, 3, 8192, 8192], [1, 3 * 8192 * 8192]))
 
 
+def test_a_batch_counts_once_towards_the_size_of_an_output(folder):
+    answer("inspect", write_flatten(folder, [32, 3, 640, 640], [32, 3 * 640 * 640]))
+    model = write_flatten(folder, [32, 3, 32, 32], [32, GIB // 64 + 1])
+    assert "larger than 2 GiB" in refusal("inspect", model, status=65)
+
+
 def write_flatten(folder, shape, output_shape):
     return tiny_onnx.write(
         folder / "flatten.onnx",
