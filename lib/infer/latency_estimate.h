@@ -21,6 +21,8 @@ public:
             // Delays that come back soon after a fall are usual here.
             if (now < fall_is_in_doubt_until_)
                 spell_ = kLongSpell;
+            else if (measured > 2 * announced())
+                spell_ = kShortSpell;
             begin_spell(now);
             announced_ = with_margin(measured);
             return true;

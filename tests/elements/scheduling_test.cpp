@@ -319,6 +319,17 @@ TEST_F(Latency, ForgetsASlowFirstRunAndARareStallWithinSeconds) {
     }
 }
 
+TEST_F(Latency, ForgetsARareStallLongAfterAnEarlyDelay) {
+    changes_in(40ms, [] { return 2s; });
+    changes_in(3s, [] { return 20ms; });
+    EXPECT_EQ(changes_in(40ms, [] { return 31ms; }), 1);
+    EXPECT_EQ(changes_in(1h, [] { return 20ms; }), 0);
+
+    changes_in(40ms, [] { return 2s; });
+    changes_in(3s, [] { return 20ms; });
+    EXPECT_EQ(estimate_.announced(), 30ms);
+}
+
 MiniRef<GstQuery> allocation_of(Pipeline& pipeline) {
     pipeline.announce({});
     MiniRef<GstQuery> query(gst_query_new_allocation(Scene().caps().get(), TRUE));
