@@ -72,7 +72,7 @@ private:
                          concat("Nothing has been read from ", file_->name(), " for ",
                                 kLongWait.count(),
                                 " s, and the video waits. Start its reader, or put npupublish "
-                                "behind tee ! queue leaky=downstream."),
+                                "between tee ! queue leaky=downstream and fakesink async=false."),
                          GST_RESOURCE_ERROR_WRITE);
         return !is_interrupted_;
     }

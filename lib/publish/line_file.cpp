@@ -21,6 +21,7 @@ namespace npu {
 
 namespace {
 
+constexpr int kOpenFlags = O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NONBLOCK;
 constexpr int kStalledMs = 250;
 constexpr off_t kLongestTail = 4 << 20;
 
@@ -117,15 +118,14 @@ LineFile::~LineFile() {
 }
 
 void LineFile::open_path(const std::string& path) {
-    constexpr int kFlags = O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NONBLOCK;
-    descriptor_ = is_stdout_ ? open_stdout() : open(path.c_str(), kFlags, 0666);
+    descriptor_ = is_stdout_ ? open_stdout() : open(path.c_str(), kOpenFlags, 0666);
     const int failure = errno;
     if (descriptor_ < 0 && !(failure == ENXIO && names_pipe(path)))
         throw Error(Error::Kind::Write, "Cannot write to ", path_, ": ", g_strerror(failure),
                     ". Set location to a file in a folder that you may write to.");
 }
 
-/// A file that has only been moved is kept, for its successor may be about to be made.
+/// A file that has only been moved is kept until its successor has been made, and is writable.
 void LineFile::follow_rotation() {
     struct stat own {};
     struct stat named {};
@@ -133,8 +133,12 @@ void LineFile::follow_rotation() {
         return;
     if (stat(absolute_path_.c_str(), &named) == 0 ? is_same_file(named, own) : own.st_nlink > 0)
         return;
-    close(descriptor_);
-    open_path(absolute_path_);
+    const int successor = open(absolute_path_.c_str(), kOpenFlags, 0666);
+    if (successor < 0 && own.st_nlink > 0)
+        return;
+    close(std::exchange(descriptor_, successor));
+    if (successor < 0)
+        open_path(absolute_path_);
 }
 
 /// After a power cut, or a kill in the middle of a write. Text that is not ours is kept.

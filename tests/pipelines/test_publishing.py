@@ -269,6 +269,18 @@ def test_a_stalled_terminal_does_not_block_the_stop():
             interrupt(player)
 
 
+def test_a_branch_lets_the_video_play_without_a_reader(tmp_path):
+    fifo, progress = tmp_path / "fifo", tmp_path / "progress.jsonl"
+    os.mkfifo(fifo)
+    line = (
+        f"-q {video()} ! tee name=t ! queue ! {{publish}} ! fakesink t. ! queue leaky=downstream "
+        f"! npupublish location={quoted(fifo)} ! fakesink async=false"
+    )
+    with playing(with_file(line, progress)) as player:
+        wait_until(lambda: len(whole_lines(progress)) > 300)
+        interrupt(player)
+
+
 def test_a_long_wait_for_a_reader_is_told_and_loses_nothing(tmp_path):
     fifo = tmp_path / "fifo"
     os.mkfifo(fifo)

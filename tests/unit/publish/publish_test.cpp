@@ -200,6 +200,30 @@ TEST(LineFile, FollowsEachWayToRotateALog) {
     EXPECT_EQ(log.content(), "deleted\n");
 }
 
+TEST(LineFile, KeepsAMovedLogUntilItsSuccessorCanBeWritten) {
+    namespace fs = std::filesystem;
+    const ScratchFile log;
+    const ScratchFile rotated;
+    LineFile file(log.path(), false);
+    // Not even root can write to a folder.
+    const auto rotate_badly = [&] {
+        fs::rename(log.path(), rotated.path());
+        fs::create_directory(log.path());
+    };
+
+    rotate_badly();
+    file.write_line("kept");
+    EXPECT_EQ(rotated.content(), "kept\n");
+    fs::remove(log.path());
+    std::ofstream(log.path()).close();
+    file.write_line("followed");
+    EXPECT_EQ(log.content(), "followed\n");
+
+    rotate_badly();
+    fs::remove(rotated.path());
+    EXPECT_THAT(error_of([&] { file.write_line("nowhere to go"); }), HasSubstr("Cannot write to"));
+}
+
 /// A LineFile for a standard output that is a pipe.
 class Piped : public testing::Test {
 protected:
