@@ -1,1 +1,3 @@
-unit_tests += {'publish': {'sources': files('publish_test.cpp')}}
+unit_tests += {
+  'publish': {'sources': files('json_line_test.cpp', 'line_file_test.cpp', 'mqtt_test.cpp')},
+}
