@@ -118,6 +118,18 @@ private:
     ToFloats<How, Channel> to_floats_;
 };
 
+/// With wide vectors, planes of floats wait for the memory that they are about to replace. Arm's
+/// cores write whole cache lines without reading them, which a prefetch would undo.
+template <typename Element>
+HWY_INLINE void prefetch_planes([[maybe_unused]] const Element* at,
+                                [[maybe_unused]] size_t channel_stride) {
+    if constexpr (HWY_ARCH_X86 && HWY_MAX_BYTES > 16 && sizeof(Element) == sizeof(float)) {
+        __builtin_prefetch(at, 1, 2);
+        __builtin_prefetch(at + channel_stride, 1, 2);
+        __builtin_prefetch(at + 2 * channel_stride, 1, 2);
+    }
+}
+
 template <template <Mixing, int> class Encoder, Mixing How, int Channels, bool Packed>
 void write(const Encoding& encoding, SampleRows samples, int width, std::byte* out) {
     constexpr int kPixels = Encoder<How, 0>::kPixels;
@@ -125,6 +137,7 @@ void write(const Encoding& encoding, SampleRows samples, int width, std::byte* o
     using Element = hn::TFromD<decltype(d)>;
 
     const size_t channel_stride = encoding.surface.channel_stride / sizeof(Element);
+    const auto* later_row = reinterpret_cast<Element*>(out + 2 * encoding.surface.row_stride);
     const Encoder<How, 0> encode_first(encoding);
     const Encoder<How, 1> encode_second(encoding);
     const Encoder<How, 2> encode_third(encoding);
@@ -135,6 +148,9 @@ void write(const Encoding& encoding, SampleRows samples, int width, std::byte* o
         const auto first = encode_first(samples, x);
         const auto second = encode_second(samples, x);
         const auto third = encode_third(samples, x);
+
+        if (Channels == 3 && !Packed)
+            prefetch_planes(later_row + x, channel_stride);
 
         HWY_UNROLL(2)
         for (size_t i = 0; i < first.size(); ++i) {
