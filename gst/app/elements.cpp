@@ -7,6 +7,7 @@
 #include "core/error.h"
 #include "core/file.h"
 #include "core/parse.h"
+#include "core/text.h"
 
 namespace npu::app {
 
@@ -167,9 +168,13 @@ void set_property(GstElement* element, const std::string& property, const std::s
 
     GValue value = G_VALUE_INIT;
     const Handle<GValue, g_value_unset> owned(g_value_init(&value, spec->value_type));
+    const auto read = [&](const std::string& words) {
+        return gst_value_deserialize(&value, words.c_str());
+    };
+    const bool is_choice = G_VALUE_HOLDS_ENUM(&value) || G_VALUE_HOLDS_FLAGS(&value);
     if (G_VALUE_HOLDS_STRING(&value))
         g_value_set_string(&value, text.c_str());
-    else if (text.empty() || !gst_value_deserialize(&value, text.c_str()) ||
+    else if (text.empty() || !(read(text) || (is_choice && read(lower_case(text)))) ||
              g_param_value_validate(spec, &value))
         throw Error(Error::Kind::Settings, spec->name, " of ", GST_OBJECT_NAME(element),
                     " cannot be \"", text, "\". gst-inspect-1.0 ", factory_of(element),

@@ -380,5 +380,6 @@ def test_a_disk_that_is_missing_is_worth_a_restart(service):
 def test_checks_a_config_as_people_save_it_and_touches_nothing(service, tmp_path):
     text = config(sink="filesink location=out").replace("\\\n", "\\ \n# ! nosuchfilter \\\n\n")
     text = "\ufeff" + text.replace("[pipeline]\nlaunch", "[Pipeline]\nLaunch").replace("\n", "\r\n")
+    text += "Color-Order = BGR\r\nlive = True\r\n"
     assert service.start(text, "--check").exit_status() == 0, service.log()
     assert not (tmp_path / "out").exists()
