@@ -183,6 +183,8 @@ def test_bad_arguments_are_explained(start, tmp_path, option, value, message):
     output = finish(start("--model", BUNDLED_MODEL, "--input", PICTURE, option, value), status=1)
     assert message in output
     assert "Traceback" not in output
+    assert (tmp_path / "out/annotated.webm").read_text().startswith("Only words")
+    assert not list((tmp_path / "out").glob("earlier-*"))
 
 
 def test_a_missing_onnxruntime_leads_to_a_section_of_the_readme():

@@ -10,6 +10,8 @@ import struct
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from download import DownloadError, Pinned, fetch
@@ -183,13 +185,28 @@ def write_still(output: Path, frame: int) -> None:
             picture.replace(output / STILL)
 
 
-def clear_output(output: Path) -> None:
+def move_files(origin: Path, destination: Path) -> None:
+    for name in (RESULTS, VIDEO, STILL):
+        if (origin / name).is_file():
+            (origin / name).replace(destination / name)
+
+
+@contextmanager
+def cleared(output: Path) -> Iterator[None]:
+    """The files of an earlier run come back if this one gives no results."""
     try:
         output.mkdir(parents=True, exist_ok=True)
-        for name in (RESULTS, VIDEO, STILL):
-            (output / name).unlink(missing_ok=True)
+        earlier = tempfile.TemporaryDirectory(prefix="earlier-", dir=output)
+        move_files(output, Path(earlier.name))
     except OSError as error:
         raise DemoError(f"cannot write to {output}: {error.strerror}") from None
+    with earlier:
+        try:
+            yield
+        finally:
+            results = output / RESULTS
+            if not results.is_file() or results.stat().st_size == 0:
+                move_files(Path(earlier.name), output)
 
 
 def advice_for(error: str) -> str:
@@ -199,7 +216,6 @@ def advice_for(error: str) -> str:
 
 
 def play(source: str, model: Path, output: Path) -> None:
-    clear_output(output)
     display = find_display()
     launch = Launch(pipeline(source, model, display, output), BUILD / "gst")
     say(f"Model:    {model}\nInput:    {source}")
@@ -265,7 +281,8 @@ def demo(options: argparse.Namespace) -> None:
         raise DemoError("the demo needs gst-launch-1.0, from the package gstreamer1.0-tools")
 
     model = model or default_model(options.cache, has_input=source is not None)
-    play(str(source or default_clip(model)), model, output)
+    with cleared(output):
+        play(str(source or default_clip(model)), model, output)
 
 
 def main() -> int:
