@@ -77,15 +77,21 @@ std::optional<Labels> ModelInfoKeys::take_names() {
         warnings_.push_back(origin_of("names") + " has a # that is kept in the last name. Give a " +
                             "comment a line of its own, or end the name with a semicolon.");
 
+    constexpr const char* kAdvice = "Write a backslash as \\\\ and a semicolon as \\;.";
+    const std::string names = unquote_list(*text);
+    // GLib logs a bug of its own if this fault follows another.
+    if ((names.size() - (names.find_last_not_of('\\') + 1)) % 2 == 1)
+        throw Error(Error::Kind::Settings, origin_of("names"), " ends in a backslash. ", kAdvice);
+
     const Handle<GKeyFile, g_key_file_unref> parser(g_key_file_new());
-    g_key_file_set_value(parser.get(), "list", "names", unquote_list(*text).c_str());
+    g_key_file_set_value(parser.get(), "list", "names", names.c_str());
     GlibError error;
     size_t count = 0;
     const StringList list(
         g_key_file_get_string_list(parser.get(), "list", "names", &count, error.out()));
     if (error)
         throw Error(Error::Kind::Settings, origin_of("names"), " is unreadable (", error->message,
-                    "). Write a backslash as \\\\ and a semicolon as \\;.");
+                    "). ", kAdvice);
     return make_labels({list.get(), list.get() + count}, origin_of("names"));
 }
 

@@ -271,6 +271,7 @@ TEST_F(ModelInfoTest, ErrorsNameTheFileAndTheCause) {
         {"[modelinfo]\nanchors=1,2,3\n", "pairs"},
         {"[modelinfo]\nnames=a\nlabels=b\n", "Remove one"},
         {"[modelinfo]\nnames=a\\q\n", "backslash"},
+        {"[modelinfo]\nnames=C:\\data\\\n", "ends in a backslash"},
         {"[modelinfo]\nnames=v\xE9lo\n", "Line 2"},
         {"[images]\nmean=0,5\n", "point for decimals"},
         {"[images]\nscale=1/0\n", "not a number"},
