@@ -79,6 +79,14 @@ std::vector<SelfTest> run_self_tests(const std::vector<BackendState>& backends,
     for (const std::string& build : builds)
         choose_backend(build, "");
 
+    // The CPU's backends share a format, and a user needs only one of them.
+    const auto is_untestable_build = [&](const std::string& model) {
+        return std::count(builds.begin(), builds.end(), model) > 0 &&
+               std::none_of(backends.begin(), backends.end(), [&](const BackendState& backend) {
+                   return backend.problem.empty() && backend.takes(model);
+               });
+    };
+
     std::vector<SelfTest> tests;
     ProgressBar progress("Testing", backends.size());
     for (const BackendState& backend : backends) {
@@ -91,7 +99,7 @@ std::vector<SelfTest> run_self_tests(const std::vector<BackendState>& backends,
         for (const std::string& model : models) {
             if (backend.problem.empty())
                 run(backend, tests.emplace_back(SelfTest{backend.name, model}));
-            else if (std::count(builds.begin(), builds.end(), model) > 0)
+            else if (is_untestable_build(model))
                 tests.push_back({backend.name, model, Outcome::Failed, backend.problem});
         }
         progress.advance();
