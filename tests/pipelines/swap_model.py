@@ -22,8 +22,11 @@ frames, wanted = [], None
 while len(frames) != wanted:
     kinds = Gst.MessageType.ELEMENT | Gst.MessageType.ERROR | Gst.MessageType.WARNING
     news = pipeline.get_bus().timed_pop_filtered(Gst.CLOCK_TIME_NONE, kinds).get_structure()
-    assert not news.has_field("gerror"), news.get_value("gerror").message
-    if news.get_name() == "npu-model":
+    if news.has_field("gerror"):
+        # Where ONNX Runtime is missing, that is told.
+        text = news.get_value("gerror").message
+        assert text.startswith("Using the opencv backend"), text
+    elif news.get_name() == "npu-model":
         wanted = len(frames) + 6  # More than were in flight.
     else:
         frames.append(json.loads(news.get_string("json")))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import select
 import signal
 import socket
@@ -24,6 +25,11 @@ def video(source=""):
         f"videotestsrc {source} ! video/x-raw,format=I420,width=64,height=64 "
         f"! npudetect model={quoted(BUNDLED_MODEL)} interval=1000"
     )
+
+
+def publisher_warns(output):
+    """The model warns too, where OpenCV stands in for ONNX Runtime."""
+    return re.search(r"^WARNING: .*GstNpuPublish", output, re.M) is not None
 
 
 def interrupt(process):
@@ -120,7 +126,7 @@ def test_every_frame_arrives_and_then_a_goodbye(broker, certificates):
     broker.wait_for_status(online=False, dropped=0)
     assert broker.received("results") == run.frames and len(run.frames) == 100
     assert broker.received("status")[0] == {"online": True, "dropped": 0}
-    assert "WARNING" not in run.output
+    assert not publisher_warns(run.output)
 
 
 def test_a_broker_that_is_back_just_before_the_end_gets_all(broker):
@@ -164,7 +170,7 @@ def test_a_failed_login_is_explained(broker, certificates, mistake, expected):
     broker.start()
     line = f"{video('is-live=true')} ! {broker.publisher(credentials(certificates, **mistake))}"
     with playing(with_file(line, os.devnull)) as player:
-        wait_until(lambda: "WARNING" in player.output())
+        wait_until(lambda: publisher_warns(player.output()))
         interrupt(player)
         assert expected in player.output() and "hunter2" not in player.output()
 
