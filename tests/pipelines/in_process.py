@@ -1,6 +1,6 @@
 """Plays launch lines one after another in this one process, as an application would.
 
-Prints a JSON list with each one's errors, published frames, and the process's resources after it.
+Prints a JSON list with each one's errors, warnings and frames, and the process's resources after it.
 """
 
 import ctypes
@@ -18,12 +18,16 @@ from gi.repository import Gst  # noqa: E402
 def play(line):
     pipeline = Gst.parse_launch(line)
     pipeline.set_state(Gst.State.PLAYING)
-    report = {"errors": [], "frames": []}
+    report = {"errors": [], "warnings": [], "frames": []}
     kinds = Gst.MessageType.ERROR | Gst.MessageType.EOS | Gst.MessageType.ELEMENT
+    kinds |= Gst.MessageType.WARNING
     wait = Gst.CLOCK_TIME_NONE
     while message := pipeline.get_bus().timed_pop_filtered(wait, kinds):
         if message.type == Gst.MessageType.ELEMENT:
             report["frames"].append(json.loads(message.get_structure().get_string("json")))
+            continue
+        if message.type == Gst.MessageType.WARNING:
+            report["warnings"].append(message.parse_warning()[0].message)
             continue
         if message.type == Gst.MessageType.ERROR:
             report["errors"].append(message.parse_error()[0].message)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import tiny_onnx
-from launching import CODES, SOURCE, launch, need_backend
+from launching import CODES, SOURCE, launch, need_backend, play_in_one_process
 from toolbox import answer, gst_npu, refusal
 
 MIB, GIB = 1 << 20, 1 << 30
@@ -74,8 +74,10 @@ def test_frames_have_up_to_16384_pixels_a_side():
 @pytest.mark.parametrize("decoder", ["jpegdec", "jpegdec ! videoconvert", "decodebin"])
 def test_a_decoded_frame_that_is_too_large_is_explained(folder, decoder):
     launch(f"{frame(16400, 16)} ! jpegenc ! filesink location={folder}/wide.jpg").succeeded()
-    run = launch(f"filesrc location={folder}/wide.jpg ! {decoder} ! {DETECT} ! fakesink")
-    assert run.output.count("16400x16 are refused. Scale them to at most 16384 pixels") == 1
+    # After an error, gst-launch-1.0 may quit before it prints the warnings that came first.
+    [report] = play_in_one_process([f"filesrc location=wide.jpg ! {decoder} ! {DETECT} ! fakesink"])
+    warnings = " ".join(report["warnings"])
+    assert warnings.count("16400x16 are refused. Scale them to at most 16384 pixels") == 1
 
 
 @pytest.mark.parametrize(
