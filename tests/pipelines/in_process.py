@@ -1,6 +1,6 @@
 """Plays launch lines one after another in this one process, as an application would.
 
-Prints a JSON list with each one's errors, warnings and frames, and the process's resources after it.
+Writes a JSON list with each one's errors, warnings and frames, and the resources held after it.
 """
 
 import ctypes
