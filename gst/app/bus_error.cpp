@@ -63,10 +63,9 @@ bool is_about_linking(GstMessage* error) {
 bool is_about_data(GstMessage* error) {
     GlibError cause;
     gst_message_parse_error(error, cause.out(), nullptr);
-    return cause->domain == GST_STREAM_ERROR &&
-           (cause->code == GST_STREAM_ERROR_TYPE_NOT_FOUND ||
-            cause->code == GST_STREAM_ERROR_WRONG_TYPE || cause->code == GST_STREAM_ERROR_DEMUX ||
-            cause->code == GST_STREAM_ERROR_DECODE);
+    return cause->domain == GST_STREAM_ERROR ||
+           (cause->domain == GST_CORE_ERROR && (cause->code == GST_CORE_ERROR_NEGOTIATION ||
+                                                cause->code == GST_CORE_ERROR_MISSING_PLUGIN));
 }
 
 } // namespace npu::app

@@ -12,7 +12,7 @@ Error error_of(GstMessage* message);
 /// Whether a source stopped because its neighbours agreed on no format, or were never linked.
 bool is_about_linking(GstMessage* error);
 
-/// Whether a stream could not be recognised, taken apart or decoded.
+/// Whether a stream could not be recognised, taken apart, decoded or stored as it is.
 bool is_about_data(GstMessage* error);
 
 } // namespace npu::app

@@ -140,6 +140,15 @@ std::vector<Ref<GstPad>> src_pads_of(GstElement* element) {
     return collect<GstPad>(gst_element_iterate_src_pads(element));
 }
 
+std::vector<Ref<GstPad>> sink_pads_of(GstElement* element) {
+    return collect<GstPad>(gst_element_iterate_sink_pads(element));
+}
+
+std::vector<Ref<GstPad>> pads_linked_inside(GstPad* pad) {
+    GstIterator* links = gst_pad_iterate_internal_links(pad);
+    return links ? collect<GstPad>(links) : std::vector<Ref<GstPad>>();
+}
+
 GstElement* find_element(GstElement* pipeline, const std::string& name) {
     const Ref<GstElement> found(gst_bin_get_by_name(GST_BIN(pipeline), name.c_str()));
     if (!found)
@@ -189,6 +198,15 @@ std::string string_property(GstElement* element, const char* property) {
         g_object_get(element, property, &text, nullptr);
     const GlibString owned(text);
     return text ? text : "";
+}
+
+int64_t number_property(GstElement* element, const char* property) {
+    const GParamSpec* spec = g_object_class_find_property(G_OBJECT_GET_CLASS(element), property);
+    GValue value = G_VALUE_INIT;
+    g_value_init(&value, G_TYPE_INT64);
+    if (spec && g_value_type_transformable(spec->value_type, G_TYPE_INT64))
+        g_object_get_property(G_OBJECT(element), property, &value);
+    return g_value_get_int64(&value);
 }
 
 } // namespace npu::app

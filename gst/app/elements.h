@@ -36,6 +36,9 @@ Elements sources_of(GstElement* pipeline);
 /// The gst-npu elements that feed no other.
 Elements last_of_ours(GstElement* pipeline);
 std::vector<Ref<GstPad>> src_pads_of(GstElement* element);
+std::vector<Ref<GstPad>> sink_pads_of(GstElement* element);
+/// The pads that data comes from or goes to within the element of `pad`.
+std::vector<Ref<GstPad>> pads_linked_inside(GstPad* pad);
 
 /// Borrowed from the pipeline.
 GstElement* find_element(GstElement* pipeline, const std::string& name);
@@ -45,5 +48,7 @@ GstElement* choose(const Elements& candidates, const std::string& name, std::str
 void set_property(GstElement* element, const std::string& property, const std::string& text);
 /// Empty if it is unset, or the element has no such string.
 std::string string_property(GstElement* element, const char* property);
+/// Of a whole number, a flag or a choice. Zero if the element has no such property.
+int64_t number_property(GstElement* element, const char* property);
 
 } // namespace npu::app

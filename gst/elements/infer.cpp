@@ -5,6 +5,7 @@
 #include "elements/detect_parts.h"
 #include "infer/model_store.h"
 #include "support/lane_query.h"
+#include "support/loan.h"
 #include "support/messages.h"
 #include "support/properties.h"
 #include "support/scheduled_stream.h"
@@ -56,7 +57,8 @@ private:
     void start() {
         has_new_model_ = false;
         const auto chosen = settings.snapshot();
-        const auto model = share_model(*chosen);
+        const auto lent = borrow<Dispatcher>(element());
+        const auto model = lent ? lent : share_model(*chosen);
         report(model->stage());
         const Scheduler::Options options{chosen->stage, chosen->live, chosen->interval,
                                          std::chrono::milliseconds(chosen->batch_timeout_ms)};

@@ -4,10 +4,9 @@
 
 #include <utility>
 
-#include "publish/json_line.h"
-#include "publish/line_file.h"
-#include "publish/mqtt_publisher.h"
+#include "publish/publisher.h"
 #include "support/filter.h"
+#include "support/loan.h"
 #include "support/messages.h"
 #include "support/properties.h"
 
@@ -20,6 +19,8 @@ constexpr std::chrono::seconds kLongWait{3};
 struct PublishSettings {
     std::string location;
     bool append = false;
+    int max_file_size = FileRotation().max_file_size;
+    int max_files = FileRotation().max_files;
     bool post_messages = false;
     bool masks = false;
     bool events_only = false;
@@ -42,16 +43,34 @@ private:
         frames_ = 0;
         is_interrupted_ = false;
         has_told_of_wait_ = false;
-        if (!chosen_.location.empty())
-            file_.emplace(chosen_.location, chosen_.append,
-                          [this](auto waited) { return keeps_waiting(waited); });
+        publisher_ = borrow<Publisher>(element());
+        is_lent_ = publisher_ != nullptr;
+        // Not every network source calls itself live, and the service's lines span many streams.
+        is_live_ = is_lent_ ? std::optional(true) : std::nullopt;
+        if (!is_lent_)
+            publisher_ = make_publisher();
+        publisher_->open();
         if (chosen_.broker.empty())
             warn_of_unused_settings();
-        else
-            mqtt_.emplace(Broker::from(chosen_.broker, chosen_.credentials),
-                          chosen_.topic.empty() ? concat("gst-npu/", g_get_host_name())
-                                                : chosen_.topic,
-                          chosen_.events_only ? "events" : "results", chosen_.queue_size);
+    }
+
+    std::shared_ptr<Publisher> make_publisher() const {
+        Publisher::Parts parts{chosen_.masks, chosen_.events_only};
+        parts.feed = feed_;
+        if (!chosen_.location.empty()) {
+            parts.file = std::make_shared<ResultsFile>(chosen_.location, chosen_.append,
+                                                       ResultsFile::OnFullDisk::Throw);
+            parts.file->set_rotation({chosen_.max_file_size, chosen_.max_files});
+        }
+        if (!chosen_.broker.empty()) {
+            const std::string topic =
+                chosen_.topic.empty() ? concat("gst-npu/", g_get_host_name()) : chosen_.topic;
+            parts.mqtt = std::make_shared<MqttPublisher>(
+                MqttPublisher::Settings{Broker::from(chosen_.broker, chosen_.credentials),
+                                        MqttPublisher::checked_topic(topic), chosen_.queue_size},
+                MqttPublisher::Backlog());
+        }
+        return std::make_shared<Publisher>(std::move(parts));
     }
 
     void warn_of_unused_settings() {
@@ -69,7 +88,9 @@ private:
     bool keeps_waiting(LineFile::Duration waited) {
         if (waited >= kLongWait && !std::exchange(has_told_of_wait_, true))
             post_warning(element(),
-                         concat("Nothing has been read from ", file_->name(), " for ",
+                         concat("Nothing has been read from ",
+                                chosen_.location == "-" ? "standard output" : chosen_.location,
+                                " for ",
                                 kLongWait.count(),
                                 " s, and the video waits. Start its reader, or put npupublish "
                                 "between tee ! queue leaky=downstream and fakesink async=false."),
@@ -77,66 +98,70 @@ private:
         return !is_interrupted_;
     }
 
-    void stop() override {
-        file_.reset();
-        mqtt_.reset();
-    }
-
+    void stop() override { publisher_.reset(); }
     void interrupt() override { is_interrupted_ = true; }
     void flushed() override { is_interrupted_ = false; }
 
     void end_of_stream() override {
-        if (file_)
-            file_->drop_old_lines();
-        if (mqtt_)
-            mqtt_->drain();
+        for (const std::string& line : publisher_->publish_rest(is_live(), keeps_waiting_))
+            post(line);
+        if (!is_lent_)
+            publisher_->drain();
         post_warnings();
+    }
+
+    bool is_live() {
+        if (!is_live_) {
+            const MiniRef<GstQuery> query(gst_query_new_latency());
+            gboolean live = FALSE;
+            if (!gst_pad_peer_query(GST_BASE_TRANSFORM_SINK_PAD(element()), query.get()))
+                return false;
+            gst_query_parse_latency(query.get(), &live, nullptr, nullptr);
+            is_live_ = live;
+        }
+        return *is_live_;
     }
 
     MiniRef<GstBuffer> process(MiniRef<GstBuffer> frame) override {
         const Rect visible = visible_rect(info(), frame.get());
         const auto results = expect_results(frame.get(), visible);
-        FrameRecord record{frames_++,     std::nullopt,  visible.size(),
-                           results.get(), chosen_.masks, chosen_.events_only};
+        FrameRecord record{frames_++, std::nullopt, visible.size(), results.get()};
         if (GST_BUFFER_PTS_IS_VALID(frame.get()))
             record.pts_ns = GST_BUFFER_PTS(frame.get());
-        if (mqtt_ || chosen_.events_only)
-            record.unix_ms = g_get_real_time() / 1000;
-
-        const bool has_events = results && !results->events.empty();
-        if (has_events || !chosen_.events_only)
-            publish(to_json(record), has_events);
-        else if (file_)
-            file_->drop_old_lines();
+        if (const auto line = publisher_->publish(record, is_live(), keeps_waiting_))
+            post(*line);
         post_warnings();
         return frame;
     }
 
-    void publish(const std::string& json, bool has_events) {
-        if (mqtt_)
-            mqtt_->publish(json, has_events);
-        if (file_)
-            file_->write_line(json);
-        if (chosen_.post_messages || (!file_ && !mqtt_)) {
-            GstStructure* content =
-                gst_structure_new("npu-results", "json", G_TYPE_STRING, json.c_str(), nullptr);
-            gst_element_post_message(element(),
-                                     gst_message_new_element(GST_OBJECT(element()), content));
-        }
+    void post(const std::string& line) {
+        if (!chosen_.post_messages && publisher_->has_destination())
+            return;
+        GstStructure* content =
+            gst_structure_new("npu-results", "json", G_TYPE_STRING, line.c_str(), nullptr);
+        gst_element_post_message(element(),
+                                 gst_message_new_element(GST_OBJECT(element()), content));
     }
 
+    /// The lender tells of its own publisher, also while no frames come.
     void post_warnings() {
-        if (!mqtt_)
+        if (is_lent_)
             return;
-        for (const std::string& text : mqtt_->take_warnings())
+        for (const std::string& text : publisher_->look_after())
             post_warning(element(), text, GST_RESOURCE_ERROR_WRITE);
     }
 
     PublishSettings chosen_;
     std::atomic<bool> is_interrupted_{false};
     bool has_told_of_wait_ = false;
-    std::optional<LineFile> file_;
-    std::optional<MqttPublisher> mqtt_;
+    const Publisher::KeepsWaiting keeps_waiting_ = [this](auto waited) {
+        return keeps_waiting(waited);
+    };
+    /// Outlasts a stop, so that an element that is restarted alone repeats no events.
+    const std::shared_ptr<EventFeed> feed_ = std::make_shared<EventFeed>();
+    std::shared_ptr<Publisher> publisher_;
+    bool is_lent_ = false;
+    std::optional<bool> is_live_;
     uint64_t frames_ = 0;
 };
 
@@ -157,6 +182,10 @@ const ElementType& publish_type() {
             add.string("location", &S::location,
                        "The file to write, or - for standard output (unset: post messages)"),
             add.flag("append", &S::append, "Whether to keep the lines that the file has"),
+            add.integer("max-file-size", &S::max_file_size, 0, G_MAXINT,
+                        "Bytes after which the file becomes LOCATION.1 (0: no limit)"),
+            add.integer("max-files", &S::max_files, 2, 1000,
+                        "How many files max-file-size keeps, with the one being written"),
             add.flag("post-messages", &S::post_messages,
                      "Whether to post npu-results messages even with a location or a broker"),
             add.flag("masks", &S::masks, "Whether to write each class map, as run lengths"),

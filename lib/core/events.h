@@ -39,6 +39,10 @@ struct Event {
     std::string label{};
     bool inwards = false;             ///< Of Cross.
     std::chrono::nanoseconds dwell{}; ///< Of Leave.
+    uint64_t id = 0; ///< Rises from each event to the next, and differs from those of other runs.
 };
+
+/// Where a frame stands among an element's events. Only publishers look inside.
+struct EventMark;
 
 } // namespace npu

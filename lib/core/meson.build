@@ -1,4 +1,5 @@
 npu_sources += files(
+  'event_log.cpp',
   'file.cpp',
   'geometry.cpp',
   'half.cpp',

@@ -71,6 +71,7 @@ void Results::add_earlier(const Results& earlier) {
     prepend(histograms, earlier.histograms);
     prepend(zones, earlier.zones);
     prepend(events, earlier.events);
+    prepend(event_marks, earlier.event_marks);
     prepend(stages, earlier.stages);
 }
 

@@ -93,6 +93,7 @@ struct Results {
     std::vector<Zone> zones{};
     std::vector<Event> events{};
     std::vector<StageReport> stages{}; ///< In the pipeline's order.
+    std::vector<std::shared_ptr<const EventMark>> event_marks{};
 
     /// False if there are stages, and none but those that refine has results with this frame.
     bool inferred() const;

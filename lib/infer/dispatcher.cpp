@@ -134,6 +134,11 @@ Dispatcher::Dispatcher(std::shared_ptr<const Stage> stage)
     });
 }
 
+bool Dispatcher::has_run_from_before(Inference::Clock::time_point time) const {
+    const std::lock_guard lock(state_->mutex);
+    return !state_->started_runs.empty() && *state_->started_runs.begin() < time;
+}
+
 Lane::Lane(std::shared_ptr<Dispatcher> dispatcher)
     : dispatcher_(std::move(dispatcher)), state_(*dispatcher_->state_) {
     ++state_.lanes;
@@ -152,11 +157,6 @@ bool Lane::is_shared() const {
 bool Lane::has_idle_worker() const {
     const std::lock_guard lock(state_.mutex);
     return static_cast<int>(state_.started_runs.size()) < stage().requests;
-}
-
-bool Lane::has_run_from_before(Clock::time_point time) const {
-    const std::lock_guard lock(state_.mutex);
-    return !state_.started_runs.empty() && *state_.started_runs.begin() < time;
 }
 
 std::optional<Slot> Lane::try_slot() {

@@ -14,6 +14,8 @@ public:
     explicit Dispatcher(std::shared_ptr<const Stage> stage);
 
     const Stage& stage() const { return *stage_; }
+    /// Whether the model is still at a run that began earlier.
+    bool has_run_from_before(Inference::Clock::time_point time) const;
 
 private:
     friend class Lane;
@@ -36,6 +38,7 @@ public:
     Lane& operator=(const Lane&) = delete;
     ~Lane();
 
+    const std::shared_ptr<Dispatcher>& model() const { return dispatcher_; }
     const Stage& stage() const { return dispatcher_->stage(); }
 
     bool is_shared() const;
@@ -44,8 +47,6 @@ public:
     void expect_every_frame(bool expected) { expects_every_frame_ = expected; }
 
     bool has_idle_worker() const;
-    /// Whether the model is still at a run that began earlier, for this lane or another.
-    bool has_run_from_before(Clock::time_point time) const;
     /// Does not wait. A lane that is refused keeps its place in the line for a while.
     std::optional<Slot> try_slot();
 

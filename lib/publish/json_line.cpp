@@ -64,6 +64,8 @@ public:
                      {"pts_ns", or_null(record_.pts_ns)},
                      {"width", record_.size.width},
                      {"height", record_.size.height}};
+        if (!record_.pipeline.empty())
+            json["pipeline"] = record_.pipeline;
         if (record_.unix_ms)
             json["unix_ms"] = *record_.unix_ms;
         const Results* results = record_.results;
@@ -188,7 +190,7 @@ private:
     }
 
     static Json json_of(const Event& event) {
-        Json json = {{"type", name_in(kEventTypes, event.kind)}};
+        Json json = {{"id", event.id}, {"type", name_in(kEventTypes, event.kind)}};
         if (event.kind >= Event::Kind::Covered)
             return json;
         json["zone"] = event.zone;
@@ -220,11 +222,31 @@ private:
     bool has_several_stages_;
 };
 
+std::string text_of(const Json& json) {
+    // A stage's name is a property, and may hold any bytes.
+    return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
 } // namespace
 
 std::string to_json(const FrameRecord& record) {
-    // A stage's name is a property, and may hold any bytes.
-    return Writer(record).frame().dump(-1, ' ', false, Json::error_handler_t::replace);
+    return text_of(Writer(record).frame());
+}
+
+bool has_event(std::string_view lines, uint64_t id) {
+    return lines.find(concat(R"({"id":)", id, ',')) != lines.npos;
+}
+
+std::string status_json(bool is_online, std::optional<uint64_t> dropped, std::string_view pipeline,
+                        bool is_camera_online) {
+    Json json = {{"online", is_online}};
+    if (dropped)
+        json["dropped"] = *dropped;
+    if (!pipeline.empty()) {
+        json["pipeline"] = pipeline;
+        json["camera_online"] = is_online && is_camera_online;
+    }
+    return text_of(json);
 }
 
 bool is_cut_off_record(std::string_view text) {

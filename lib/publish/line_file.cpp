@@ -10,10 +10,10 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/error.h"
 #include "core/handle.h"
 #include "publish/json_line.h"
 
@@ -57,13 +57,66 @@ off_t length_of(int descriptor) {
     return fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : -1;
 }
 
-/// What follows the last line end, up to kLongestTail bytes.
-std::string tail_of(const std::string& path, off_t length) {
-    std::string tail(std::min(length, kLongestTail), '\0');
+/// Up to kLongestTail bytes from before `end`.
+std::string text_before(const std::string& path, off_t end) {
+    std::string text(std::min(end, kLongestTail), '\0');
     std::ifstream file(path);
-    if (!file.seekg(length - tail.size()).read(tail.data(), tail.size()))
-        return {};
-    return tail.substr(tail.rfind('\n') + 1);
+    return file.seekg(end - text.size()).read(text.data(), text.size()) ? text : "";
+}
+
+/// A power cut leaves zeros where the length had reached the disk, and the data had not.
+off_t length_without_zeros(const std::string& path, off_t length) {
+    while (true) {
+        const std::string text = text_before(path, length);
+        const size_t kept = text.find_last_not_of('\0') + 1;
+        length -= text.size() - kept;
+        if (kept > 0 || text.empty())
+            return length;
+    }
+}
+
+/// Beside the file itself, if `path` is a link.
+std::string rotated_path(const std::string& path, int age) {
+    std::error_code ignored;
+    const std::string file = std::filesystem::weakly_canonical(path, ignored);
+    return age == 0 ? file : concat(file, '.', age);
+}
+
+template <typename... Parts>
+[[noreturn]] void fail_to_write(int failure, const std::string& path, const Parts&... advice) {
+    const std::string text =
+        concat("Cannot write to ", path, ": ", g_strerror(failure), ". ", advice...);
+    if (DiskFull::is_meant_by(failure))
+        throw DiskFull(Error::Kind::Write, text);
+    throw Error(Error::Kind::Write, text);
+}
+
+/// Keeps the other writers of a regular file from cutting it or moving it meanwhile.
+class FileLock {
+public:
+    explicit FileLock(int descriptor) : descriptor_(length_of(descriptor) < 0 ? -1 : descriptor) {
+        if (descriptor_ >= 0)
+            flock(descriptor_, LOCK_EX);
+    }
+    FileLock(const FileLock&) = delete;
+    FileLock& operator=(const FileLock&) = delete;
+    ~FileLock() {
+        if (descriptor_ >= 0)
+            flock(descriptor_, LOCK_UN);
+    }
+
+private:
+    int descriptor_;
+};
+
+/// `succeeds` takes a moment to fail.
+bool wait_until(const std::function<bool()>& succeeds, const LineFile::KeepsWaiting& keeps_waiting) {
+    const auto start = std::chrono::steady_clock::now();
+    while (!succeeds()) {
+        if (keeps_waiting && !keeps_waiting(std::chrono::steady_clock::now() - start))
+            return false;
+    }
+    return true;
 }
 
 /// Its holder may be waiting for a reader, and flockfile() could not be interrupted.
@@ -100,9 +153,13 @@ private:
 
 } // namespace
 
-LineFile::LineFile(std::string path, bool append, KeepsWaiting keeps_waiting)
+bool DiskFull::is_meant_by(int error_number) {
+    return error_number == ENOSPC || error_number == EDQUOT || error_number == EFBIG;
+}
+
+LineFile::LineFile(std::string path, bool append)
     : path_(std::move(path)), is_stdout_(names_stdout(path_)),
-      must_truncate_(!append && !is_stdout_), keeps_waiting_(std::move(keeps_waiting)) {
+      must_truncate_(!append && !is_stdout_) {
     open_path(path_);
     std::error_code ignored;
     absolute_path_ = std::filesystem::absolute(path_, ignored);
@@ -121,8 +178,18 @@ void LineFile::open_path(const std::string& path) {
     descriptor_ = is_stdout_ ? open_stdout() : open(path.c_str(), kOpenFlags, 0666);
     const int failure = errno;
     if (descriptor_ < 0 && !(failure == ENXIO && names_pipe(path)))
-        throw Error(Error::Kind::Write, "Cannot write to ", path_, ": ", g_strerror(failure),
-                    ". Set location to a file in a folder that you may write to.");
+        fail_to_write(failure, path_, "Set location to a file in a folder that you may write to.");
+}
+
+std::string LineFile::latest_text(const std::string& path) {
+    std::string text;
+    for (const int age : {1, 0}) {
+        const std::string file = rotated_path(path, age);
+        struct stat status {};
+        if (stat(file.c_str(), &status) == 0 && S_ISREG(status.st_mode))
+            text += text_before(file, status.st_size);
+    }
+    return text;
 }
 
 /// A file that has only been moved is kept until its successor has been made, and is writable.
@@ -141,51 +208,67 @@ void LineFile::follow_rotation() {
         open_path(absolute_path_);
 }
 
+void LineFile::rotate_before(size_t line_size, FileRotation rotation) {
+    const off_t length = rotation.max_file_size == 0 || is_stdout_ ? 0 : length_of(descriptor_);
+    if (length <= 0 || length + static_cast<off_t>(line_size) <= rotation.max_file_size)
+        return;
+    struct stat own {};
+    struct stat named {};
+    if (const FileLock lock(descriptor_); fstat(descriptor_, &own) == 0 &&
+                                          stat(absolute_path_.c_str(), &named) == 0 &&
+                                          is_same_file(named, own)) {
+        for (int age = rotation.max_files - 1; age > 0; --age) {
+            if (std::rename(rotated_path(absolute_path_, age - 1).c_str(),
+                            rotated_path(absolute_path_, age).c_str()) != 0 &&
+                errno != ENOENT)
+                fail_to_write(errno, path_, "max-file-size needs a folder that you may write to.");
+        }
+    }
+    const int successor = open(absolute_path_.c_str(), kOpenFlags, 0666);
+    if (successor < 0)
+        fail_to_write(errno, path_, "Free some space, or change location.");
+    close(std::exchange(descriptor_, successor));
+}
+
 /// After a power cut, or a kill in the middle of a write. Text that is not ours is kept.
 void LineFile::mend_last_line() {
-    const off_t length = length_of(descriptor_);
-    const std::string tail = tail_of(path_, length);
-    if (tail.empty())
-        return;
-    if (!is_cut_off_record(tail) || ftruncate(descriptor_, length - tail.size()) != 0)
+    const FileLock lock(descriptor_);
+    const off_t padded_length = length_of(descriptor_);
+    off_t length = length_without_zeros(path_, padded_length);
+    std::string tail = text_before(path_, length);
+    tail.erase(0, tail.rfind('\n') + 1);
+    if (is_cut_off_record(tail.substr(0, tail.find('\0'))))
+        length -= std::exchange(tail, {}).size();
+    if ((length < padded_length && ftruncate(descriptor_, length) != 0) || !tail.empty())
         rest_of_line_ = "\n";
 }
 
-/// `succeeds` takes a moment to fail.
-bool LineFile::wait_until(const std::function<bool()>& succeeds) {
-    const auto start = std::chrono::steady_clock::now();
-    while (!succeeds()) {
-        if (keeps_waiting_ && !keeps_waiting_(std::chrono::steady_clock::now() - start))
-            return false;
-    }
-    return true;
-}
-
-bool LineFile::wait_for_room() {
-    return wait_until([this] {
+bool LineFile::wait_for_room(const KeepsWaiting& keeps_waiting) {
+    const auto has_room = [this] {
         if (descriptor_ < 0)
             open_path(path_);
         pollfd room{descriptor_, POLLOUT, 0};
         return poll(&room, 1, kStalledMs) > 0;
-    });
+    };
+    return wait_until(has_room, keeps_waiting);
 }
 
-int LineFile::write_from(std::string_view& bytes) {
+int LineFile::write_from(std::string_view& bytes, const KeepsWaiting& keeps_waiting) {
     const WriteSignalsIgnored guard;
     // Runtimes log through stdio, whose buffer may have been written up to the middle of a line.
     Handle<FILE, funlockfile> stdio_lock;
     if (is_stdout_) {
-        if (!wait_for_room() || !wait_until(lock_stdout_soon))
+        if (!wait_for_room(keeps_waiting) || !wait_until(lock_stdout_soon, keeps_waiting))
             return 0;
         stdio_lock.reset(stdout);
         // The lock's last holder may have taken the room.
-        if (!wait_for_room())
+        if (!wait_for_room(keeps_waiting))
             return 0;
         std::fflush(stdout);
     }
     // Standard output may block, but a pipe with any room takes this much at once.
     const size_t most = is_stdout_ && length_of(descriptor_) < 0 ? PIPE_BUF : bytes.size();
-    while (!bytes.empty() && wait_for_room()) {
+    while (!bytes.empty() && wait_for_room(keeps_waiting)) {
         const ssize_t written = write(descriptor_, bytes.data(), std::min(bytes.size(), most));
         if (written < 0 && errno != EAGAIN && errno != EINTR)
             return errno;
@@ -201,15 +284,18 @@ void LineFile::drop_old_lines() {
                     ". Set append, or change location.");
 }
 
-void LineFile::write_line(std::string text) {
+void LineFile::write_line(std::string text, const KeepsWaiting& keeps_waiting,
+                          FileRotation rotation) {
     follow_rotation();
     drop_old_lines();
     text += '\n';
     const size_t line_size = text.size();
-    text.insert(0, std::exchange(rest_of_line_, {}));
+    rotate_before(line_size, rotation);
+    text.insert(0, rest_of_line_);
+    const FileLock lock(descriptor_);
     const off_t whole_lines = length_of(descriptor_);
     std::string_view unwritten = text;
-    const int failure = write_from(unwritten);
+    const int failure = write_from(unwritten, keeps_waiting);
     if (failure == 0) {
         // After an interruption, a line that was begun is owed, and one that was not is dropped.
         if (unwritten.size() >= line_size)
@@ -219,10 +305,9 @@ void LineFile::write_line(std::string text) {
     }
 
     const bool repaired = whole_lines >= 0 && ftruncate(descriptor_, whole_lines) == 0;
-    throw Error(Error::Kind::Write, "Cannot write to ", path_, ": ", g_strerror(failure), ". ",
-                repaired ? "The lines so far are whole. " : "",
-                failure == EPIPE ? "Keep its reader running."
-                                 : "Free some space, or change location.");
+    fail_to_write(failure, path_, repaired ? "The lines so far are whole. " : "",
+                  failure == EPIPE ? "Keep its reader running."
+                                   : "Free some space, or change location.");
 }
 
 } // namespace npu

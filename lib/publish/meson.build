@@ -7,7 +7,9 @@ npu_sources += files(
   'line_file.cpp',
   'mqtt_publisher.cpp',
   'mqtt_session.cpp',
-  'outbox.cpp')
+  'outbox.cpp',
+  'publisher.cpp',
+  'results_file.cpp')
 npu_private_deps += json_dep
 
 if mosquitto_dep.found()

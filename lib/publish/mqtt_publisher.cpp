@@ -1,10 +1,12 @@
 #include "publish/mqtt_publisher.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 #include <condition_variable>
 #include <list>
 #include <mutex>
+#include <tuple>
 #include <utility>
 
 #include <sys/eventfd.h>
@@ -12,8 +14,8 @@
 
 #include "core/error.h"
 #include "core/handle.h"
+#include "publish/json_line.h"
 #include "publish/mqtt_session.h"
-#include "publish/outbox.h"
 
 namespace npu {
 
@@ -33,20 +35,6 @@ constexpr seconds kDrainTime{2};
 constexpr seconds kStopTime{1};
 /// Repeating the status also corrects the will of an earlier run, which may come after it.
 constexpr seconds kStatusPeriod{10};
-
-/// Without slashes at the end.
-std::string checked_topic(const std::string& topic) {
-    std::string bare = topic.substr(0, topic.find_last_not_of('/') + 1);
-    bool is_valid = !bare.empty() && bare.size() <= kMaxTopicBytes && bare[0] != '$' &&
-                    g_utf8_validate(bare.c_str(), bare.size(), nullptr);
-    for (const char* at = bare.c_str(); is_valid && *at; at = g_utf8_next_char(at))
-        is_valid = *at != '+' && *at != '#' && g_unichar_isprint(g_utf8_get_char(at));
-    if (!is_valid)
-        throw Error(Error::Kind::Settings, "topic is \"", topic.substr(0, 80), "\". Use up to ",
-                    kMaxTopicBytes, " bytes of printable UTF-8, without the wildcards + and #, ",
-                    "and without a $ at the start.");
-    return bare;
-}
 
 bool has(const std::vector<int>& ids, int id) {
     return std::find(ids.begin(), ids.end(), id) != ids.end();
@@ -79,32 +67,46 @@ private:
 /// The thread co-owns it, for a look-up or a connect() cannot be interrupted, and is left behind.
 class MqttPublisher::Courier {
 public:
-    Courier(Broker broker, const std::string& topic, const char* subtopic, int queue_size)
-        : broker_(std::move(broker)),
-          name_(concat("the MQTT broker ", broker_.host, ", port ", broker_.port)),
-          topic_(concat(topic, '/', subtopic)), status_topic_(topic + "/status"),
+    Courier(Settings settings, Backlog backlog)
+        : settings_(std::move(settings)),
+          name_(concat("the MQTT broker ", settings_.broker.host, ", port ", settings_.broker.port)),
+          status_topic_(settings_.topic + "/status"),
           client_id_(concat("gstnpu", std::hex, g_random_int(), g_random_int())),
-          outbox_(queue_size) {}
+          outbox_(settings_.queue_size, backlog.dropped) {
+        for (Outbox::Message& message : backlog.messages)
+            put(std::move(message.subtopic), std::move(message.text), message.has_events);
+    }
 
     void run() {
+        const std::string will = status_json(false, std::nullopt, settings_.pipeline, false);
         while (wait_to_connect()) {
             try {
-                serve(*MqttSession::connect(broker_, client_id_,
-                                            {status_topic_, R"({"online":false})", true}));
+                serve(*MqttSession::connect(settings_.broker, client_id_,
+                                            {status_topic_, will, true}));
             } catch (const std::exception& error) {
                 note_failure(error.what());
             }
         }
     }
 
-    void put(std::string text, bool has_events) {
+    void put(std::string subtopic, std::string text, bool has_events) {
         const std::lock_guard lock(mutex_);
         const uint64_t dropped = outbox_.dropped();
-        outbox_.put({next_number_++, has_events, std::move(text)});
+        outbox_.put({next_number_++, has_events, std::move(text), std::move(subtopic)});
         if (outbox_.dropped() > dropped && !std::exchange(is_overflowing_, true))
             warn(concat("The queue for ", name_, " is full, and messages are dropped. Set ",
                         "events-only, or raise queue-size."));
         bell_.ring();
+    }
+
+    void set_camera_online(bool is_online) {
+        if (is_camera_online_.exchange(is_online) != is_online)
+            bell_.ring();
+    }
+
+    uint64_t dropped() {
+        const std::lock_guard lock(mutex_);
+        return outbox_.dropped();
     }
 
     void drain() {
@@ -123,6 +125,17 @@ public:
         bell_.ring();
         ask_for_last_try();
         return changed_.wait_until(lock, *stop_by_, [&] { return has_ended_; });
+    }
+
+    /// After stop(). Those in flight are copied, for a thread that was left behind still has them.
+    Backlog take_backlog() {
+        const std::lock_guard lock(mutex_);
+        Backlog backlog{{}, outbox_.dropped()};
+        for (const Sent& sent : in_flight_)
+            backlog.messages.push_back(sent.message);
+        while (auto message = outbox_.take_oldest())
+            backlog.messages.push_back(std::move(*message));
+        return backlog;
     }
 
     std::vector<std::string> take_warnings() {
@@ -180,17 +193,14 @@ private:
         changed_.notify_all();
     }
 
-    int publish_status(MqttSession& session, bool is_online) {
-        std::unique_lock lock(mutex_);
-        const std::string status = concat(R"({"online":)", is_online ? "true" : "false",
-                                          R"(,"dropped":)", outbox_.dropped(), '}');
-        lock.unlock();
+    int publish_status(MqttSession& session, bool is_online, bool is_camera_online) {
+        const std::string status =
+            status_json(is_online, dropped(), settings_.pipeline, is_camera_online);
         return session.publish({status_topic_, status, true});
     }
 
     void send_waiting(MqttSession& session) {
         std::unique_lock lock(mutex_);
-        bell_.silence();
         while (in_flight_.size() < kMaxInFlight) {
             auto next = outbox_.take_oldest();
             if (!next)
@@ -198,7 +208,8 @@ private:
             // It is in flight before it has an id, so that it counts, and survives a failure.
             Sent& sent = in_flight_.emplace_back(Sent{std::move(*next)});
             lock.unlock();
-            sent.id = session.publish({topic_, sent.message.text});
+            sent.id = session.publish(
+                {concat(settings_.topic, '/', sent.message.subtopic), sent.message.text});
             lock.lock();
         }
     }
@@ -227,28 +238,31 @@ private:
     void serve(MqttSession& session) {
         note_success();
         Clock::time_point status_due;
-        while (what_next() == Next::GoOn) {
-            if (Clock::now() >= status_due) {
-                publish_status(session, true);
+        bool was_camera_online = false;
+        for (bell_.silence(); what_next() == Next::GoOn; bell_.silence()) {
+            const bool is_camera_online = is_camera_online_;
+            if (std::exchange(was_camera_online, is_camera_online) != is_camera_online ||
+                Clock::now() >= status_due) {
+                publish_status(session, true, is_camera_online);
                 status_due = Clock::now() + kStatusPeriod;
             }
             send_waiting(session);
             note_delivered(session.exchange(bell_.descriptor()));
         }
-        const int goodbye = publish_status(session, false);
+        const int goodbye = publish_status(session, false, false);
         while (what_next() == Next::SayGoodbye) {
             if (has(session.exchange(-1), goodbye))
                 return session.disconnect();
         }
     }
 
-    const Broker broker_;
+    const Settings settings_;
     const std::string name_;
-    const std::string topic_;
     const std::string status_topic_;
     /// The same for each session, so that a new one replaces a dead one at the broker.
     const std::string client_id_;
     const Bell bell_;
+    std::atomic<bool> is_camera_online_{false};
 
     std::mutex mutex_;
     std::condition_variable changed_;
@@ -264,23 +278,61 @@ private:
     bool has_ended_ = false;
 };
 
-MqttPublisher::MqttPublisher(Broker broker, const std::string& topic, const char* subtopic,
-                             int queue_size) {
+std::string MqttPublisher::Settings::destination() const {
+    return concat(topic, " at ", broker.host, ':', broker.port);
+}
+
+bool MqttPublisher::Settings::operator==(const Settings& other) const {
+    const auto fields = [](const Settings& of) {
+        const auto& [host, port, uses_tls, username, password, ca, cert, key] = of.broker;
+        return std::tie(host, port, uses_tls, username, password, ca, cert, key, of.topic,
+                        of.queue_size, of.pipeline);
+    };
+    return fields(*this) == fields(other);
+}
+
+std::string MqttPublisher::checked_topic(const std::string& topic) {
+    std::string bare = topic.substr(0, topic.find_last_not_of('/') + 1);
+    bool is_valid = !bare.empty() && bare.size() <= kMaxTopicBytes && bare[0] != '$' &&
+                    g_utf8_validate(bare.c_str(), bare.size(), nullptr);
+    for (const char* at = bare.c_str(); is_valid && *at; at = g_utf8_next_char(at))
+        is_valid = *at != '+' && *at != '#' && g_unichar_isprint(g_utf8_get_char(at));
+    if (!is_valid)
+        throw Error(Error::Kind::Settings, "topic is \"", topic.substr(0, 80), "\". Use up to ",
+                    kMaxTopicBytes, " bytes of printable UTF-8, without the wildcards + and #, ",
+                    "and without a $ at the start.");
+    return bare;
+}
+
+MqttPublisher::MqttPublisher(Settings settings, Backlog backlog) {
     MqttSession::expect_support();
-    courier_ =
-        std::make_shared<Courier>(std::move(broker), checked_topic(topic), subtopic, queue_size);
+    courier_ = std::make_shared<Courier>(std::move(settings), std::move(backlog));
     thread_ = std::thread(&Courier::run, courier_);
 }
 
 MqttPublisher::~MqttPublisher() {
+    if (thread_.joinable())
+        finish();
+}
+
+MqttPublisher::Backlog MqttPublisher::finish() {
     if (courier_->stop())
         thread_.join();
     else
         thread_.detach();
+    return courier_->take_backlog();
 }
 
-void MqttPublisher::publish(std::string text, bool has_events) {
-    courier_->put(std::move(text), has_events);
+void MqttPublisher::publish(std::string subtopic, std::string text, bool has_events) {
+    courier_->put(std::move(subtopic), std::move(text), has_events);
+}
+
+void MqttPublisher::set_camera_online(bool is_online) {
+    courier_->set_camera_online(is_online);
+}
+
+uint64_t MqttPublisher::dropped() const {
+    return courier_->dropped();
 }
 
 void MqttPublisher::drain() {

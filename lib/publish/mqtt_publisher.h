@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "publish/broker.h"
+#include "publish/outbox.h"
 
 namespace npu {
 
@@ -12,17 +13,40 @@ namespace npu {
 /// TOPIC/status up to date.
 class MqttPublisher {
 public:
-    /// The messages go to `topic`/`subtopic`. Up to `queue_size` of them wait for the broker.
-    MqttPublisher(Broker broker, const std::string& topic, const char* subtopic, int queue_size);
+    struct Settings {
+        Broker broker;
+        std::string topic;      ///< As checked_topic() gives it.
+        int queue_size = 0;     ///< The most messages that wait for the broker.
+        std::string pipeline{}; ///< If set, the status has it, and says whether the camera is up.
+
+        /// Such as "site/gate at hub:1883".
+        std::string destination() const;
+        bool operator==(const Settings& other) const;
+    };
+
+    /// What one publisher hands on to the next.
+    struct Backlog {
+        std::vector<Outbox::Message> messages{};
+        uint64_t dropped = 0;
+    };
+
+    /// Without slashes at the end. Throws if nothing can be published under it.
+    static std::string checked_topic(const std::string& topic);
+
+    MqttPublisher(Settings settings, Backlog backlog);
     MqttPublisher(const MqttPublisher&) = delete;
     MqttPublisher& operator=(const MqttPublisher&) = delete;
-    /// Gives the broker up to a second to take the rest.
     ~MqttPublisher();
 
-    /// Never waits.
-    void publish(std::string text, bool has_events);
+    /// To TOPIC/`subtopic`. Never waits.
+    void publish(std::string subtopic, std::string text, bool has_events);
+    void set_camera_online(bool is_online);
+    uint64_t dropped() const;
+
     /// For the end of a stream. Waits up to two seconds, and warns of what was not delivered.
     void drain();
+    /// Gives the broker up to a second to take the rest, and returns what it did not.
+    Backlog finish();
     /// What has gone wrong since the last call. A fault that lasts is told once.
     std::vector<std::string> take_warnings();
 

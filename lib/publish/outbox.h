@@ -18,10 +18,12 @@ public:
         uint64_t number = 0; ///< Rises from each to the next.
         bool has_events = false;
         std::string text;
+        std::string subtopic{};
         int failures = 0; ///< Sessions that ended while it was the next to be acknowledged.
     };
 
-    explicit Outbox(size_t max_messages) : max_messages_(max_messages) {}
+    explicit Outbox(size_t max_messages, uint64_t dropped = 0)
+        : max_messages_(max_messages), dropped_(dropped) {}
 
     /// Also takes back one that could not be delivered, into its old place.
     void put(Message message);
@@ -37,7 +39,7 @@ private:
     std::deque<Message> plain_;
     std::deque<Message> with_events_;
     size_t bytes_ = 0;
-    uint64_t dropped_ = 0;
+    uint64_t dropped_;
 };
 
 } // namespace npu

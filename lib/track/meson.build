@@ -2,6 +2,7 @@ npu_sources += files(
   'assignment.cpp',
   'box_index.cpp',
   'motion.cpp',
+  'tally.cpp',
   'timeline.cpp',
   'track_set.cpp',
   'tracker.cpp',

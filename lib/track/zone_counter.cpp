@@ -34,12 +34,16 @@ Event enter(Zone& area, uint64_t track, const Classification& object) {
     return event_of(Event::Kind::Enter, area, track, object);
 }
 
-Event leave(Zone& area, uint64_t track, const Classification& object, StreamTime dwell) {
-    --area.inside;
-    ++area.out;
+Event leaving(const Zone& area, uint64_t track, const Classification& object, StreamTime dwell) {
     Event event = event_of(Event::Kind::Leave, area, track, object);
     event.dwell = dwell;
     return event;
+}
+
+Event leave(Zone& area, uint64_t track, const Classification& object, StreamTime dwell) {
+    --area.inside;
+    ++area.out;
+    return leaving(area, track, object, dwell);
 }
 
 Event cross(Zone& line, uint64_t track, const Classification& object, bool inwards) {
@@ -63,6 +67,37 @@ ZoneCounter::ZoneCounter(ZoneFile file, std::chrono::nanoseconds max_age)
     : file_(std::move(file)), max_age_(max_age) {
     for (const ZoneRule& rule : file_.rules)
         zones_.push_back({rule.zone});
+}
+
+void ZoneCounter::count_on_from(const std::vector<Zone>& earlier) {
+    for (Placed& placed : zones_) {
+        for (const Zone& zone : earlier) {
+            if (!is_same_zone(zone, placed.zone))
+                continue;
+            placed.zone.in = zone.in;
+            placed.zone.out = zone.out;
+        }
+    }
+}
+
+std::vector<Zone> ZoneCounter::zones() const {
+    std::vector<Zone> all;
+    all.reserve(zones_.size());
+    for (const Placed& placed : zones_)
+        all.push_back(placed.zone);
+    return all;
+}
+
+std::vector<Event> ZoneCounter::leaves_owed() const {
+    std::vector<Event> events;
+    for (const auto& [track, visitor] : visitors_) {
+        for (size_t index = 0; index < visitor.standings.size(); ++index) {
+            if (const auto since = visitor.standings[index].inside_since)
+                events.push_back(
+                    leaving(zones_[index].zone, track, visitor.kind, visitor.last_seen - *since));
+        }
+    }
+    return events;
 }
 
 void ZoneCounter::check_stages(const std::vector<StageReport>& stages) const {
@@ -169,10 +204,11 @@ void ZoneCounter::dismiss(StreamTime unless_seen_since, std::vector<Event>& even
 void ZoneCounter::count(Results& results, const FrameStamp& frame) {
     if (size_.width == 0 && !results.stages.empty())
         check_stages(results.stages);
-    if (!timeline_.advance(frame))
-        dismiss(timeline_.now(), results.events);
+    // First, for it may throw, and nothing must be counted without its event.
     if (!(frame.size == size_))
         resize(frame.size);
+    if (!timeline_.advance(frame))
+        dismiss(timeline_.now(), results.events);
 
     for (Object& object : results.objects) {
         if (!object.track_id || object.box.empty())

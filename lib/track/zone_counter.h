@@ -8,6 +8,11 @@
 
 namespace npu {
 
+/// Whether the counts of one go on in the other, wherever they lie.
+inline bool is_same_zone(const Zone& a, const Zone& b) {
+    return a.kind == b.kind && a.name == b.name;
+}
+
 /// Counts the tracked objects of one stream in areas and across lines.
 class ZoneCounter {
 public:
@@ -18,6 +23,13 @@ public:
     void count(Results& results, const FrameStamp& frame);
     /// Makes every object leave with the next frame, as after a seek. The counts go on.
     void cut() { timeline_.cut(); }
+
+    /// Before the first frame.
+    void count_on_from(const std::vector<Zone>& earlier);
+    Size size() const { return size_; }
+    std::vector<Zone> zones() const;
+    /// The events that those inside the areas would get if they were never seen again.
+    std::vector<Event> leaves_owed() const;
 
 private:
     /// Where an object stands with one zone.

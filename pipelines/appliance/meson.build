@@ -4,7 +4,7 @@ paths = {
   'sysconfdir': get_option('prefix') / get_option('sysconfdir'),
 }
 
-foreach name : ['display', 'headless', 'recording', 'rtsp']
+foreach name : ['cameras', 'display', 'headless', 'recording', 'rtsp']
   configure_file(input: name + '.conf.in', output: '@BASENAME@', configuration: paths,
     install_dir: data_dir / 'examples')
 endforeach

@@ -6,8 +6,8 @@ backend_readers = {
 }
 command_readers = [
   'coco_dataset', 'coco_records', 'config', 'data_yaml', 'folders', 'layer', 'layer_graph', 'log',
-  'media_pipeline', 'output', 'picture_header', 'picture_reader', 'progress', 'text_dumps',
-  'xmodel_graph', 'xmodel_json', 'yolo_dataset',
+  'media_pipeline', 'output', 'picture_header', 'picture_reader', 'pipeline_config', 'progress',
+  'text_dumps', 'xmodel_graph', 'xmodel_json', 'yolo_dataset',
 ]
 library_folders = ['core', 'decode', 'model']
 library_files = [

@@ -69,8 +69,11 @@ void feed_network(std::string_view input) {
 void feed_config(std::string_view input) {
     NPU_REQUIRE(is_utf8(appliance::redacted(input)));
     const appliance::Config config(write_file("appliance.conf", input));
-    NPU_REQUIRE(config.source_timeout().count() > 0);
-    NPU_REQUIRE(appliance::is_mistake(config.blame("detector: cannot read model.onnx")));
+    for (const appliance::PipelineConfig& pipeline : config.pipelines()) {
+        NPU_REQUIRE(pipeline.source_timeout.count() > 0 && is_utf8(pipeline.name));
+        NPU_REQUIRE(pipeline.default_topic.find_first_of("+#") == std::string::npos);
+        NPU_REQUIRE(appliance::is_mistake(pipeline.blame("detector: cannot read model.onnx")));
+    }
 }
 
 /// An address, then a file of credentials. Nothing connects.

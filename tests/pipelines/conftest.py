@@ -1,11 +1,17 @@
 """Fixtures for tests that run the built plugin through gst-launch-1.0."""
 
 import os
+import socket
 from pathlib import Path
 
 import pytest
 
+from cameras import RtspCamera
 from launching import BUILD
+from mqtt_broker import mosquitto
+from service import Service
+from small_disk import small_disk
+from toolbox import COMMAND
 
 
 def pytest_addoption(parser):
@@ -44,3 +50,44 @@ def vtest():
     if not path.exists():
         pytest.skip("opencv-doc is not installed")
     return path
+
+
+@pytest.fixture
+def service(tmp_path, cpu):
+    service = Service(tmp_path)
+    yield service
+    service.close()
+
+
+@pytest.fixture
+def notifying(service):
+    if b"sd_notify" not in COMMAND.read_bytes():
+        pytest.skip("gst-npu is built without libsystemd")
+    return service
+
+
+@pytest.fixture
+def disk(service):
+    """A small disk that the service sees as `disk` in its folder."""
+    with small_disk(service.folder / "disk") as disk:
+        service.wrapper = disk.wrapper
+        yield disk
+
+
+@pytest.fixture
+def broker(tmp_path):
+    with mosquitto(tmp_path) as broker:
+        yield broker
+
+
+@pytest.fixture
+def rtsp():
+    with RtspCamera() as camera:
+        yield camera
+
+
+@pytest.fixture
+def refusing_port():
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        yield unused.getsockname()[1]

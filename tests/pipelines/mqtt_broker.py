@@ -76,8 +76,8 @@ class Mosquitto:
         messages = [line.split("\t") for line in whole_lines(self.folder / "received")]
         return [json.loads(text) for name, text in messages if name == f"{topic}/{subtopic}"]
 
-    def wait_for_status(self, **status):
-        wait_until(lambda: self.received("status")[-1:] == [status])
+    def wait_for_status(self, topic=TOPIC, **status):
+        wait_until(lambda: self.received("status", topic)[-1:] == [status])
 
     def publisher(self, settings=""):
         return f"{{publish}} broker={self.url} topic={quoted(TOPIC)} {settings} ! fakesink"

@@ -1,6 +1,7 @@
-"""Usage: rtsp_camera.py PORT PASSWORD PHOTO
+"""Usage: rtsp_camera.py PORT PASSWORD LINE SECONDS
 
-Serves the photo as H.264 at /stream on the loopback interface, and prints the port.
+Serves the RTP of a launch line at /stream on the loopback interface, and prints the port. It hangs
+up on each client after so many seconds of play, or never for 0.
 """
 
 import sys
@@ -10,15 +11,11 @@ import gi
 gi.require_versions({"Gst": "1.0", "GstRtspServer": "1.0"})
 from gi.repository import GLib, Gst, GstRtspServer  # noqa: E402
 
-port, password, photo = sys.argv[1:]
+port, password, line, seconds = sys.argv[1:]
 Gst.init(None)
 
 factory = GstRtspServer.RTSPMediaFactory()
-factory.set_launch(
-    f'( filesrc location="{photo}" ! jpegdec ! videoconvert ! imagefreeze '
-    "! video/x-raw,format=I420,framerate=10/1 ! openh264enc gop-size=5 bitrate=2000000 "
-    "! rtph264pay name=pay0 config-interval=1 )"
-)
+factory.set_launch(f"( {line} name=pay0 )")
 rights = "viewer,media.factory.access=true,media.factory.construct=true"
 factory.add_role_from_structure(Gst.Structure.new_from_string(rights))
 token = GstRtspServer.RTSPToken()
@@ -29,6 +26,14 @@ auth.add_basic(GstRtspServer.RTSPAuth.make_basic("user", password), token)
 server = GstRtspServer.RTSPServer(address="127.0.0.1", service=port)
 server.set_auth(auth)
 server.get_mount_points().add_factory("/stream", factory)
+
+
+def hang_up_soon(client, _context):
+    GLib.timeout_add(round(float(seconds) * 1000), client.close)
+
+
+if float(seconds) > 0:
+    server.connect("client-connected", lambda _, client: client.connect("play-request", hang_up_soon))
 server.attach()
 print(server.get_bound_port(), flush=True)
 GLib.MainLoop().run()

@@ -1,109 +1,26 @@
 """gst-npu run, with a stand-in for systemd's socket. tests/rigs/test_guest.py has the real one."""
 
-import json
-import os
 import re
 import signal
 import socket
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
-from launching import BUILD, BUNDLED_MODEL, CODES, launch, quoted
-from service import Service
-from toolbox import COMMAND
-
-CAMERA = "videotestsrc is-live=true ! video/x-raw,width=160,height=120,framerate=10/1"
-CLIP = "videotestsrc num-buffers=3 ! video/x-raw,width=160,height=120"
-PASSWORD = "hunter2"
-WRONG_CONFIG, FAILURE = 78, 70
-
-
-def config(source=CAMERA, sink="fakesink", detector="", more=""):
-    return (
-        f"[pipeline]\nlaunch = {source} \\\n  ! npudetect name=detector {detector} ! {sink}\n"
-        f"{more}\n[detector]\nmodel = {BUNDLED_MODEL}\nbackend = stalling\nthreads = 1\n"
-    )
-
-
-def example(name):
-    return (BUILD / f"pipelines/appliance/{name}.conf").read_text()
-
-
-def with_keys(text, **keys):
-    for key, value in keys.items():
-        name = key.replace("_", "-")
-        text, count = re.subn(rf"(?m)^{name} = .*", f"{name} = {value}", text, count=1)
-        assert count == 1
-    return text
-
-
-def lines_in(path):
-    text = path.read_text() if path.exists() else ""
-    return [json.loads(line) for line in text.split("\n")[:-1]]
-
-
-def frames_in(recording, demuxer="qtdemux"):
-    line = f"-v filesrc location={quoted(recording)} ! {demuxer} ! fakesink silent=false"
-    return launch(line).succeeded().stdout.count("chain")
-
-
-def is_fed(report):
-    return "\nWATCHDOG=1" in report
-
-
-def is_waiting_and_fed(report):
-    return "Waiting for the source" in report and is_fed(report)
-
-
-@pytest.fixture
-def service(tmp_path, cpu):
-    service = Service(tmp_path)
-    yield service
-    service.close()
-
-
-@pytest.fixture
-def notifying(service):
-    if b"sd_notify" not in COMMAND.read_bytes():
-        pytest.skip("gst-npu is built without libsystemd")
-    return service
-
-
-class RtspCamera:
-    def __init__(self):
-        self.port = 0
-        self.plug_in()
-        self.uri = f"rtsp://user:{PASSWORD}@127.0.0.1:{self.port}/stream"
-
-    def plug_in(self):
-        program = Path(__file__).with_name("rtsp_camera.py")
-        self.server = subprocess.Popen(
-            [sys.executable, program, str(self.port), PASSWORD, CODES / "landscape.jpg"],
-            stdout=subprocess.PIPE,
-        )
-        with self.server.stdout as printed:
-            self.port = int(printed.readline())
-
-    def unplug(self):
-        self.server.kill()
-        self.server.wait()
-
-
-@pytest.fixture
-def rtsp():
-    camera = RtspCamera()
-    yield camera
-    camera.unplug()
-
-
-@pytest.fixture
-def refusing_port():
-    with socket.socket() as unused:
-        unused.bind(("127.0.0.1", 0))
-        yield unused.getsockname()[1]
+from launching import BUILD, BUNDLED_MODEL, CODES, quoted
+from service import (
+    CAMERA,
+    CLIP,
+    FAILURE,
+    PASSWORD,
+    WRONG_CONFIG,
+    config,
+    example,
+    frames_in,
+    is_fed,
+    is_waiting_and_fed,
+    lines_in,
+    with_keys,
+)
 
 
 @pytest.mark.parametrize("live", ["true", pytest.param("false", marks=pytest.mark.long)])
@@ -227,6 +144,10 @@ def test_the_rtsp_example_outlasts_a_camera_that_falls_silent(notifying, rtsp, t
         "rtsp://user:{0}@127.0.0.1:{1}/stream",
         "rtsp://user:{0}#{0} {0}@127.0.0.1:{1}/stream",
         "rtsp://127.0.0.1:{1}/user=admin&password={0}&channel=1",
+        "rtsp://127.0.0.1:{1}/stream?loginuse=admin&loginpas={0}&auth={0};sig={0}",
+        "rtsp://127.0.0.1:{1}/stream?a=1&b=two {0}&c=and {0}",
+        "rtsp://127.0.0.1:{1}/stream?{0}",
+        "rtsp://127.0.0.1:{1}/name=admin_word={0}_channel=1.sdp",
     ],
 )
 def test_keeps_passwords_out_of_its_log(service, refusing_port, uri):
@@ -295,48 +216,6 @@ def test_appends_whole_lines_after_being_killed(service, tmp_path):
     assert lines_in(results)[:-3] == before
 
 
-@pytest.mark.parametrize(
-    ("sink", "earlier", "written"),
-    [
-        ("filesink location=a.jpg", ["a.jpg", "a-0007.jpg"], ["a-0008.jpg"]),
-        (
-            "multifilesink location=a%02d.jpg",
-            ["a00.jpg", "a05.jpg"],
-            ["a06.jpg", "a07.jpg", "a08.jpg"],
-        ),
-        ("multifilesink location=a%.3d.jpg", ["a000.jpg"], ["a001.jpg", "a002.jpg", "a003.jpg"]),
-        ("splitmuxsink muxer=qtmux location=a%d.mov", ["a0.mov", "a9.mov"], ["a10.mov"]),
-        ("splitmuxsink muxer=qtmux location=a.mov", ["a.mov", "a-0000.mov"], ["a-0001.mov"]),
-    ],
-)
-def test_keeps_earlier_recordings(service, tmp_path, sink, earlier, written):
-    for name in earlier:
-        (tmp_path / name).write_text("earlier")
-    assert service.start(config(CLIP, f"jpegenc ! {sink}")).exit_status() == 0, service.log()
-    changed = [path.name for path in tmp_path.glob("a*") if path.read_bytes() != b"earlier"]
-    assert sorted(changed) == written
-
-
-@pytest.mark.parametrize("pattern", ["a%3d.jpg", "a%%%d.jpg", "a%s.jpg"])
-def test_refuses_a_file_pattern_that_it_cannot_follow(service, pattern):
-    text = config(CLIP, f"jpegenc ! multifilesink location={pattern}")
-    assert service.start(text).exit_status() == 78
-    assert f"{pattern} could replace earlier recordings" in service.log()
-
-
-def test_the_recording_example_goes_on_with_its_ring(service, tmp_path):
-    for number, modified in enumerate([200, 300, 100]):
-        clip = tmp_path / f"clip-{number:03}.webm"
-        clip.write_text("earlier")
-        os.utime(clip, (modified, modified))
-    text = example("recording").replace("v4l2src", "videotestsrc").replace("device", "num-buffers")
-    text = with_keys(text, num_buffers=5, model=BUNDLED_MODEL, max_files=3)
-    for clip in ("clip-002.webm", "clip-000.webm"):
-        assert service.start(text).exit_status() == 0, service.log()
-        assert frames_in(tmp_path / clip, "matroskademux") == 5
-    assert (tmp_path / "clip-001.webm").read_text() == "earlier"
-
-
 LAUNCH = "launch in [pipeline] of test.conf"
 MISTAKES = {
     "empty": ("", "test.conf needs a section [pipeline]"),
@@ -371,6 +250,56 @@ def test_a_wrong_config_is_named_and_not_retried(service, mistake):
     assert service.start(text).exit_status() == WRONG_CONFIG, service.log()
     assert expected in re.search("<3>.*", service.log())[0]
     assert PASSWORD not in service.log()
+
+
+ZONES = "npuzones name=zones ! fakesink\n[zones]\nlocation = zones.ini"
+LATE_MISTAKES = {
+    "classes": (config() + "classes = QR code,persn", "classes in [detector] of"),
+    "short class": (config() + "classes = cta", "classes in [detector] of"),
+    "classes in the line": (config(detector="classes=persn"), LAUNCH),
+    "pixelate": (
+        config(sink="npuoverlay name=hide ! fakesink", more="[hide]\npixelate = persn"),
+        "pixelate in [hide] of",
+    ),
+    "second stage": (
+        config(f"{CAMERA} ! npucolordetect") + "region-classes = bleu",
+        "region-classes in [detector] of",
+    ),
+    "mean": (config() + "mean = 1,2", "mean in [detector] of"),
+    "no tracker": (config(sink=ZONES), f"{LAUNCH}: zones: The objects have no tracks"),
+    "zone's classes": (config(sink=f"nputrack ! {ZONES}.persn"), "location in [zones] of"),
+    "zone outside": (config(sink=f"nputrack ! {ZONES}.far"), "lies outside the 160x120 frame"),
+    "no results": (config(f"{CAMERA} ! npuoverlay"), "Frames arrive without results"),
+    "topic": (
+        config(sink="npupublish name=out broker=127.0.0.1 ! fakesink", more="[out]\ntopic = a/#"),
+        "in [out] of",
+    ),
+    "pattern": (
+        config(sink="multifilesink name=out", more="[out]\nlocation = %s"),
+        "location in [out] of",
+    ),
+}
+
+
+@pytest.fixture
+def zones_files(tmp_path):
+    (tmp_path / "zones.ini").write_text("[gate]\nline = 0,0; 9,9")
+    (tmp_path / "zones.ini.persn").write_text("[gate]\nline = 0,0; 9,9\nclasses = persn")
+    (tmp_path / "zones.ini.far").write_text("[gate]\nline = 3000,2000; 3100,2000")
+
+
+@pytest.mark.parametrize("mistake", LATE_MISTAKES)
+def test_the_check_finds_what_the_first_frame_would(service, zones_files, mistake):
+    text, expected = LATE_MISTAKES[mistake]
+    if mistake == "topic" and not (BUILD / "lib/publish/libmosquitto-session.so").exists():
+        pytest.skip("needs a build with MQTT")
+    assert service.start(text, "--check").exit_status() == WRONG_CONFIG, service.log()
+    assert expected in re.search("<3>.*", service.log())[0]
+
+
+def test_the_check_leaves_places_alone_while_the_frame_size_is_open(service, zones_files):
+    text = config("v4l2src", f"nputrack ! {ZONES}.far", "rectangles=3000,2000,64,64")
+    assert service.start(text, "--check").exit_status() == 0, service.log()
 
 
 def test_a_disk_that_is_missing_is_worth_a_restart(service):

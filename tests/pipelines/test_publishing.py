@@ -37,12 +37,6 @@ def interrupt(process):
     assert process.wait(PATIENCE_S) == 0
 
 
-@pytest.fixture
-def broker(tmp_path):
-    with mosquitto(tmp_path) as broker:
-        yield broker
-
-
 @pytest.fixture(scope="module")
 def certificates(tmp_path_factory):
     """Each signs itself. good and stranger are for the loopback address, and misnamed is not."""

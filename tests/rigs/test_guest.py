@@ -28,6 +28,7 @@ mkdir -p /etc/plugins {PREFIX / option("sysconfdir")}/gst-npu /etc/systemd/syste
 for name in coreelements kms matroska multifile video4linux2 'videoconvert*' videorate vpx; do
     ln -s $(pkg-config --variable=pluginsdir gstreamer-1.0)/libgst$name.so /etc/plugins
 done
+useradd --system --user-group --no-create-home gst-npu
 cp /exchange/{STALLING_BACKEND.name} /etc
 cat >/etc/systemd/system/gst-npu@.service.d/rig.conf <<END
 [Service]
@@ -80,7 +81,8 @@ class Unit:
         edits = ["s/^#driver-name/driver-name/", "/^.overlay.$/a hold-time = 600000", *edits]
         script = " ".join(f"-e '{edit}'" for edit in edits)
         self.guest.shell(
-            f"sed {script} {PREFIX}/share/gst-npu/examples/{example}.conf >{self.config}"
+            f"sed {script} {PREFIX}/share/gst-npu/examples/{example}.conf >/run/edited.conf\n"
+            f"install -D -m 640 -g gst-npu /run/edited.conf {self.config}"
         )
 
     def start(self, example, *edits):

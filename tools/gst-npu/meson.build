@@ -4,7 +4,6 @@ command_sources = files(
   'cli/main.cpp',
   'cli/model_options.cpp',
   'cli/options.cpp',
-  'cli/output.cpp',
   'cli/output_files.cpp',
   'cli/progress.cpp',
 )
@@ -12,7 +11,7 @@ command_deps = []
 command_args = ['-DNPU_VERSION="@0@"'.format(meson.project_version())]
 command_includes = include_directories('.')
 # Sources that no pixel or tensor passes through. Optimising them more only costs build time.
-toolbox_sources = []
+toolbox_sources = files('cli/output.cpp')
 toolbox_deps = []
 
 subdir('appliance')
@@ -23,7 +22,10 @@ subdir('running')
 subdir('scoring')
 
 toolbox_lib = static_library('toolbox', toolbox_sources,
-  cpp_args: '-DNPU_DATA_DIR="@0@"'.format(get_option('prefix') / get_option('datadir') / 'gst-npu'),
+  cpp_args: [
+    '-DNPU_DATA_DIR="@0@"'.format(get_option('prefix') / get_option('datadir') / 'gst-npu'),
+    '-DNPU_CONFIG_DIR="@0@"'.format(get_option('prefix') / get_option('sysconfdir') / 'gst-npu'),
+  ],
   dependencies: [meta_dep, dump_dep, json_dep, command_deps, toolbox_deps],
   override_options: ['optimization=1'])
 

@@ -6,10 +6,11 @@
 #include "core/concat.h"
 #include "core/stages.h"
 #include "elements/tracking/timed_filter.h"
+#include "support/loan.h"
 #include "support/messages.h"
 #include "support/properties.h"
+#include "track/tally.h"
 #include "track/track_set.h"
-#include "track/zone_counter.h"
 
 namespace npu::gst {
 
@@ -31,29 +32,33 @@ private:
         const auto chosen = settings.snapshot();
         if (chosen->location.empty())
             return;
-        ZoneFile file = ZoneFile::read(chosen->location);
+        const auto lent_file = borrow<const ZoneFile>(element());
+        ZoneFile file = lent_file ? *lent_file : ZoneFile::read(chosen->location);
         classes_ = ClassWatch(ClassWatch::Stages::Outermost);
         for (const ZoneRule& rule : file.rules)
             classes_.add(rule.classes, concat("classes in [", rule.zone.name, "] of ", file.path));
-        counter_.emplace(std::move(file), std::chrono::milliseconds(chosen->max_age_ms));
+        tally_ = borrow<Tally>(element());
+        if (!tally_)
+            tally_ = std::make_shared<Tally>();
+        tally_->begin_stream(std::move(file), std::chrono::milliseconds(chosen->max_age_ms));
     }
 
-    void stop() override { counter_.reset(); }
+    void stop() override { tally_.reset(); }
 
     void flushed() override {
-        if (counter_)
-            counter_->cut();
+        if (tally_)
+            tally_->cut();
     }
 
     void revise(Results& results, const FrameStamp& stamp) override {
-        if (!counter_)
+        if (!tally_)
             throw Error(Error::Kind::Settings, "There are no zones. Set location to a zones file.");
-        counter_->count(results, stamp);
+        tally_->count(results, stamp);
         for (const std::string& warning : classes_.notice(results.stages))
             post_warning(element(), warning);
     }
 
-    std::optional<ZoneCounter> counter_;
+    std::shared_ptr<Tally> tally_;
     ClassWatch classes_;
 };
 

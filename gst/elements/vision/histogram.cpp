@@ -2,6 +2,7 @@
 //
 //   v4l2src ! npuhistogram bins=32 ! npupublish location=- ! fakesink
 
+#include "core/event_log.h"
 #include "meta/meta.h"
 #include "support/filter.h"
 #include "support/frame_stamp.h"
@@ -28,6 +29,8 @@ public:
     Settings<HistogramSettings> settings;
 
 private:
+    void start() override { log_ = std::make_shared<EventLog>(); }
+
     void stop() override {
         copy_ = {};
         watch_ = {};
@@ -37,6 +40,7 @@ private:
         const Rect visible = visible_rect(info(), frame.get());
         timeline_.advance(stamp_of(info(), frame.get(), visible));
         Results found = survey(MappedFrame(info(), frame.get(), GST_MAP_READ).image(), visible);
+        log_->record(found, visible.size());
         frame = make_writable(std::move(frame));
         add_results(frame.get(), std::move(found), visible);
         return frame;
@@ -62,6 +66,7 @@ private:
     Timeline timeline_;
     PackedCopy copy_;
     CameraWatch watch_;
+    std::shared_ptr<EventLog> log_;
 };
 
 const ElementType& histogram_type() {

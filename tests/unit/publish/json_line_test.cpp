@@ -116,13 +116,16 @@ TEST(JsonLine, HistogramsZonesAndEvents) {
     results.events = {{Event::Kind::Leave, "lawn", 7, 16, "dog", false, std::chrono::seconds(1)},
                       {Event::Kind::Cross, "gate", 7, 16, "dog", true},
                       {Event::Kind::Frozen}};
+    for (size_t index = 0; index < results.events.size(); ++index)
+        results.events[index].id = 11 + index;
     const std::string ending =
         R"("zones":[{"name":"lawn","type":"area","points":[[0.0,0.0],[2.0,0.0],[0.0,2.0]],)"
         R"("inside":1,"in":3,"out":2},)"
         R"({"name":"gate","type":"line","points":[[0.0,0.0],[2.0,0.0]],"in":1,"out":0}],)"
-        R"("events":[{"type":"leave","zone":"lawn","track_id":7,"class_id":16,"label":"dog",)"
-        R"("dwell_ns":1000000000},{"type":"cross","zone":"gate","track_id":7,"class_id":16,)"
-        R"("label":"dog","direction":"in"},{"type":"frozen"}]})";
+        R"("events":[{"id":11,"type":"leave","zone":"lawn","track_id":7,"class_id":16,)"
+        R"("label":"dog","dwell_ns":1000000000},{"id":12,"type":"cross","zone":"gate",)"
+        R"("track_id":7,"class_id":16,"label":"dog","direction":"in"},{"id":13,"type":"frozen"}]})";
+    EXPECT_TRUE(has_event(ending, 13) && !has_event(ending, 1));
     EXPECT_THAT(json_of(results),
                 EndsWith(R"("objects":[],"histograms":[{"channel":"y","bins":[5,0]}],)" + ending));
     EXPECT_THAT(to_json({0, 0, {8, 6}, &results, false, true, 1234}),

@@ -39,6 +39,34 @@ TEST(LineFile, AppendsAfterTheLastWholeLineAndKeepsOthersText) {
     }
 }
 
+TEST(LineFile, MendsWhatAPowerCutPaddedWithZeros) {
+    const std::string torn = R"({"version":1,"frame":7,"pt)";
+    const std::string whole = R"({"version":1,"frame":7})";
+    for (const size_t count : {1, 4096, 5 << 20}) {
+        const std::string zeros(count, '\0');
+        for (const auto& [tail, kept] : {std::pair{zeros, std::string()},
+                                         {torn + zeros, ""},
+                                         {whole + zeros, whole + "\n"},
+                                         {"note" + zeros, "note\n"}}) {
+            const ScratchFile scratch("old\n" + tail);
+            LineFile(scratch.path(), true).write_line("one");
+            EXPECT_EQ(scratch.content().substr(0, 100), "old\n" + kept + "one\n");
+        }
+    }
+}
+
+TEST(LineFile, KeepsTheLatestLinesOfAllItsWritersWithinALimit) {
+    const TemporaryFolder folder;
+    std::filesystem::create_symlink("log", folder.path_of("link"));
+    LineFile one(folder.path_of("log"), true);
+    LineFile other(folder.path_of("link"), true);
+    for (int number = 0; number < 9; ++number)
+        (number % 3 == 0 ? one : other).write_line(std::to_string(number), {}, {4, 3});
+    for (const auto& [name, text] : {std::pair{"log", "8\n"}, {"log.1", "6\n7\n"}, {"log.2", "4\n5\n"}})
+        EXPECT_EQ(read_text_file(folder.path_of(name), "log"), text);
+    EXPECT_FALSE(file_exists(folder.path_of("log.3")));
+}
+
 TEST(LineFile, TakesBackALineThatDoesNotFit) {
     const ScratchFile scratch;
     LineFile file(scratch.path(), false);
@@ -110,10 +138,14 @@ protected:
         fcntl(ends[1], F_SETFL, O_NONBLOCK);
         const int original = dup(STDOUT_FILENO);
         dup2(ends[1], STDOUT_FILENO);
-        file_.emplace("-", false, [this](auto) { return !is_interrupted_; });
+        file_.emplace("-", false);
         dup2(original, STDOUT_FILENO);
         close(original);
         close(ends[1]);
+    }
+
+    void write_line(const std::string& text) {
+        file_->write_line(text, [this](auto) { return !is_interrupted_; });
     }
 
     std::future<std::string> read_to_the_end() {
@@ -132,14 +164,14 @@ protected:
 
 TEST_F(Piped, ReaderThatLeftIsAnErrorAndNotASignal) {
     reader_.reset();
-    EXPECT_THAT(error_of([&] { file_->write_line("one"); }),
+    EXPECT_THAT(error_of([&] { write_line("one"); }),
                 AllOf(HasSubstr("standard output"), HasSubstr("Keep its reader running")));
 }
 
 TEST_F(Piped, SlowReaderIsWaitedFor) {
     auto received = read_to_the_end();
     const std::string line(1 << 20, 'x');
-    EXPECT_NO_THROW(file_->write_line(line));
+    EXPECT_NO_THROW(write_line(line));
     file_.reset();
     EXPECT_EQ(received.get().size(), line.size() + 1);
 }
@@ -147,7 +179,7 @@ TEST_F(Piped, SlowReaderIsWaitedFor) {
 TEST_F(Piped, AnotherWriterThatHasStalledCanBeLeftBehind) {
     is_interrupted_ = true;
     flockfile(stdout);
-    auto writing = std::async(std::launch::async, [this] { file_->write_line("one"); });
+    auto writing = std::async(std::launch::async, [this] { write_line("one"); });
     const auto status = writing.wait_for(std::chrono::seconds(50));
     funlockfile(stdout);
     EXPECT_EQ(status, std::future_status::ready);
@@ -156,11 +188,11 @@ TEST_F(Piped, AnotherWriterThatHasStalledCanBeLeftBehind) {
 TEST_F(Piped, LineThatAFlushInterruptsIsFinishedLater) {
     const std::string line(2 << 20, 'x');
     is_interrupted_ = true;
-    file_->write_line(line);
-    file_->write_line("flushed");
+    write_line(line);
+    write_line("flushed");
     is_interrupted_ = false;
     auto received = read_to_the_end();
-    file_->write_line("next");
+    write_line("next");
     file_.reset();
     EXPECT_TRUE(received.get() == line + "\nnext\n");
 }

@@ -1,4 +1,5 @@
 unit_tests += {'toolbox': {
-  'sources': files('toolbox_test.cpp'),
-  'dependencies': declare_dependency(link_with: toolbox_lib, include_directories: command_includes),
+  'sources': files('service_test.cpp', 'toolbox_test.cpp'),
+  'dependencies': declare_dependency(link_with: toolbox_lib, include_directories: command_includes,
+    dependencies: app_dep),
 }}

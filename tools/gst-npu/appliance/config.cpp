@@ -1,22 +1,19 @@
 #include "appliance/config.h"
 
+#include <algorithm>
+#include <filesystem>
+
 #include "appliance/log.h"
+#include "core/file.h"
 #include "core/parse.h"
 
 namespace npu::appliance {
 
 namespace {
 
-template <typename Action>
-auto on_behalf_of(const KeySection::Value& value, Action act) {
-    try {
-        return act();
-    } catch (const Error& error) {
-        if (error.kind() != Error::Kind::Settings)
-            throw;
-        throw Error(Error::Kind::Settings, value.origin, ": ", error.what());
-    }
-}
+namespace fs = std::filesystem;
+
+constexpr size_t kMaxNameBytes = 64;
 
 std::vector<KeySection> sections_of(const std::string& path) {
     try {
@@ -26,96 +23,123 @@ std::vector<KeySection> sections_of(const std::string& path) {
     }
 }
 
-/// What a line that was copied from a shell or a web page has, and GStreamer does not explain.
-const char* advice_for(std::string_view line) {
-    constexpr std::pair<std::string_view, const char*> kAdvice[] = {
-        {"gst-launch-1.0", " Leave out gst-launch-1.0 and its options."},
-        {"\u00A0", " It has a no-break space. Type its spaces again."},
-        {"“", " It has curly quotation marks. Use straight ones."},
-        {"! '", " Write caps without the shell's quotation marks."},
-        {"! \"", " Write caps without the shell's quotation marks."},
-    };
-    for (const auto& [sign, advice] : kAdvice) {
-        if (line.find(sign) != line.npos)
-            return advice;
-    }
-    return "";
+/// Empty for [pipeline], and nothing for a section of another kind.
+std::optional<std::string_view> pipeline_name_in(std::string_view section) {
+    constexpr std::string_view kWord = "pipeline";
+    const std::string_view rest = section.substr(std::min(kWord.size(), section.size()));
+    if (lower_case(section.substr(0, kWord.size())) != kWord ||
+        (!rest.empty() && trim(rest).data() == rest.data()))
+        return std::nullopt;
+    return unquote(trim(rest));
 }
 
-/// A password with a space in it falls apart into words, and the parser's error may quote one.
-Pipeline parse_discreetly(const std::string& line) {
-    try {
-        return Pipeline(line);
-    } catch (const Error& error) {
-        const std::string message = redacted(error.what());
-        const std::string harmless = redacted(line);
-        for (const std::string_view part : words(message, "\"")) {
-            if (line.find(part) != line.npos && harmless.find(part) == harmless.npos)
-                throw Error(Error::Kind::Settings, "The launch line is wrong at what seems to be ",
-                            "a password. Set the address in its element's section.");
-        }
-        throw Error(error.kind(), error.what(), advice_for(line));
-    }
+/// Names are unique only in the unit's folder. Elsewhere a tag keeps two instances apart.
+std::string instance_of(const std::string& path, const std::string& state_directory) {
+    const fs::path file = fs::absolute(path).lexically_normal();
+    const std::string name = escaped(file.stem());
+    if (file.parent_path() == NPU_CONFIG_DIR && file.extension() == ".conf")
+        return name;
+    const std::string owner = concat(file, fs::absolute(state_directory).lexically_normal());
+    const GlibString hash(g_compute_checksum_for_string(G_CHECKSUM_SHA256, owner.c_str(), -1));
+    return concat(name, '-', std::string_view(hash.get(), 6));
 }
 
 } // namespace
 
-bool is_mistake(const Error& error) {
-    return error.kind() == Error::Kind::Settings || error.kind() == Error::Kind::Model;
+std::string escaped(const std::string& name) {
+    return GlibString(g_uri_escape_string(name.c_str(), " @", TRUE)).get();
 }
 
-Config::Config(const std::string& path) {
+Config::Config(const std::string& path)
+    : state_directory_(fs::path(path).stem().string() + ".state") {
+    std::vector<KeySection> elements;
     for (KeySection& section : sections_of(path)) {
-        if (launch_.text.empty() && same_name(section.name(), "pipeline")) {
-            read_pipeline(section);
-            continue;
-        }
-        for (auto& [key, value] : section.take_rest())
-            properties_.push_back({section.name(), key, std::move(value)});
+        if (const auto name = pipeline_name_in(section.name()))
+            read_pipeline(section, *name);
+        else if (same_name(section.name(), "gst-npu"))
+            read_service(section);
+        else
+            elements.push_back(std::move(section));
     }
-    if (launch_.text.empty())
+    if (pipelines_.empty())
         throw Error(Error::Kind::Settings, path,
                     " needs a section [pipeline], with a launch line in the key launch.");
-    check_element_names();
+    name_pipelines(path);
+    for (KeySection& section : elements)
+        read_element(section);
 }
 
-/// The names that GStreamer makes up, such as v4l2src0, are others at each reopening.
-void Config::check_element_names() const {
-    for (const auto& [element, name, value] : properties_) {
-        if (launch_.text.find(element) == launch_.text.npos)
-            throw Error(Error::Kind::Settings, value.origin, ": The launch line has no element ",
-                        "with name=", element, ". Give one that name.");
-    }
-}
-
-void Config::read_pipeline(KeySection& section) {
-    launch_ = section.take("launch").value_or(launch_);
-    if (const auto seconds = section.take("source-timeout"))
-        source_timeout_ = std::chrono::seconds(parse_int(seconds->text, 1, 3600, seconds->origin));
+void Config::read_service(KeySection& section) {
+    if (const auto folder = section.take("state-directory"); folder && !folder->text.empty())
+        state_directory_ = folder->text;
     section.expect_no_more_keys();
 }
 
-Pipeline Config::make_pipeline() const {
-    Pipeline pipeline = on_behalf_of(launch_, [&] { return parse_discreetly(launch_.text); });
-    for (const Property& property : properties_)
-        on_behalf_of(property.value,
-                     [&] { pipeline.set(property.element, property.name, property.value.text); });
-    return pipeline;
+void Config::read_pipeline(KeySection& section, std::string_view name) {
+    PipelineConfig& pipeline = pipelines_.emplace_back();
+    pipeline.name = name;
+    pipeline.launch = section.take("launch").value_or(KeySection::Value());
+    if (const auto seconds = section.take("source-timeout"))
+        pipeline.source_timeout =
+            std::chrono::seconds(parse_int(seconds->text, 1, 3600, seconds->origin));
+    section.expect_no_more_keys();
+    if (pipeline.launch.text.empty())
+        throw Error(Error::Kind::Settings, section.origin(),
+                    " needs a launch line in the key launch.");
+    if (name.size() > kMaxNameBytes)
+        throw Error(Error::Kind::Settings, section.origin(), " has a name of more than ",
+                    kMaxNameBytes, " bytes. Shorten it.");
 }
 
-Error Config::blame(std::string_view message) const {
-    const KeySection::Value* culprit = &launch_;
-    // A number or a short word may stand in a message by chance.
-    size_t longest = 4;
-    for (const auto& [element, name, value] : properties_) {
-        const bool is_quoted =
-            message.rfind(element + ": ", 0) == 0 && message.find(value.text) != message.npos;
-        if (is_quoted && value.text.size() > longest) {
-            culprit = &value;
-            longest = value.text.size();
-        }
+void Config::name_pipelines(const std::string& path) {
+    const std::string topic =
+        concat("gst-npu/", g_get_host_name(), '/', instance_of(path, state_directory_));
+    for (auto pipeline = pipelines_.begin(); pipeline != pipelines_.end(); ++pipeline) {
+        const bool is_named = !pipeline->name.empty();
+        if (!is_named)
+            pipeline->name = GlibString(g_utf8_make_valid(fs::path(path).stem().c_str(), -1)).get();
+        pipeline->default_topic = is_named ? concat(topic, '/', escaped(pipeline->name)) : topic;
+        if (is_named || pipelines_.size() > 1)
+            pipeline->log_prefix = pipeline->name + ": ";
+        if (std::any_of(pipelines_.begin(), pipeline, [&](const PipelineConfig& earlier) {
+                return same_name(earlier.name, pipeline->name);
+            }))
+            throw Error(Error::Kind::Settings, path, " has two pipelines named ", pipeline->name,
+                        ". Give each its own name, as [pipeline NAME].");
     }
-    return {Error::Kind::Settings, culprit->origin, ": ", message};
+}
+
+void Config::read_element(KeySection& section) {
+    const std::string& title = section.name();
+    const auto values = section.take_rest();
+    const size_t dot = title.rfind('.');
+    bool is_used = values.empty();
+    for (PipelineConfig& pipeline : pipelines_) {
+        const bool is_own = dot != title.npos && same_name(title.substr(0, dot), pipeline.name);
+        const std::string element(is_own ? trim(std::string_view(title).substr(dot + 1)) : title);
+        if (!pipeline.names_element(element))
+            continue;
+        is_used = true;
+        for (const auto& [key, value] : values)
+            pipeline.add({element, key, value}, is_own);
+    }
+    // The names that GStreamer makes up, such as v4l2src0, are others at each reopening.
+    if (!is_used)
+        throw Error(Error::Kind::Settings, values[0].second.origin, ": ",
+                    pipelines_.size() == 1 ? "The launch line has no" : "No launch line has an",
+                    " element with name=", title, ". Give one that name",
+                    pipelines_.size() == 1 ? "." : ", or write the section as [PIPELINE.ELEMENT].");
+}
+
+bool Config::has_secrets() const {
+    const auto is_secret = [](const PipelineConfig::Property& property) {
+        const std::string setting = concat(property.name, '=', property.value.text);
+        return has_secret(setting);
+    };
+    return std::any_of(pipelines_.begin(), pipelines_.end(), [&](const PipelineConfig& pipeline) {
+        return has_secret(pipeline.launch.text) ||
+               std::any_of(pipeline.properties.begin(), pipeline.properties.end(), is_secret);
+    });
 }
 
 } // namespace npu::appliance

@@ -1,39 +1,30 @@
 #pragma once
 
-#include "app/pipeline.h"
-#include "core/key_sections.h"
+#include "appliance/pipeline_config.h"
 
 namespace npu::appliance {
-
-/// Whether a gst-npu element's error would come again after a restart.
-bool is_mistake(const Error& error);
 
 /// The key file of `gst-npu run`. Its mistakes are errors of the kind Settings.
 class Config {
 public:
     explicit Config(const std::string& path);
 
-    std::chrono::seconds source_timeout() const { return source_timeout_; }
-
-    /// A new one that has not started, with all the properties set.
-    Pipeline make_pipeline() const;
-
-    /// An element's error as a mistake in the key that it is about, or else in the launch line.
-    Error blame(std::string_view message) const;
+    const std::vector<PipelineConfig>& pipelines() const { return pipelines_; }
+    const std::string& state_directory() const { return state_directory_; }
+    /// Whether a value is a login, or an address with one.
+    bool has_secrets() const;
 
 private:
-    struct Property {
-        std::string element;
-        std::string name;
-        KeySection::Value value;
-    };
+    void read_service(KeySection& section);
+    void read_pipeline(KeySection& section, std::string_view name);
+    void read_element(KeySection& section);
+    void name_pipelines(const std::string& path);
 
-    void read_pipeline(KeySection& section);
-    void check_element_names() const;
-
-    KeySection::Value launch_;
-    std::chrono::seconds source_timeout_{10};
-    std::vector<Property> properties_;
+    std::string state_directory_;
+    std::vector<PipelineConfig> pipelines_;
 };
+
+/// A name as one level of a topic, or as the name of a file.
+std::string escaped(const std::string& name);
 
 } // namespace npu::appliance

@@ -1,6 +1,8 @@
 #include "appliance/log.h"
 
 #include <cstdio>
+#include <mutex>
+#include <set>
 #include <vector>
 
 #include <sys/stat.h>
@@ -10,14 +12,45 @@
 
 #include "cli/output.h"
 #include "core/handle.h"
+#include "core/text.h"
 
 namespace npu::appliance {
 
 namespace {
 
 // People leave @, / and spaces in passwords unescaped, so after "user:" all goes up to the last @.
-constexpr const char* kSecrets = R"((?<=://)(?:[^/\s:]*:.*|[^/\s]*)(?=@))"
-                                 R"(|(?:pass(?:word|wd|phrase)?|pwd?|token|secret|key)=\K[^&\s]+)";
+constexpr const char* kLogin = R"((?<=://)(?:[^/\s:]*:.*|[^/\s]*)(?=@))";
+// Any parameter may be a secret, also in a path, without a name, or quoted without its host.
+constexpr const char* kValues = R"((?:://[^\s=?]*|[?&][^\s&=]*)=\K[^&\s]+)"
+                                R"(|(?:://[^\s=?]*\?|(?<=\S)&)\K[^\s&=]+(?![^\s&]))"
+                                R"(|(?:pass(?:word|wd|phrase)?|pwd?|token|secret|key)=\K[^&\s]+)";
+
+/// Addresses with spaces in them, whose ends no pattern could find in a message.
+struct SpacedAddresses {
+    std::mutex mutex;
+    std::set<std::string, std::greater<>> all; ///< One comes before any that is its beginning.
+};
+
+/// Never freed, like the patterns: a thread that was left behind may log while the process exits.
+SpacedAddresses& spaced_addresses() {
+    static auto* const addresses = new SpacedAddresses;
+    return *addresses;
+}
+
+std::string with_spaces_escaped(std::string text) {
+    const std::lock_guard lock(spaced_addresses().mutex);
+    for (const std::string& address : spaced_addresses().all) {
+        for (size_t at = 0; (at = text.find(address, at)) != text.npos;)
+            text.replace(at, address.size(), join(split(address, " "), "%20"));
+    }
+    return text;
+}
+
+std::string masked(const GRegex* secrets, const std::string& text) {
+    const GlibString rest(
+        g_regex_replace_literal(secrets, text.c_str(), -1, 0, "***", GRegexMatchFlags(), nullptr));
+    return rest ? rest.get() : "***";
+}
 
 /// The variable is inherited, also by a program whose output was sent elsewhere.
 bool writes_to_journal() {
@@ -55,13 +88,24 @@ GLogWriterOutput write_redacted(GLogLevelFlags level, const GLogField* given, gs
 
 } // namespace
 
+void keep_out_of_log(const std::string& value) {
+    const std::string address = cli::printable(value);
+    const size_t start = address.find("://");
+    if (start == address.npos || address.find(' ', address.find_first_of("=?", start)) == address.npos)
+        return;
+    const std::lock_guard lock(spaced_addresses().mutex);
+    // From the path on, because libraries quote an address without its login.
+    spaced_addresses().all.insert(address.substr(address.find_first_of("=?", start)));
+}
+
 std::string redacted(std::string_view text) {
-    // Never freed: a thread that was left behind may log while the process exits.
-    static const GRegex* const secrets =
-        g_regex_new(kSecrets, G_REGEX_CASELESS, GRegexMatchFlags(), nullptr);
-    const GlibString rest(g_regex_replace_literal(secrets, cli::printable(text).c_str(), -1, 0,
-                                                  "***", GRegexMatchFlags(), nullptr));
-    return rest ? rest.get() : "***";
+    static const GRegex* const login = g_regex_new(kLogin, {}, {}, nullptr);
+    static const GRegex* const values = g_regex_new(kValues, G_REGEX_CASELESS, {}, nullptr);
+    return masked(values, masked(login, with_spaces_escaped(cli::printable(text))));
+}
+
+bool has_secret(std::string_view text) {
+    return redacted(text) != cli::printable(text);
 }
 
 void log(Priority priority, std::string_view text) {

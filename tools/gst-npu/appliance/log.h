@@ -8,8 +8,11 @@ namespace npu::appliance {
 /// The numbers are syslog's.
 enum class Priority { Error = 3, Warning = 4, Info = 6, Debug = 7 };
 
-/// One printable line, without the passwords and keys of any URIs in it.
+/// One printable line, without the logins and the parameters' values of any URIs in it.
 std::string redacted(std::string_view text);
+bool has_secret(std::string_view text);
+/// If a setting is a URI with spaces in its parameters, lets redacted() find where those end.
+void keep_out_of_log(const std::string& value);
 
 /// A redacted line on standard error, with its priority if that is the journal.
 void log(Priority priority, std::string_view text);

@@ -1,16 +1,29 @@
 systemd_dep = dependency('libsystemd', required: get_option('systemd'))
 
-command_sources += files(
-  'attempt.cpp',
+command_sources += files('run.cpp', 'service_manager.cpp')
+toolbox_sources += files(
+  'belongings.cpp',
   'config.cpp',
+  'connection.cpp',
+  'counts.cpp',
+  'couriers.cpp',
   'flow_meter.cpp',
-  'loaded_config.cpp',
   'log.cpp',
-  'recordings.cpp',
-  'run.cpp',
-  'service_manager.cpp',
+  'pipeline_config.cpp',
+  'recording/clip_sink.cpp',
+  'recording/recordings.cpp',
+  'recording/ring.cpp',
+  'recording/series.cpp',
+  'recording/split_recorder.cpp',
+  'rehearsal.cpp',
+  'service.cpp',
+  'setup.cpp',
   'source_watch.cpp',
+  'storage/state_file.cpp',
+  'storage/stored_forms.cpp',
   'supervisor.cpp',
+  'topology.cpp',
+  'trial.cpp',
   'unplugged_cameras.cpp',
   '../../../gst/support/lane_query.cpp',
 )

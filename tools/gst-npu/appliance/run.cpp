@@ -3,7 +3,7 @@
 #include <thread>
 
 #include "appliance/log.h"
-#include "appliance/supervisor.h"
+#include "appliance/service.h"
 #include "cli/command.h"
 #include "cli/output.h"
 
@@ -16,21 +16,22 @@ std::atomic<bool> wants_reload{false};
 
 void catch_signals() {
     std::signal(SIGHUP, [](int) { wants_reload = true; });
-    std::signal(SIGPIPE, SIG_IGN);
+    for (const int number : {SIGPIPE, SIGXFSZ})
+        std::signal(number, SIG_IGN);
     for (const int number : {SIGINT, SIGTERM})
         std::signal(number, [](int) { wants_stop = true; });
 }
 
-void supervise(const std::string& path) {
-    Supervisor supervisor(path);
+void serve(const std::string& path) {
+    Service service(path);
     while (!wants_stop) {
         if (wants_reload.exchange(false))
-            supervisor.reload();
-        if (!supervisor.step())
+            service.reload();
+        if (!service.step())
             return;
         std::this_thread::sleep_for(std::chrono::milliseconds(100));
     }
-    supervisor.stop();
+    service.stop();
 }
 
 class Run : public cli::Command {
@@ -49,7 +50,7 @@ public:
                 const LoadedConfig loaded(operands[0]);
                 cli::print_line("The config is sound, and its models load.");
             } else {
-                supervise(operands[0]);
+                serve(operands[0]);
             }
             return cli::Exit::Success;
         } catch (const Error& error) {
@@ -64,16 +65,17 @@ private:
 };
 
 const cli::Listed<Run>
-    listed({"run", "CONFIG", "Keep the pipeline of a config playing, as a service",
-            "CONFIG is a key file. Any section but [pipeline] sets the properties of the\n"
-            "element of that name:\n\n"
+    listed({"run", "CONFIG", "Keep the pipelines of a config playing, as a service",
+            "CONFIG is a key file with a [pipeline], or a [pipeline NAME] for each camera.\n"
+            "Another section sets the properties of the elements of that name:\n\n"
             "  [pipeline]\n"
             "  launch = v4l2src ! videoconvert ! npudetect name=detector live=true \\\n"
             "      ! npupublish location=results.jsonl ! fakesink\n\n"
             "  [detector]\n"
             "  model = yolox_nano.onnx\n\n"
-            "A lost camera or stream is reopened, and earlier recordings are kept. SIGHUP\n"
-            "reloads CONFIG. SIGTERM and Ctrl-C close the recordings and stop.\n"
+            "A lost camera or stream is reopened while the others play on. Counts, queued\n"
+            "messages and earlier recordings are kept. SIGHUP reloads CONFIG. SIGTERM and\n"
+            "Ctrl-C close the recordings and stop.\n"
             "The exit status is 78 for a wrong config, and 70 for any other failure."});
 
 } // namespace

@@ -1,10 +1,7 @@
 #include "appliance/supervisor.h"
 
+#include <algorithm>
 #include <utility>
-
-#include "appliance/log.h"
-#include "appliance/service_manager.h"
-#include "appliance/unplugged_cameras.h"
 
 namespace npu::appliance {
 
@@ -13,131 +10,228 @@ namespace {
 using namespace std::chrono_literals;
 using Cause = Ending::Cause;
 
-std::unique_ptr<LoadedConfig> load(const std::string& path) {
-    return std::make_unique<LoadedConfig>(path);
-}
+constexpr auto kNever = Clock::time_point::max();
+constexpr const char* kWaiting = "Waiting for the source. ";
 
 } // namespace
 
-Supervisor::Supervisor(std::string path) : path_(std::move(path)), config_(load(path_)) {
-    log(Priority::Info, concat("Loaded ", path_, "."));
-    tell_service_manager("READY=1");
+Supervisor::Supervisor(std::shared_ptr<const Setup> setup, const std::string& state_directory)
+    : name_(setup->config.name), trial_(std::move(setup)) {
+    belongings_.emplace(trial_.current()->config, state_directory);
+    set_state(State::Starting, concat(kWaiting, "Nothing has arrived yet."));
+    thread_ = std::thread(&Supervisor::run, this);
 }
 
-bool Supervisor::step() {
-    follow_reload();
-    if (!attempt_ && Clock::now() >= next_attempt_)
-        attempt_.emplace(config_->config());
-    if (attempt_) {
-        const auto ending = attempt_->poll();
-        note_progress();
-        if (ending && !conclude(*ending))
-            return false;
+Supervisor::~Supervisor() {
+    ask_to_stop();
+    wait_for_stop();
+}
+
+void Supervisor::propose(std::shared_ptr<const Setup> setup) {
+    const std::lock_guard lock(mutex_);
+    proposed_ = std::move(setup);
+    ordered_.notify_one();
+}
+
+Supervisor::Report Supervisor::take_report() {
+    const std::lock_guard lock(mutex_);
+    Report report = report_;
+    report_.is_failure_new = false;
+    return report;
+}
+
+void Supervisor::forget_health() {
+    const std::lock_guard lock(mutex_);
+    report_.is_healthy = false;
+}
+
+void Supervisor::ask_to_stop() {
+    const std::lock_guard lock(mutex_);
+    must_stop_ = true;
+    ordered_.notify_one();
+}
+
+std::optional<Error> Supervisor::wait_for_stop() {
+    if (thread_.joinable())
+        thread_.join();
+    return stop_failure_;
+}
+
+void Supervisor::run() {
+    do
+        step();
+    while (wait_for_orders());
+
+    if (connection_) {
+        if (const Ending ending = connection_->stop();
+            ending.cause != Cause::Finished && !ending.is_about_source())
+            stop_failure_ = error_for({Cause::Failure, ending.message});
+        disconnect();
     }
-    report();
+    belongings_.reset();
+}
+
+/// Returns whether to go on.
+bool Supervisor::wait_for_orders() {
+    std::unique_lock lock(mutex_);
+    ordered_.wait_for(lock, 100ms, [&] { return must_stop_ || proposed_; });
+    if (must_stop_)
+        return false;
+    auto setup = std::exchange(proposed_, nullptr);
+    const bool has_failed = report_.state == State::Failed;
+    lock.unlock();
+    if (setup && (trial_.propose(std::move(setup), has_results_) || has_failed))
+        start_over();
     return true;
 }
 
-void Supervisor::reload() {
-    wants_reload_ = true;
+void Supervisor::step() {
+    const auto ending = play();
+    if (connection_)
+        note_progress();
+    // Results may have called for another setup, and so for another connection.
+    if (ending && next_connection_ != Clock::time_point())
+        conclude(*ending);
+    belongings_->look_after();
+    update_report();
 }
 
-void Supervisor::stop() {
-    tell_service_manager("STOPPING=1");
-    const Ending ending = attempt_ ? attempt_->stop() : Ending();
-    if (ending.cause == Cause::Failure)
-        throw Error(Error::Kind::Runtime, ending.message);
-    log(Priority::Info, "Stopped.");
-}
-
-void Supervisor::follow_reload() {
-    if (!loading_.valid() && std::exchange(wants_reload_, false)) {
-        tell_service_manager("RELOADING=1");
-        loading_ = std::async(std::launch::async, load, path_);
-    }
-    if (!loading_.valid() || loading_.wait_for(0s) != std::future_status::ready)
-        return;
+std::optional<Ending> Supervisor::play() {
     try {
-        change_to(loading_.get());
-        log(Priority::Info, concat("Reloaded ", path_, "."));
-    } catch (const Error& error) {
-        log(Priority::Error, concat(error.what(), " The old config keeps running."));
+        if (!connection_ && Clock::now() >= next_connection_) {
+            next_connection_ = kNever;
+            belongings_->adopt(trial_.current());
+            connection_.emplace(trial_.current()->config, *belongings_);
+            is_source_endless_ = connection_->is_endless();
+        }
+        return connection_ ? connection_->poll() : std::nullopt;
+    } catch (const std::exception& error) {
+        return Ending{Cause::Failure, error.what()};
     }
-    tell_service_manager("READY=1");
-}
-
-void Supervisor::change_to(std::unique_ptr<LoadedConfig> config) {
-    close_attempt();
-    std::swap(config_, config);
-    if (std::exchange(is_proven_, false))
-        fallback_ = std::move(config);
-    delay_ = kFirstDelay;
-    next_attempt_ = {};
 }
 
 void Supervisor::note_progress() {
-    if (!attempt_->take_progress())
+    belongings_->set_camera_online(!connection_->is_waiting());
+    if (has_results_ || !connection_->has_progressed())
         return;
-    if (!std::exchange(has_results_, true))
-        log(Priority::Info, "Results are flowing.");
-    is_healthy_ = true;
-    is_proven_ = true;
-    owes_results_ = false;
-    fallback_.reset();
+    const Trial::Next next = trial_.note_results();
+    if (next == Trial::Next::Other)
+        return start_over();
+    if (next == Trial::Next::OldOne)
+        tell_of_fallback();
+    has_results_ = true;
     delay_ = kFirstDelay;
+    say(Priority::Info, "Results are flowing.");
+    const std::lock_guard lock(mutex_);
+    report_.state = State::Flowing;
 }
 
-bool Supervisor::conclude(const Ending& ending) {
-    close_attempt();
+void Supervisor::conclude(const Ending& ending) {
     if (ending.cause == Cause::Finished) {
-        log(Priority::Info, "The stream has come to its end.");
-        return false;
+        // Nobody has left: the stream is over, not lost.
+        connection_.reset();
+        has_results_ = false;
+        belongings_->set_camera_online(false);
+        say(Priority::Info, "The stream has come to its end.");
+        return set_state(State::Finished, "The stream has come to its end.");
     }
-    if (ending.cause == Cause::SourceLost || (ending.cause == Cause::Unlinked && is_proven_) ||
-        (ending.cause == Cause::Undecodable && !fallback_)) {
-        wait_for_source(ending.message);
-        return true;
+    disconnect();
+    const Trial::Next next = trial_.note_ending(ending);
+    if (next == Trial::Next::OldOne) {
+        tell_of_fallback();
+        start_over();
+    } else if (next == Trial::Next::Other) {
+        say(Priority::Warning, ending.message + " Trying the old config.");
+        next_connection_ = {};
+    } else if (ending.is_about_source() ||
+               (ending.cause == Cause::WriteFailure && trial_.is_proven() && is_source_endless_)) {
+        // A new process would find the disk as full.
+        const bool is_lost = ending.is_about_source();
+        say(is_lost ? Priority::Warning : Priority::Error, ending.message + pause());
+        set_state(State::Waiting, concat(is_lost ? kWaiting : "", ending.message));
+    } else {
+        fail(ending);
     }
+}
 
+void Supervisor::tell_of_fallback() {
+    say(Priority::Error, trial_.why_given_up().message + " The old config runs again.");
+}
+
+void Supervisor::fail(const Ending& ending) {
+    const std::lock_guard lock(mutex_);
+    report_.state = State::Failed;
+    report_.status = labelled("Failed. " + ending.message);
+    report_.failure = error_for(ending);
+    report_.sequel = is_source_endless_ ? pause() : "";
+    report_.is_failure_new = true;
+    report_.has_model_failed = ending.cause == Cause::ModelFailure;
+}
+
+Error Supervisor::error_for(const Ending& ending) const {
+    const PipelineConfig& config = trial_.current()->config;
     // What has worked once may work again after a restart.
-    const Error error = ending.cause == Cause::Failure || is_proven_
-                            ? Error(Error::Kind::Runtime, ending.message)
-                            : config_->config().blame(ending.message);
-    if (!fallback_)
-        throw Error(error);
-    log(Priority::Error, concat(error.what(), " The old config runs again."));
-    change_to(std::move(fallback_));
-    is_proven_ = true;
-    return true;
+    if (ending.cause == Cause::Mistake && !trial_.is_proven())
+        return config.blame(ending.message);
+    return {Error::Kind::Runtime, config.log_prefix, ending.message};
 }
 
-void Supervisor::close_attempt() {
-    if (!attempt_)
-        return;
-    owes_results_ = !attempt_->is_waiting() && !has_results_;
+/// Returns a sentence that says for how long.
+std::string Supervisor::pause() {
+    next_connection_ = Clock::now() + delay_;
+    return concat(" Trying again in ",
+                  std::exchange(delay_, std::min(2 * delay_, kLongestDelay)) / 1.0s, " s.");
+}
+
+void Supervisor::start_over() {
+    disconnect();
+    delay_ = kFirstDelay;
+    next_connection_ = {};
+    set_state(State::Starting, concat(kWaiting, "Nothing has arrived yet."));
+}
+
+void Supervisor::disconnect() {
+    belongings_->set_camera_online(false);
+    connection_.reset();
     has_results_ = false;
-    attempt_.reset();
-    release_unplugged_cameras();
+    belongings_->see_everyone_out();
 }
 
-void Supervisor::wait_for_source(const std::string& why) {
-    log(Priority::Warning, concat(why, " Trying again in ", delay_ / 1.0s, " s."));
-    why_waiting_ = redacted(why);
-    next_attempt_ = Clock::now() + delay_;
-    delay_ = std::min(2 * delay_, kLongestDelay);
+void Supervisor::set_state(State state, const std::string& status) {
+    const std::lock_guard lock(mutex_);
+    report_.state = state;
+    report_.status = labelled(status);
 }
 
-void Supervisor::report() {
-    const bool is_waiting = !attempt_ || attempt_->is_waiting();
-    is_healthy_ |= is_waiting && !owes_results_;
-    if (Clock::now() < next_report_)
+void Supervisor::update_report() {
+    const bool is_waiting = !connection_ || connection_->is_waiting();
+    // A hung model that holds all of a camera's buffers makes it look lost. Nor do results show a
+    // hung model that looks inside objects, because it may rightly have none.
+    const auto& models = trial_.current()->models;
+    const bool is_healthy = (is_waiting || connection_->has_progressed()) &&
+                            std::none_of(models.begin(), models.end(), [&](const auto& model) {
+                                return model->has_run_from_before(last_healthy_);
+                            });
+    if (is_healthy)
+        last_healthy_ = Clock::now();
+    if (is_healthy && has_results_)
+        connection_->reset_progress();
+
+    const std::lock_guard lock(mutex_);
+    report_.is_healthy |= is_healthy;
+    if (!connection_ || Clock::now() < next_rates_)
         return;
-    next_report_ = Clock::now() + 1s;
+    next_rates_ = Clock::now() + 1s;
+    if (const std::string rates = connection_->take_rates(); !is_waiting)
+        report_.status = labelled(rates);
+}
 
-    const std::string rates = attempt_ ? attempt_->take_rates() : "";
-    tell_service_manager(
-        concat("STATUS=", is_waiting ? "Waiting for the source. " + why_waiting_ : rates,
-               std::exchange(is_healthy_, false) ? "\nWATCHDOG=1" : ""));
+std::string Supervisor::labelled(const std::string& text) const {
+    return redacted(trial_.current()->config.log_prefix + text);
+}
+
+void Supervisor::say(Priority priority, const std::string& text) const {
+    log(priority, trial_.current()->config.log_prefix + text);
 }
 
 } // namespace npu::appliance

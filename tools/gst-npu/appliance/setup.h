@@ -1,0 +1,51 @@
+#pragma once
+
+#include "appliance/config.h"
+#include "infer/dispatcher.h"
+#include "publish/mqtt_publisher.h"
+#include "publish/line_file.h"
+#include "track/zone_file.h"
+
+namespace npu::appliance {
+
+/// What one npupublish is set to.
+struct PublisherSetup {
+    std::string location;
+    FileRotation rotation;
+    bool masks = false;
+    bool events_only = false;
+    std::optional<MqttPublisher::Settings> mqtt;
+    std::vector<size_t> zones; ///< The npuzones before it, as indexes of Setup::zone_files.
+};
+
+/// One pipeline's config with all that it needs from files, checked as far as can be without
+/// opening a source or a sink. Connections use this, whatever has become of the files since.
+struct Setup {
+    explicit Setup(PipelineConfig given);
+
+    /// Whether a change from one to the other would change nothing.
+    bool is_same(const Setup& other) const;
+    bool has_same_sources(const Setup& other) const { return sources_ == other.sources_; }
+
+    PipelineConfig config;
+    // Each in the order of its elements.
+    std::vector<std::shared_ptr<Dispatcher>> models;
+    std::vector<std::shared_ptr<const ZoneFile>> zone_files;
+    std::vector<PublisherSetup> publishers;
+    std::vector<std::string> recording_locations;
+
+private:
+    std::string contents() const;
+
+    std::string sources_;
+};
+
+/// All of a config file.
+struct LoadedConfig {
+    explicit LoadedConfig(const std::string& path);
+
+    std::string state_directory;
+    std::vector<std::shared_ptr<const Setup>> setups;
+};
+
+} // namespace npu::appliance

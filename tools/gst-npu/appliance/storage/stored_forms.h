@@ -1,0 +1,21 @@
+#pragma once
+
+#include <map>
+
+#include "publish/mqtt_publisher.h"
+#include "track/tally.h"
+
+// What the service stores, as one line of JSON each. A text that is empty gives an empty value.
+
+namespace npu::appliance {
+
+/// By MqttPublisher::Settings::destination().
+using Backlogs = std::map<std::string, MqttPublisher::Backlog>;
+
+std::string to_text(const Tally::Snapshot& counts);
+std::string to_text(const Backlogs& backlogs);
+
+Tally::Snapshot counts_from(const std::string& text);
+Backlogs backlogs_from(const std::string& text);
+
+} // namespace npu::appliance
