@@ -7,6 +7,7 @@
 #include "support/lane_query.h"
 #include "support/loan.h"
 #include "support/messages.h"
+#include "support/orientation.h"
 #include "support/properties.h"
 #include "support/scheduled_stream.h"
 
@@ -122,6 +123,7 @@ private:
         if (GST_STATE_TRANSITION_NEXT(transition) <= GST_STATE_READY) {
             std::atomic_store(&self.stream_, {});
             self.loader_.reset();
+            self.orientation_.forget();
         }
         return result;
     }
@@ -139,7 +141,7 @@ private:
         auto& self = of<Infer>(parent);
         if (!stream || !self.attempt([&] { self.follow_model(*stream); }))
             return GST_FLOW_FLUSHING;
-        return stream->chain(std::move(frame));
+        return stream->chain(std::move(frame), self.orientation_.upright());
     }
 
     static GstFlowReturn sink_event(GstPad*, GstObject* parent, GstEvent* event) {
@@ -176,6 +178,7 @@ private:
 
     GstPad* sink_pad_;
     GstPad* src_pad_;
+    OrientationWatch orientation_{sink_pad_};
     std::shared_ptr<ScheduledStream> stream_;
     std::atomic<bool> has_new_model_{false};
     std::optional<BackgroundLoader> loader_;

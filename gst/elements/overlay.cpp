@@ -3,6 +3,7 @@
 //   ... ! npuyolodecode ! npuoverlay ! videoconvert ! autovideosink
 
 #include "draw/overlay.h"
+#include "decode/yolo_decoder.h"
 #include "draw/held_results.h"
 #include "draw/privacy.h"
 #include "draw/speed_meter.h"
@@ -10,6 +11,7 @@
 #include "support/filter.h"
 #include "support/frame_copier.h"
 #include "support/frame_stamp.h"
+#include "support/orientation.h"
 #include "support/properties.h"
 
 namespace npu::gst {
@@ -35,6 +37,7 @@ struct OverlaySettings : OverlayStyle {
     int hold_time_ms = 3000;
     std::string pixelate;
     int pixelate_max_age_ms = 500;
+    float pixelate_threshold = YoloDecoder::kWeakScore;
 
     const OverlayStyle& style() const { return *this; }
 };
@@ -48,6 +51,7 @@ public:
 private:
     void stop() override {
         copier_ = {};
+        orientation_.forget();
         forget_results();
         flushed();
     }
@@ -78,7 +82,8 @@ private:
         if (settings_->pixelate.empty())
             privacy_ = {};
         else
-            privacy_.observe({settings_->pixelate, milliseconds(settings_->pixelate_max_age_ms)},
+            privacy_.observe({settings_->pixelate, milliseconds(settings_->pixelate_max_age_ms),
+                              settings_->pixelate_threshold},
                              results.get(), visible.size(), timeline_);
         // Always in the pixels, because whoever drops a composition would reveal them.
         if (privacy_.hides_anything())
@@ -100,13 +105,16 @@ private:
                                             : no_status;
         if (!overlay_.draws_anything(results, status))
             return;
-        if (settings_->composition && demand_.exists_after(src_pad())) {
+        // A sink that turns the video need not turn a composition with it.
+        const Turn& upright = orientation_.upright();
+        if (settings_->composition && upright.is_none() && demand_.exists_after(src_pad())) {
             frame = make_writable(std::move(frame));
             attach_composition(frame.get(), overlay_.draw_apart(visible.size(), results, status));
             return;
         }
-        change_pixels(frame,
-                      [&](const Image& image) { overlay_.draw(image, visible, results, status); });
+        change_pixels(frame, [&](const Image& image) {
+            overlay_.draw(image, visible, results, status, upright);
+        });
     }
 
     template <typename Change>
@@ -124,6 +132,9 @@ private:
     Privacy privacy_;
     SpeedMeter meter_;
     CompositionDemand demand_;
+    // Sinks and encoders follow this element, and some would make a spent turn again.
+    OrientationWatch orientation_{GST_BASE_TRANSFORM_SINK_PAD(element()),
+                                  OrientationWatch::SpentTag::Reset};
 };
 
 const ElementType& overlay_type() {
@@ -160,6 +171,8 @@ const ElementType& overlay_type() {
                        "The classes to hide: labels or numbers between commas"),
             add.integer("pixelate-max-age", &S::pixelate_max_age_ms, 0, kHourMs,
                         "Milliseconds without results after which the whole frame is hidden"),
+            add.fraction("pixelate-threshold", &S::pixelate_threshold,
+                         "The least score at which to hide what the detector does not report"),
             add.flag("composition", &S::composition,
                      "Whether to attach the drawing instead, for a sink that asks for it"),
         }};

@@ -9,6 +9,7 @@
 #include "support/frame_source.h"
 #include "support/lane_query.h"
 #include "support/messages.h"
+#include "support/orientation.h"
 #include "support/properties.h"
 
 namespace npu::gst {
@@ -100,6 +101,7 @@ private:
         classes_.add(job_settings_->regions.classes, "region-classes");
     }
 
+    void stop() override { orientation_.forget(); }
     void reconfigure() override { lane_is_stale_ = true; }
 
     /// Null while npuinfer stops, or its branch is being relinked.
@@ -125,7 +127,7 @@ private:
     MiniRef<GstBuffer> process(MiniRef<GstBuffer> frame) override {
         const auto lane = find_lane();
         const RegionSource regions = job_settings_->regions.source;
-        FrameSource source(info(), frame.get());
+        FrameSource source(info(), frame.get(), orientation_.upright());
         const Rect visible = source.picture().visible;
         if (regions == RegionSource::Objects)
             watch_classes(expect_results(frame.get(), visible).get());
@@ -146,6 +148,7 @@ private:
     bool has_found_model_ = false;
     ClassWatch classes_;
     SlotFiller filler_;
+    OrientationWatch orientation_{GST_BASE_TRANSFORM_SINK_PAD(element())};
 };
 
 } // namespace

@@ -14,7 +14,10 @@ namespace {
 
 class YoloDecode : public Decoder {
 public:
-    using Decoder::Decoder;
+    explicit YoloDecode(GstElement* element) : Decoder(element) {
+        // Always, because an npuoverlay may begin to pixelate with any frame.
+        settings.change([](YoloSettings& values) { values.lists_candidates = true; });
+    }
 
     Settings<YoloSettings> settings;
 

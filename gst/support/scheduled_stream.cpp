@@ -93,11 +93,11 @@ void ScheduledStream::pause_task() {
     gst_pad_pause_task(src_pad_);
 }
 
-GstFlowReturn ScheduledStream::chain(MiniRef<GstBuffer> frame) {
+GstFlowReturn ScheduledStream::chain(MiniRef<GstBuffer> frame, const Turn& upright) {
     bool accepted = false;
     owner_.attempt([&] {
         const auto job = expect_job(frame.get());
-        FrameSource source(info_, frame.get());
+        FrameSource source(info_, frame.get(), upright);
         const Picture& picture = source.picture();
         const bool needs_objects = job->settings().regions.source == RegionSource::Objects;
         const auto hand_over = [&] {
@@ -108,7 +108,7 @@ GstFlowReturn ScheduledStream::chain(MiniRef<GstBuffer> frame) {
             {*job, picture, needs_objects ? results_in(frame.get(), picture.visible) : nullptr,
              GST_BUFFER_PTS_IS_VALID(frame.get()) ? std::optional(frame->pts) : std::nullopt,
              lateness_.is_late(frame.get()), hand_over,
-             [&] { return retain_picture(info_, frame.get()); }});
+             [&] { return retain_picture(info_, frame.get(), upright); }});
     });
     static_assert(kFlowAfterError == GST_FLOW_FLUSHING);
     return reported_flow_ = accepted ? flow_.load() : GST_FLOW_FLUSHING;

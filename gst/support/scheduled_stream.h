@@ -22,7 +22,7 @@ public:
     /// For good: a new stream needs a new object.
     bool stop_task();
 
-    GstFlowReturn chain(MiniRef<GstBuffer> frame);
+    GstFlowReturn chain(MiniRef<GstBuffer> frame, const Turn& upright);
     GstFlowReturn send_event(MiniRef<GstEvent> event);
     void observe_upstream_event(GstEvent* event);
     bool send_serialized_query(GstQuery* query);

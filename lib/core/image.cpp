@@ -16,7 +16,13 @@ constexpr FormatInfo rgb(Format format, const char* name, int step, int r, int g
     return {format, name, ColorModel::Rgb, 1, {{{0, r, step}, {0, g, step}, {0, b, step}}}, alpha};
 }
 
-constexpr std::array<FormatInfo, 20> kInEnumOrder{
+constexpr FormatInfo ten_bits(FormatInfo format, int unused_low_bits) {
+    format.depth = 10;
+    format.unused_low_bits = unused_low_bits;
+    return format;
+}
+
+constexpr std::array<FormatInfo, 22> kInEnumOrder{
     yuv(Format::NV12, "NV12", 2, {}, {1, 0, 2, 1, 1}, {1, 1, 2, 1, 1}),
     yuv(Format::NV21, "NV21", 2, {}, {1, 1, 2, 1, 1}, {1, 0, 2, 1, 1}),
     yuv(Format::I420, "I420", 3, {}, {1, 0, 1, 1, 1}, {2, 0, 1, 1, 1}),
@@ -37,11 +43,15 @@ constexpr std::array<FormatInfo, 20> kInEnumOrder{
     rgb(Format::BGRA, "BGRA", 4, 2, 1, 0, 3),
     rgb(Format::ARGB, "ARGB", 4, 1, 2, 3, 0),
     rgb(Format::ABGR, "ABGR", 4, 3, 2, 1, 0),
+    ten_bits(yuv(Format::I420_10LE, "I420_10LE", 3, {0, 0, 2}, {1, 0, 2, 1, 1}, {2, 0, 2, 1, 1}),
+             0),
+    ten_bits(yuv(Format::P010_10LE, "P010_10LE", 2, {0, 0, 2}, {1, 0, 4, 1, 1}, {1, 2, 4, 1, 1}),
+             6),
 };
 
 } // namespace
 
-const std::array<FormatInfo, 20>& pixel_formats() {
+const std::array<FormatInfo, 22>& pixel_formats() {
     return kInEnumOrder;
 }
 

@@ -30,9 +30,12 @@ enum class PixelFormat {
     BGRA,
     ARGB,
     ABGR,
+    I420_10LE,
+    P010_10LE,
 };
 
-/// Sample (x, y) of a component is byte `offset + (x >> shift_x) * step` of row `y >> shift_y`.
+/// Sample (x, y) of a component starts at byte `offset + (x >> shift_x) * step` of row
+/// `y >> shift_y`.
 struct Component {
     int plane = 0;
     int offset = 0;
@@ -50,9 +53,13 @@ struct FormatInfo {
     int plane_count;
     std::array<Component, 3> components; ///< Y, U, V or R, G, B; grey has its one three times.
     int alpha_offset = -1;               ///< Within a packed pixel; negative without alpha.
+    int depth = 8;                       ///< Bits. Deeper samples are little-endian 16-bit words.
+    int unused_low_bits = 0;             ///< Of such a word.
+
+    bool is_deep() const { return depth > 8; }
 };
 
-const std::array<FormatInfo, 20>& pixel_formats();
+const std::array<FormatInfo, 22>& pixel_formats();
 const FormatInfo& info_of(PixelFormat format);
 
 /// How a YUV frame encodes colour. RGB and grey frames always span 0..255.

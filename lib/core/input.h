@@ -5,6 +5,7 @@
 
 #include "core/geometry.h"
 #include "core/tensor.h"
+#include "core/turn.h"
 
 namespace npu {
 
@@ -49,6 +50,7 @@ struct PixelSettings {
 struct Placement {
     Rect source;
     Rect target;
+    Turn turn{}; ///< From the frame as it is stored to the input.
 };
 
 inline bool operator==(const InputFormat& a, const InputFormat& b) {
@@ -67,7 +69,7 @@ inline bool operator==(const PixelSettings& a, const PixelSettings& b) {
 }
 
 inline bool operator==(const Placement& a, const Placement& b) {
-    return a.source == b.source && a.target == b.target;
+    return a.source == b.source && a.target == b.target && a.turn == b.turn;
 }
 
 } // namespace npu

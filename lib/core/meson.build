@@ -15,6 +15,7 @@ npu_sources += files(
   'stages.cpp',
   'tensor.cpp',
   'text.cpp',
+  'turn.cpp',
   'yaml.cpp',
 )
 npu_private_deps += cpp.find_library('dl', required: false)

@@ -61,6 +61,10 @@ void Results::move_into(const Size& picture, const Transform& transform) {
         for (Point& point : zone.points)
             point = transform.of(point);
     }
+    for (StageReport& stage : stages) {
+        for (StageReport::Candidate& candidate : stage.candidates)
+            candidate.box = transform(candidate.box);
+    }
 }
 
 void Results::add_earlier(const Results& earlier) {

@@ -62,6 +62,13 @@ struct SourceFrame {
 
 /// What one model, or an element that stands for one, did for a frame.
 struct StageReport {
+    /// A place where a detector saw something, however faintly.
+    struct Candidate {
+        int class_id = 0;
+        float score = 0;
+        Box box;
+    };
+
     std::string name;
     bool inferred = true; ///< If not, the lack of objects says nothing about the picture.
     bool tracked = false; ///< A tracker supplies its objects, also when it was not inferred.
@@ -76,6 +83,10 @@ struct StageReport {
     /// Of the classes that its objects can have. Null if it finds no objects, and empty if the
     /// model does not say how many classes there are.
     std::shared_ptr<const std::vector<std::string>> object_labels{};
+
+    /// For hiding, and neither published nor drawn: its objects as it gave them, which a tracker
+    /// may drop, and those that scored too low to be reported.
+    std::vector<Candidate> candidates{};
 };
 
 struct Histogram {

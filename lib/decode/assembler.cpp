@@ -5,6 +5,7 @@
 #include "core/object_ids.h"
 #include "core/stages.h"
 #include "decode/seams.h"
+#include "decode/turned_outputs.h"
 
 namespace npu {
 
@@ -47,7 +48,7 @@ Results Assembler::decode(const FrameOutputs& outputs, const Decode& decode_part
     std::vector<TileObjects> tiles;
 
     for (const auto& [region, part] : outputs.parts) {
-        Results found = decode_part(part);
+        Results found = decode_turned(part, outputs.source.size, decode_part);
         for (const StageReport& own : found.stages)
             report.dropped += own.dropped;
         if (region.kind == Region::Kind::Object) {
@@ -57,6 +58,8 @@ Results Assembler::decode(const FrameOutputs& outputs, const Decode& decode_part
             continue;
         }
 
+        for (StageReport& own : found.stages)
+            append(report.candidates, std::move(own.candidates));
         sign(found, report.name);
         append(all.segmentations, std::move(found.segmentations));
         if (region.kind == Region::Kind::Frame) {
@@ -102,6 +105,10 @@ void Assembler::refine(Object& object, Results& frame) {
     }
     for (Segmentation& segmentation : found.segmentations)
         segmentation.box = follow(segmentation.box);
+    for (const StageReport& own : found.stages) {
+        for (const auto& [class_id, score, box] : own.candidates)
+            frame.stages.back().candidates.push_back({class_id, score, follow(box)});
+    }
     append(object.objects, std::move(found.objects));
     append(object.classes, std::move(found.classes));
     append(object.embeddings, std::move(found.embeddings));

@@ -14,6 +14,7 @@ npu_sources += files(
   'seams.cpp',
   'seg_decoder.cpp',
   'suppressor.cpp',
+  'turned_outputs.cpp',
   'vector_decoders.cpp',
   'yolo_decoder.cpp',
 )

@@ -124,19 +124,28 @@ int YoloDecoder::gather(const Outputs& outputs, const YoloSettings& settings) {
     const Placement& placement = outputs.placement;
     const Transform to_picture = Transform::between(placement.target, placement.source);
     survivors_.clear();
+    weak_.clear();
+    const float least =
+        std::min(settings.score_threshold, settings.lists_candidates ? kWeakScore : 1);
     int dropped = 0;
-    for (const Candidate& candidate :
-         finder_.find(*model_->head, grids_, outputs.tensors, settings.score_threshold)) {
+    for (const Candidate& candidate : finder_.find(*model_->head, grids_, outputs.tensors, least)) {
+        const bool is_weak = candidate.score < settings.score_threshold;
+        if (weak_.size() == kMaxWeakCandidates)
+            break;
         const Grid& grid = grids_[candidate.grid];
         const OrientedBox box = boxes_.decode(grid, Cell(outputs.tensors, grid, candidate.cell));
-        check_candidate(*model_, candidate);
-        unit_checked_ = unit_checked_ || check_unit(*model_, box.upright);
+        if (!is_weak) {
+            check_candidate(*model_, candidate);
+            unit_checked_ = unit_checked_ || check_unit(*model_, box.upright);
+        }
         if (!is_wanted(candidate.class_id) || !is_sane(box))
             continue;
         const Box in_picture = clip(to_picture(box.bounds()), placement.source);
         if (in_picture.empty())
             continue;
-        if (survivors_.size() < kMaxCandidates)
+        if (is_weak)
+            weak_.push_back({candidate, box, in_picture});
+        else if (survivors_.size() < kMaxCandidates)
             survivors_.push_back({candidate, box, in_picture});
         else
             ++dropped;
@@ -148,7 +157,8 @@ int YoloDecoder::suppress(float iou_threshold) {
     const Head& head = *model_->head;
     if (head.coding == BoxCoding::Corners)
         return 0;
-    suppressor_.start(survivors_.size(), iou_threshold, head.extras == Extras::Angle);
+    suppressor_.start(survivors_.size() + weak_.size(), iou_threshold,
+                      head.extras == Extras::Angle);
     auto end_of_kept = survivors_.begin();
     auto next = survivors_.begin();
     for (; next != survivors_.end() && !suppressor_.is_exhausted(); ++next) {
@@ -175,6 +185,21 @@ int YoloDecoder::keep_the_best(const Placement& placement, int most) {
     }
     survivors_.resize(kept);
     return all - kept;
+}
+
+/// The weak ones go on with the suppression that the objects began, so they displace none of those.
+std::vector<StageReport::Candidate> YoloDecoder::list_candidates() {
+    std::vector<StageReport::Candidate> listed;
+    const auto list = [&](const Survivor& one) {
+        listed.push_back({one.candidate.class_id, one.candidate.score, one.in_picture});
+    };
+    std::for_each(survivors_.begin(), survivors_.end(), list);
+    for (const Survivor& weak : weak_) {
+        if (model_->head->coding == BoxCoding::Corners || suppressor_.is_exhausted() ||
+            suppressor_.admit(weak.candidate.class_id, weak.in_input))
+            list(weak);
+    }
+    return listed;
 }
 
 Object YoloDecoder::object_of(const Outputs& outputs, const Survivor& survivor) {
@@ -211,8 +236,10 @@ Results YoloDecoder::results_of(const Outputs& outputs, const YoloSettings& sett
     results.objects.reserve(survivors_.size());
     for (const Survivor& survivor : survivors_)
         results.objects.push_back(object_of(outputs, survivor));
-    if (dropped > 0)
+    if (dropped > 0 || settings.lists_candidates)
         results.stages.emplace_back().dropped = dropped;
+    if (settings.lists_candidates)
+        results.stages[0].candidates = list_candidates();
     return results;
 }
 

@@ -5,6 +5,8 @@
 #include <cstring>
 #include <type_traits>
 
+#include "core/deep_samples.h"
+
 namespace npu::draw {
 
 namespace {
@@ -116,6 +118,16 @@ void blend_by_table(Block block, const uint8_t* coverage, int coverage_stride, c
     }
 }
 
+/// Calls `store` with each sample of a block, and the coverage that `walk` finds for it.
+template <typename Store>
+void for_each_covered(Block block, int step, const uint8_t* coverage, const Turn::Walk& walk,
+                      Store store) {
+    for (int y = 0; y < block.rows; ++y, block.data += block.stride) {
+        for (int x = 0; x < block.columns; ++x)
+            store(block.data + x * step, coverage[walk.index_of(x, y)]);
+    }
+}
+
 int round_down(int value, int multiple) {
     return value - value % multiple;
 }
@@ -152,7 +164,21 @@ int pixel_from(double at, int first, int count) {
 Canvas::Canvas(const Image& frame, const Rect& visible, Damage* damage)
     : frame_(frame), format_(info_of(frame.format)), cell_{1 << format_.components[1].shift_x,
                                                            1 << format_.components[1].shift_y},
-      area_(whole_cells(visible, frame.size, cell_)), damage_(damage) {}
+      area_(whole_cells(visible, frame.size, cell_)),
+      damage_(damage), grid_{round_down(frame.size.width + cell_.width - 1, cell_.width),
+                             round_down(frame.size.height + cell_.height - 1, cell_.height)} {}
+
+Canvas Canvas::turned(const Turn& turn) const {
+    Canvas view = *this;
+    view.turn_ = turn;
+    view.cell_ = turn.of(cell_);
+    view.area_ = turn.of(area_, grid_);
+    return view;
+}
+
+inline Rect Canvas::to_frame(const Rect& rect) const {
+    return turn_.is_none() ? rect : turn_.inverse().of(rect, turn_.of(grid_));
+}
 
 Rect Canvas::snap(const Box& box) const {
     if (area_.empty())
@@ -257,7 +283,23 @@ void Canvas::write(const Mask& text, int x, int y, Color ink, Color paper) const
     // Strokes are finer than chroma samples, so YUV text keeps the paper's and has no fringes.
     const Layer inks = mix(ink).layers[0];
     const Layer papers = mix(paper).layers[0];
-    const Block block = block_of(frame_, inks.first, shown);
+    const Block block = block_of(frame_, inks.first, to_frame(shown));
+    if (format_.is_deep() || !turn_.is_none()) {
+        const Turn::Walk walk = turn_.inverse().walk(shown.size(), text.size.width);
+        const int step = inks.first.step;
+        if (format_.is_deep()) {
+            const DeepSamples deep(format_);
+            const uint8_t ink_level = deep.to_level(deep.load(inks.bytes.data()));
+            const uint8_t paper_level = deep.to_level(deep.load(papers.bytes.data()));
+            return for_each_covered(block, step, coverage, walk, [&](uint8_t* at, uint8_t share) {
+                deep.store(at, deep.from_level(blend(ink_level, paper_level, share)));
+            });
+        }
+        return for_each_covered(block, step, coverage, walk, [&](uint8_t* at, uint8_t share) {
+            for (int byte = 0; byte < (inks.is_solid ? step : 1); ++byte)
+                at[byte] = blend(inks.bytes[byte], papers.bytes[byte], share);
+        });
+    }
     if (inks.first.step == 1)
         return blend_adjacent(block, coverage, text.size.width, inks.bytes[0], papers.bytes[0]);
     with_constant(inks.first.step, [&](auto step) {
@@ -274,7 +316,7 @@ Canvas::Paint Canvas::mix(Color color) const {
         pair.bytes.fill(values[0]);
         for (int i = 0; i < 3; ++i) {
             paint.layers[paint.layer_count++] = {format_.components[i], false, {values[i]}};
-            pair.set(format_.components[i].offset, values[i]);
+            pair.set(format_, format_.components[i].offset, values[i]);
         }
         return paint;
     }
@@ -288,13 +330,13 @@ Canvas::Paint Canvas::mix(Color color) const {
             layer.bytes.fill(255);
             ++paint.layer_count;
         }
-        layer.set(component.offset, values[i]);
+        layer.set(format_, component.offset, values[i]);
     }
     return paint;
 }
 
 void Canvas::fill(const Rect& rect, const Paint& paint) const {
-    const Rect shown = intersect(rect, area_);
+    const Rect shown = to_frame(intersect(rect, area_));
     if (shown.empty())
         return;
     if (damage_)
@@ -313,9 +355,15 @@ void Canvas::fill(const Rect& shown, const Layer& layer) const {
                   [&](auto step) { fill_solid<decltype(step)::value>(block, layer.bytes.data()); });
 }
 
-void Canvas::Layer::set(int offset, uint8_t value) {
-    for (size_t index = offset; index < bytes.size(); index += first.step)
-        bytes[index] = value;
+void Canvas::Layer::set(const FormatInfo& format, int offset, uint8_t level) {
+    const DeepSamples deep(format);
+    const bool is_deep = format.is_deep();
+    for (size_t index = offset; index < bytes.size(); index += first.step) {
+        if (is_deep)
+            deep.store(&bytes[index], deep.from_level(level));
+        else
+            bytes[index] = level;
+    }
 }
 
 } // namespace npu::draw

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "core/image.h"
+#include "core/turn.h"
 #include "draw/color.h"
 #include "draw/damage.h"
 #include "draw/mask.h"
@@ -16,6 +17,13 @@ class Canvas {
 public:
     /// `damage` is for a clear sheet, and is told of all that is drawn.
     Canvas(const Image& frame, const Rect& visible, Damage* damage = nullptr);
+
+    /// The same pixels, in the coordinates that they have after `turn`. For a canvas that is not
+    /// yet turned.
+    Canvas turned(const Turn& turn) const;
+    /// From the frame's coordinates to those of this canvas.
+    Point from_frame(const Point& point) const { return turn_.of(point, grid_); }
+    Box from_frame(const Box& box) const { return turn_.of(box, grid_); }
 
     const Image& frame() const { return frame_; }
     Damage* damage() const { return damage_; }
@@ -52,7 +60,7 @@ private:
         bool is_solid = true;            ///< No other layer's bytes lie between its own.
         std::array<uint8_t, 20> bytes{}; ///< Repeated, for a wide store that starts at any of them.
 
-        void set(int offset, uint8_t value);
+        void set(const FormatInfo& format, int offset, uint8_t level);
     };
 
     struct Paint {
@@ -61,6 +69,7 @@ private:
         std::optional<Layer> pixel_pair; ///< Of packed YUV. It replaces the layers where it fits.
     };
 
+    Rect to_frame(const Rect& rect) const;
     Paint mix(Color color) const;
     void fill(const Rect& rect, const Paint& paint) const;
     void fill(const Rect& shown, const Layer& layer) const;
@@ -73,6 +82,8 @@ private:
     Size cell_; ///< The pixels that share a chroma sample.
     Rect area_;
     Damage* damage_;
+    Turn turn_;
+    Size grid_; ///< The frame in whole cells, so that a turn keeps chroma boundaries even.
 };
 
 } // namespace npu::draw

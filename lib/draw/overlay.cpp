@@ -53,15 +53,16 @@ public:
 
     /// Text comes last, so that no line crosses it.
     void paint(const Canvas& canvas, const Transform& to_frame, const Results& results,
-               const Status& status) {
+               const Status& status, const Turn& upright) {
         if (canvas.area().empty())
             return;
         if (style_.mask_opacity > 0)
             tint(canvas, to_frame, results);
         draw_lines(canvas, to_frame, results);
+        const Canvas as_viewed = canvas.turned(upright);
         if (style_.show_histograms)
-            draw::plot_histograms(canvas, results.histograms);
-        tabs_.draw(canvas, to_frame, results, status);
+            draw::plot_histograms(as_viewed, results.histograms);
+        tabs_.draw(as_viewed, to_frame, results, status);
     }
 
 private:
@@ -119,13 +120,13 @@ bool Overlay::draws_anything(const Results& results, const Status& status) const
 }
 
 void Overlay::draw(const Image& frame, const Rect& visible, const Results& results,
-                   const Status& status) {
+                   const Status& status, const Turn& upright) {
     const Transform to_frame{1, 1, static_cast<float>(visible.x), static_cast<float>(visible.y)};
-    painter_->paint({frame, visible}, to_frame, results, status);
+    painter_->paint({frame, visible}, to_frame, results, status, upright);
 }
 
 draw::Patches Overlay::draw_apart(Size picture, const Results& results, const Status& status) {
-    painter_->paint(painter_->sheet().canvas(picture), {}, results, status);
+    painter_->paint(painter_->sheet().canvas(picture), {}, results, status, {});
     return painter_->sheet().cut();
 }
 

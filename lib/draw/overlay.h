@@ -5,6 +5,7 @@
 
 #include "core/image.h"
 #include "core/results.h"
+#include "core/turn.h"
 #include "draw/note.h"
 #include "draw/sheet.h"
 
@@ -42,9 +43,10 @@ public:
     bool draws_anything(const Results& results, const Status& status = {}) const;
 
     /// Draws in place. `visible` is the shown part of the frame. Boxes are relative to its corner,
-    /// and nothing is drawn outside it.
+    /// and nothing is drawn outside it. Text reads properly once the frame is given the turn
+    /// `upright`.
     void draw(const Image& frame, const Rect& visible, const Results& results,
-              const Status& status = {});
+              const Status& status = {}, const Turn& upright = {});
 
     /// The same drawing, to be laid over a picture of this size.
     draw::Patches draw_apart(Size picture, const Results& results, const Status& status = {});

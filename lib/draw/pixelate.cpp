@@ -5,6 +5,8 @@
 #include <functional>
 #include <vector>
 
+#include "core/deep_samples.h"
+
 namespace npu::draw {
 
 namespace {
@@ -50,6 +52,26 @@ void flatten(const Plane& plane, const Component& component, const Rect& samples
     });
 }
 
+void flatten_deep(DeepSamples deep, const Plane& plane, const Component& component,
+                  const Rect& samples, Size block) {
+    for_each_piece(samples.y, samples.y + samples.height, block.height, [&](int top, int bottom) {
+        for_each_piece(samples.x, samples.x + samples.width, block.width, [&](int left, int right) {
+            const auto for_each_sample = [&, step = component.step](const auto& visit) {
+                for (int y = top; y < bottom; ++y) {
+                    uint8_t* row = plane.data + y * plane.stride + component.offset;
+                    for (int x = left; x < right; ++x)
+                        visit(row + x * step);
+                }
+            };
+            uint64_t sum = 0;
+            for_each_sample([&](const uint8_t* at) { sum += deep.load(at); });
+            const int count = (right - left) * (bottom - top);
+            const uint16_t mean = (sum + count / 2) / count;
+            for_each_sample([deep, mean](uint8_t* at) { deep.store(at, mean); });
+        });
+    });
+}
+
 } // namespace
 
 void pixelate(const Image& frame, const Box& box, int block) {
@@ -63,8 +85,12 @@ void pixelate(const Image& frame, const Box& box, int block) {
         const int y = static_cast<int>(inside.y1) >> c.shift_y;
         const int right = std::ceil(inside.x2 / (1 << c.shift_x));
         const int bottom = std::ceil(inside.y2 / (1 << c.shift_y));
-        flatten(frame.planes[c.plane], c, {x, y, std::max(1, right - x), std::max(1, bottom - y)},
-                {block >> c.shift_x, block >> c.shift_y});
+        const Rect samples{x, y, std::max(1, right - x), std::max(1, bottom - y)};
+        const Size pitch{block >> c.shift_x, block >> c.shift_y};
+        if (format.is_deep())
+            flatten_deep(DeepSamples(format), frame.planes[c.plane], c, samples, pitch);
+        else
+            flatten(frame.planes[c.plane], c, samples, pitch);
     }
 }
 

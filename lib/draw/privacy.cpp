@@ -42,6 +42,14 @@ bool has_label(const std::vector<std::string>& labels, size_t class_id) {
     return class_id < labels.size() && !labels[class_id].empty();
 }
 
+/// Whether the patch for `hidden` covers `box` too, with half its margin to spare.
+bool is_hidden_with(const Box& box, const Box& hidden) {
+    const float x = kMargin / 2 * hidden.width();
+    const float y = kMargin / 2 * hidden.height();
+    return box.x1 >= hidden.x1 - x && box.y1 >= hidden.y1 - y && box.x2 <= hidden.x2 + x &&
+           box.y2 <= hidden.y2 + y;
+}
+
 Error unknown_class(std::string_view word, const std::vector<StageReport>& reports) {
     constexpr size_t kExamples = 5;
     std::vector<std::string> examples;
@@ -83,6 +91,7 @@ void Privacy::observe(const Rule& rule, const Results* results, Size picture,
     resolve(rule.classes, results->stages);
     follow_stages(results->stages, timeline, rule.max_age);
     std::vector<Sighting> fresh = sightings_in(*results);
+    add_candidates(results->stages, rule.least_score, fresh);
     if (fresh.size() > kMaxObjects)
         return;
     remember(std::move(fresh), rule.max_age);
@@ -201,6 +210,37 @@ void Privacy::collect(const Object& object, Time time, std::vector<Sighting>& fo
         found.push_back({object.box, time});
     for (const Object& inner : object.objects)
         collect(inner, time, found);
+}
+
+void Privacy::add_candidates(const std::vector<StageReport>& reports, float least_score,
+                             std::vector<Sighting>& found) const {
+    for (size_t index = 0; index < reports.size(); ++index) {
+        const auto& labels = stages_[index].labels;
+        const Time time = time_of_places(reports, index);
+        for (const StageReport::Candidate& candidate : reports[index].candidates) {
+            if (found.size() > kMaxObjects)
+                return;
+            const int id = candidate.class_id;
+            const bool is_chosen = class_ids_.count(id) != 0 || (labels && has_label(*labels, id) &&
+                                                                 labels_.count((*labels)[id]) != 0);
+            const auto hides_it = [&](const Sighting& other) {
+                return other.time <= time && is_hidden_with(candidate.box, other.box);
+            };
+            if (is_chosen && candidate.score >= least_score &&
+                std::none_of(found.begin(), found.end(), hides_it))
+                found.push_back({candidate.box, time});
+        }
+    }
+}
+
+/// What a model finds inside objects moves with them, so its place is as old as theirs.
+Privacy::Time Privacy::time_of_places(const std::vector<StageReport>& reports, size_t stage) const {
+    Time time = now_;
+    for (size_t index = reports[stage].refines ? 0 : stage; index <= stage; ++index) {
+        if (!reports[index].refines && stages_[index].labels)
+            time = std::min(time, stages_[index].seen.value_or(now_));
+    }
+    return time;
 }
 
 /// Each fresh sighting replaces one earlier one at most, so that it cannot stand in for a

@@ -16,8 +16,9 @@ public:
     static constexpr size_t kMaxObjects = 500;
 
     struct Rule {
-        std::string classes; ///< Labels or numbers, between commas.
-        Time max_age{};      ///< Of results that still count as knowing the frame.
+        std::string classes;   ///< Labels or numbers, between commas.
+        Time max_age{};        ///< Of results that still count as knowing the frame.
+        float least_score = 0; ///< Of a candidate. Objects are hidden whatever they score.
     };
 
     /// Takes in each frame, with null if it has no results. Throws if a class is unknown.
@@ -52,6 +53,9 @@ private:
                        Time max_age);
     std::vector<Sighting> sightings_in(const Results& results) const;
     void collect(const Object& object, Time time, std::vector<Sighting>& found) const;
+    void add_candidates(const std::vector<StageReport>& reports, float least_score,
+                        std::vector<Sighting>& found) const;
+    Time time_of_places(const std::vector<StageReport>& reports, size_t stage) const;
     void remember(std::vector<Sighting> fresh, Time max_age);
     void plan_patches();
 

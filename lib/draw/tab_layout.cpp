@@ -39,10 +39,12 @@ std::string figures_of(const Zone& zone) {
 }
 
 /// A rotated box has its tab at its top corner, as the upright one's may be far from any line.
-Box anchor_of(const Object& object) {
-    Box box = object.box;
+Box anchor_of(const Object& object, const Canvas& canvas, const Transform& to_frame) {
+    Box box = canvas.from_frame(to_frame(object.box));
     if (object.corners) {
-        const Quad& corners = *object.corners;
+        Quad corners = *object.corners;
+        for (Point& corner : corners)
+            corner = canvas.from_frame(to_frame.of(corner));
         const float x = std::min_element(corners.begin(), corners.end(), is_higher)->x;
         const Point& left =
             *std::min_element(corners.begin(), corners.end(),
@@ -154,8 +156,9 @@ void TabLayout::stack_in_corner(const Canvas& canvas, const Results& results) {
 void TabLayout::attach_to_zone(const Canvas& canvas, const Transform& to_frame, const Zone& zone) {
     if (zone.points.empty())
         return;
-    const Point top =
-        to_frame.of(*std::min_element(zone.points.begin(), zone.points.end(), is_higher));
+    Point top = canvas.from_frame(to_frame.of(zone.points[0]));
+    for (const Point& point : zone.points)
+        top = std::min(top, canvas.from_frame(to_frame.of(point)), is_higher);
     const Box corner = clip({top.x, top.y, top.x, top.y}, canvas.area());
     if (std::isnan(corner.x1 + corner.y1))
         return;
@@ -169,7 +172,7 @@ void TabLayout::attach_to_zone(const Canvas& canvas, const Transform& to_frame, 
 void TabLayout::attach_to_objects(const Canvas& canvas, const Transform& to_frame,
                                   const std::vector<Object>& objects) {
     for (const Object& object : objects) {
-        if (const Rect box = canvas.snap(to_frame(anchor_of(object))); !box.empty())
+        if (const Rect box = canvas.snap(anchor_of(object, canvas, to_frame)); !box.empty())
             attach_to_box(canvas, box, object);
     }
     for (const Object& object : objects)

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <cstring>
 
+#include "core/deep_samples.h"
+
 namespace npu::draw {
 
 namespace {
@@ -16,6 +18,17 @@ constexpr int kNoPlane = -1;
 void blend_row(uint8_t* __restrict bytes, const uint16_t* keep, const uint16_t* add, size_t count) {
     for (size_t i = 0; i < count; ++i)
         bytes[i] = static_cast<uint16_t>(bytes[i] * keep[i] + add[i]) >> 8;
+}
+
+/// The tables have each sample's entry at its first byte.
+void blend_deep_row(DeepSamples deep, uint8_t* __restrict bytes, const uint16_t* keep,
+                    const uint16_t* add, size_t count) {
+    const uint32_t one_level = deep.from_level(1);
+    for (size_t i = 0; i < count; i += DeepSamples::kBytes) {
+        // `add` holds a half for rounding, which must not be scaled with the colour.
+        const uint32_t color = (add[i] - std::min<uint32_t>(add[i], kWhole / 2)) * one_level;
+        deep.store(bytes + i, (deep.load(bytes + i) * keep[i] + color + kWhole / 2) / kWhole);
+    }
 }
 
 /// The first place from `at` on where two rows differ, or else `count`.
@@ -96,6 +109,7 @@ void Tint::blend_plane(const Job& job, int plane) {
     add_.assign(end, 0);
 
     const Plane& bytes = job.frame.planes[plane];
+    const FormatInfo& format = info_of(job.frame.format);
     const int width = job.map.size.width;
     const uint8_t* before = nullptr;
     for (int row = 0; row < job.map.size.height; ++row) {
@@ -111,9 +125,14 @@ void Tint::blend_plane(const Job& job, int plane) {
         for (int cell = next_stale(0); cell < width; cell = next_stale(cell + 1))
             renew(job, plane, cell, ids[cell]);
         before = ids;
-        for (int y = top; y < bottom; ++y)
-            blend_row(bytes.data + y * bytes.stride + first, &keep_[first], &add_[first],
-                      end - first);
+        for (int y = top; y < bottom; ++y) {
+            uint8_t* start = bytes.data + y * bytes.stride + first;
+            if (format.is_deep())
+                blend_deep_row(DeepSamples(format), start, &keep_[first], &add_[first],
+                               end - first);
+            else
+                blend_row(start, &keep_[first], &add_[first], end - first);
+        }
     }
 }
 

@@ -41,10 +41,10 @@ Image image_of(PixelFormat format, Size size, const void* pixels, ptrdiff_t stri
     image.planes[0] = {static_cast<uint8_t*>(const_cast<void*>(pixels)), stride};
     for (int index = 1; pixels && index < info_of(format).plane_count; ++index) {
         const Plane& before = image.planes[index - 1];
-        // Where there is a second plane, the first has one byte for each pixel.
+        const int pixels_a_row = stride / info_of(format).components[0].step;
         image.planes[index] = {before.data +
                                    before.stride * plane_size(format, size, index - 1).height,
-                               plane_size(format, {static_cast<int>(stride), 1}, index).width};
+                               plane_size(format, {pixels_a_row, 1}, index).width};
     }
     check_image(image);
     return image;

@@ -11,8 +11,8 @@ Inference::Inference(std::shared_ptr<Progress> progress, FrameOutputs header,
     const auto& model = outputs.model;
     const PixelSettings pixels = model->pixels_with(overrides);
     for (Region& region : regions) {
-        Placement placement =
-            place(region.area, picture.pixel_aspect, model->input.size, pixels.resize);
+        Placement placement = place(region.area, picture.pixel_aspect, model->input.size,
+                                    pixels.resize, picture.upright);
         outputs.parts.push_back({std::move(region), {model, {}, placement, nullptr}});
         placement.source.x += picture.visible.x;
         placement.source.y += picture.visible.y;

@@ -10,7 +10,9 @@ Job::Plan make_plan(const Stage& stage, const Picture& picture, const PixelHints
     const Description& model = *stage.description;
     const PixelSettings pixels = model.pixels_with(overrides);
     return {stage.description,
-            place(picture.visible, picture.pixel_aspect, model.input.size, pixels.resize), pixels};
+            place(picture.visible, picture.pixel_aspect, model.input.size, pixels.resize,
+                  picture.upright),
+            pixels};
 }
 
 Job::Job(std::shared_ptr<const JobSettings> settings, std::optional<Filled> filled,

@@ -14,6 +14,7 @@ struct Picture {
     Rect visible; ///< In stored pixels.
     double pixel_aspect = 1;
     std::function<const Image&()> pixels;
+    Turn upright{}; ///< Makes the stored picture the one that a viewer sees.
 };
 
 struct JobSettings {

@@ -84,8 +84,9 @@ std::shared_ptr<Inference> Scheduler::plan(const Frame& frame, bool inferred) {
     if (inferred) {
         if (options_.live && header.report.refines)
             require_tracker(frame.earlier.get());
+        const Size input_as_stored = frame.picture.upright.of(model->input.size);
         found =
-            regions_.find(settings.regions, header.source, model->input.size, frame.earlier.get());
+            regions_.find(settings.regions, header.source, input_as_stored, frame.earlier.get());
         pacer_.mark_inferred();
     }
     header.report.dropped = found.dropped;

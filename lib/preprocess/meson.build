@@ -1,6 +1,7 @@
 npu_sources += files(
   'color.cpp',
   'encoding.cpp',
+  'narrowed_rows.cpp',
   'padding.cpp',
   'pass.cpp',
   'placement.cpp',

@@ -11,6 +11,19 @@ RowPair rows_at(const Plane& plane, const Tap& tap) {
             tap.weight};
 }
 
+/// The placement for the picture before it is turned. Its target lies on a grid of its own, and
+/// shares that grid's cells as the real one shares the surface's.
+Placement before_turn(const Placement& placement, const Surface& surface) {
+    if (placement.turn.is_none())
+        return placement;
+    const int cell = 1 << surface.shift;
+    const Rect& target = placement.target;
+    const Rect grid = surface.cover(target);
+    const Rect on_grid{target.x % cell, target.y % cell, target.width, target.height};
+    return {placement.source,
+            placement.turn.inverse().of(on_grid, {grid.width * cell, grid.height * cell})};
+}
+
 } // namespace
 
 void Pass::set_colors(ColorModel model, const Colorimetry& colorimetry, const Surface& surface) {
@@ -20,6 +33,9 @@ void Pass::set_colors(ColorModel model, const Colorimetry& colorimetry, const Su
 void Pass::set_geometry(const Kernels& kernels, const FormatInfo& format,
                         const Placement& placement) {
     target_ = encoding_.surface.cover(placement.target);
+    turn_ = placement.turn;
+    is_deep_ = format.is_deep();
+    const Placement unturned = before_turn(placement, encoding_.surface);
     const int row_size = padded_width(target_.width);
 
     for (Source& source : sources_)
@@ -31,28 +47,75 @@ void Pass::set_geometry(const Kernels& kernels, const FormatInfo& format,
         source.samples.resize(bundle.count * row_size);
         samples_[index] = &source.samples[bundle.index_of(component) * row_size];
         if (encoding_.needs(index) && !source.resample) {
-            source.taps.update(bundle, placement, encoding_.surface);
+            source.taps.update(is_deep_ ? NarrowedRows::layout_of(bundle) : bundle, unturned,
+                               encoding_.surface);
             source.resample = kernels.resampler(source.taps);
         }
     }
 
     const bool is_copy =
-        format.model != ColorModel::Yuv && placement.source.size() == placement.target.size();
+        format.model != ColorModel::Yuv && unturned.source.size() == unturned.target.size();
     write_ = kernels.writer(encoding_, target_.width, is_copy);
 }
 
+inline void Pass::resample(Source& source, const Image& image, int y, int16_t* out) const {
+    const Taps& taps = source.taps;
+    const Plane& plane = image.planes[taps.bundle.first.plane];
+    const RowPair rows = rows_at(plane, taps.rows[y]);
+    if (is_deep_) {
+        const RowPair bytes = source.narrowed.of(rows, info_of(image.format), taps);
+        source.resample(taps, bytes, bytes, out);
+    } else {
+        const int next = std::min<int>(y + 1, taps.rows.size() - 1);
+        source.resample(taps, rows, rows_at(plane, taps.rows[next]), out);
+    }
+}
+
+inline void Pass::write_row(int y, std::byte* tensor) const {
+    write_(encoding_, samples_, target_.width,
+           tensor + encoding_.surface.offset_of(target_.x, target_.y + y));
+}
+
 void Pass::run(const Image& image, std::byte* tensor) {
+    if (!turn_.is_none())
+        return run_turned(image, tensor);
     for (int y = 0; y < target_.height; ++y) {
-        const int next = std::min(y + 1, target_.height - 1);
+        for (Source& source : sources_) {
+            if (source.resample)
+                resample(source, image, y, source.samples.data());
+        }
+        write_row(y, tensor);
+    }
+}
+
+void Pass::run_turned(const Image& image, std::byte* tensor) {
+    const Size size = turn_.of(target_.size());
+    const ptrdiff_t row_size = padded_width(size.width);
+    // Rows a power of two apart would evict each other as a column is read.
+    const auto stride_of = [&](const Source& source) {
+        return (source.taps.bundle.count * row_size / Windows::kPadding | 1) * Windows::kPadding;
+    };
+    for (Source& source : sources_) {
+        if (!source.resample)
+            continue;
+        source.unturned.resize(size.height * stride_of(source));
+        for (int y = 0; y < size.height; ++y)
+            resample(source, image, y, &source.unturned[y * stride_of(source)]);
+    }
+
+    for (int y = 0; y < target_.height; ++y) {
         for (Source& source : sources_) {
             if (!source.resample)
                 continue;
-            const Plane& plane = image.planes[source.taps.bundle.first.plane];
-            source.resample(source.taps, rows_at(plane, source.taps.rows[y]),
-                            rows_at(plane, source.taps.rows[next]), source.samples.data());
+            const Turn::Walk walk = turn_.walk(size, stride_of(source));
+            for (int index = 0; index < source.taps.bundle.count; ++index) {
+                const int16_t* from = &source.unturned[index * row_size + walk.index_of(0, y)];
+                int16_t* to = &source.samples[index * padded_width(target_.width)];
+                for (int x = 0; x < target_.width; ++x)
+                    to[x] = from[x * walk.step_x];
+            }
         }
-        write_(encoding_, samples_, target_.width,
-               tensor + encoding_.surface.offset_of(target_.x, target_.y + y));
+        write_row(y, tensor);
     }
 }
 

@@ -19,9 +19,7 @@ Rect centred(const Size& size, const Rect& outer) {
             size.width, size.height};
 }
 
-} // namespace
-
-Placement place(const Rect& region, double pixel_aspect, const Size& input, ResizeMode mode) {
+Placement fit(const Rect& region, double pixel_aspect, const Size& input, ResizeMode mode) {
     const Rect whole{0, 0, input.width, input.height};
     if (mode == ResizeMode::Stretch)
         return {region, whole};
@@ -44,6 +42,17 @@ Placement place(const Rect& region, double pixel_aspect, const Size& input, Resi
     if (mode == ResizeMode::TopLeft)
         return {region, {0, 0, scaled.width, scaled.height}};
     return {region, centred(scaled, whole)};
+}
+
+} // namespace
+
+Placement place(const Rect& region, double pixel_aspect, const Size& input, ResizeMode mode,
+                const Turn& turn) {
+    const Size turned = turn.of(region.size());
+    const Placement fitted = fit({0, 0, turned.width, turned.height},
+                                 turn.swaps_axes ? 1 / pixel_aspect : pixel_aspect, input, mode);
+    const Rect part = turn.inverse().of(fitted.source, turned);
+    return {{region.x + part.x, region.y + part.y, part.width, part.height}, fitted.target, turn};
 }
 
 } // namespace npu

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/deep_samples.h"
+
 namespace npu {
 
 namespace {
@@ -15,9 +17,9 @@ double sample(const Image& image, const Component& component, const Rect& crop, 
     const int step_x = 1 << component.shift_x;
     const int step_y = 1 << component.shift_y;
     const auto at = [&](int column, int row) {
-        return *image.sample(component,
-                             std::clamp(column * step_x, crop.x, crop.x + crop.width - 1),
-                             std::clamp(row * step_y, crop.y, crop.y + crop.height - 1));
+        return level_at(image, component,
+                        std::clamp(column * step_x, crop.x, crop.x + crop.width - 1),
+                        std::clamp(row * step_y, crop.y, crop.y + crop.height - 1));
     };
     const double column = x / step_x - 0.5;
     const double row = y / step_y - 0.5;
@@ -31,13 +33,20 @@ double sample(const Image& image, const Component& component, const Rect& crop, 
 
 /// The colour at a point of the tensor. YUV can encode colours beyond 0..255.
 Rgb color_at(const Image& image, const Placement& placement, double x, double y) {
-    const auto& [source, target] = placement;
+    const auto& [source, target, turn] = placement;
+    const double across = (x - target.x) / target.width;
+    const double down = (y - target.y) / target.height;
+    double share_x = turn.mirrors_x ? 1 - across : across;
+    double share_y = turn.mirrors_y ? 1 - down : down;
+    if (turn.swaps_axes)
+        std::swap(share_x, share_y);
+
     const FormatInfo& info = info_of(image.format);
     Rgb stored;
     for (int index = 0; index < 3; ++index)
-        stored[index] = sample(image, info.components[index], source,
-                               source.x + (x - target.x) * source.width / target.width,
-                               source.y + (y - target.y) * source.height / target.height);
+        stored[index] =
+            sample(image, info.components[index], source, source.x + share_x * source.width,
+                   source.y + share_y * source.height);
     if (info.model != ColorModel::Yuv)
         return stored;
 

@@ -134,7 +134,8 @@ Bundle Bundle::of(const FormatInfo& format, const Component& component) {
 void Taps::update(const Bundle& components, const Placement& placement, const Surface& surface) {
     bundle = components;
     const Component& component = bundle.first;
-    const auto& [source, target] = placement;
+    const Rect& source = placement.source;
+    const Rect& target = placement.target;
     const Rect grid = surface.cover(target);
     find_taps({source.y, source.height}, component.shift_y, {target.y, target.height},
               {grid.y, grid.height}, surface.shift, rows);

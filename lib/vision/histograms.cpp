@@ -23,6 +23,14 @@ bool is_rgb(const Image& frame) {
 } // namespace
 
 Samples luma_of(const Image& frame, const Rect& visible, PackedCopy& copy) {
+    if (info_of(frame.format).is_deep()) {
+        // Read with the colours of a grey tensor, luma keeps its levels.
+        Image unconverted = frame;
+        unconverted.colorimetry = {kBt601.kr, kBt601.kb, true};
+        Samples luma = converted(PixelFormat::GRAY8, unconverted, visible, copy);
+        luma.full_range = frame.colorimetry.full_range;
+        return luma;
+    }
     return is_rgb(frame) ? converted(PixelFormat::GRAY8, frame, visible, copy)
                          : samples_of(frame, visible, 0);
 }

@@ -87,7 +87,7 @@ TEST_F(Properties, APlacementKeepsTheShapeOfWhatIsShown) {
         const Size input = size_between(1, 1280);
         const double aspect = pixel_aspect();
         const ResizeMode resize = mode();
-        const auto [source, target] = place(area, aspect, input, resize);
+        const auto [source, target, turn] = place(area, aspect, input, resize);
 
         ASSERT_FALSE(source.empty() || target.empty());
         EXPECT_EQ(intersect(source, area), source);
@@ -168,7 +168,7 @@ TEST_F(Properties, AClassMapCoversThePictureAndKeepsACellInItsPlace) {
         const Size& input = outputs.model->input.size;
         const Rect area = area_between(100, 2000);
         const double aspect = pixel_aspect();
-        const auto& [source, target] = outputs.placement = place(area, aspect, input, mode());
+        const auto& [source, target, turn] = outputs.placement = place(area, aspect, input, mode());
 
         const Rect pixel = part_of(target);
         const Rect cell{pixel.x / stride, pixel.y / stride, 1, 1};

@@ -1,4 +1,6 @@
-"""pipelines/privacy.sh, judged by what can still be seen."""
+"""pipelines/privacy.sh and npuoverlay's pixelate, judged by what can still be seen."""
+
+import json
 
 import numpy as np
 import pytest
@@ -14,6 +16,7 @@ from launching import (
     run_example,
     run_launcher,
 )
+from test_tasks import fixed_model
 
 
 def hide(classes, picture, output):
@@ -63,6 +66,122 @@ def is_blocks(patch):
         np.diff(patch, axis=axis).any(axis=1 - axis).sum() <= patch.shape[axis] // 8 + 2
         for axis in (0, 1)
     )
+
+
+WEAK = [[8, 8, 24, 24, 0.15, 0], [40, 8, 56, 24, 0.15, 1], [8, 40, 24, 56, 0.05, 0]]
+STRONG = [[40, 40, 56, 56, 0.9, 1]]
+
+
+def noise_through(line, folder, frames=1):
+    """The results and the last picture, for noise of 256x256."""
+    run = launch(
+        f"videotestsrc pattern=snow num-buffers={frames} {'is-live=true' * ('live' in line)} "
+        f"! video/x-raw,format=GRAY8,width=256,height=256 ! {line} "
+        f"! filesink location={quoted(folder / 'out')}"
+    )
+    last = run.succeeded().frames[-1]
+    pictures = np.fromfile(folder / "out", np.uint8).reshape(frames, last["height"], -1)
+    return run.frames, pictures[-1]
+
+
+def hidden_of(rows, picture):
+    """For rows of a model whose 64x64 input is the whole picture."""
+    boxes = np.array(rows)[:, :4].astype(int) * len(picture) // 64
+    return [is_blocks(picture[top:bottom, left:right]) for left, top, right, bottom in boxes]
+
+
+@pytest.mark.parametrize(
+    ("rest", "frames"),
+    [
+        ("", 1),
+        ("! nputrack", 2),
+        ("interval=3", 2),
+        ("interval=3 ! nputrack", 2),
+        ("live=true ! nputrack", 30),
+        ("rectangles=0,0,256,256;0,0,256,256", 1),
+        ("! videoscale ! video/x-raw,width=512,height=512", 1),
+        ("score-threshold=0.12 ! nputrack", 2),  # They are objects, but start no track.
+    ],
+)
+def test_weak_candidates_are_hidden_but_not_published_or_boxed(tmp_path, rest, frames):
+    model = quoted(fixed_model(tmp_path, WEAK + STRONG))
+    line = f"npudetect model={model} {rest} ! {{publish}} ! npuoverlay pixelate=0"
+    results, picture = noise_through(line, tmp_path, frames)
+    assert hidden_of(WEAK, picture) == [True, False, False]
+    assert {found["score"] for frame in results for found in frame["objects"]} == {0.9}
+
+
+def test_pixelate_threshold_leaves_weaker_candidates_visible(tmp_path):
+    model = quoted(fixed_model(tmp_path, WEAK + STRONG))
+    line = f"npudetect model={model} ! {{publish}} ! npuoverlay pixelate=0,1 show-boxes=false"
+    _, picture = noise_through(f"{line} pixelate-threshold=0.95", tmp_path)
+    assert hidden_of(WEAK + STRONG, picture) == [False, False, False, True]
+
+
+@pytest.mark.parametrize("between", ["", "! nputrack"])
+def test_the_weak_candidates_of_a_second_stage_are_hidden(tmp_path, between):
+    (tmp_path / "outer").mkdir()
+    outer = quoted(fixed_model(tmp_path / "outer", [[32, 32, 64, 64, 0.9, 5]]))
+    line = (
+        f"npudetect model={outer} {between} "
+        f"! npudetect regions=objects model={quoted(fixed_model(tmp_path, WEAK))} "
+        "! {publish} ! npuoverlay pixelate=0 show-boxes=false"
+    )
+    results, picture = noise_through(line, tmp_path, 3)
+    assert hidden_of(WEAK, picture[128:, 128:]) == [True, False, False]
+    assert not results[-1]["objects"][0].get("objects")
+
+
+def test_a_weak_candidate_is_hidden_where_it_lies_in_a_turned_frame(tmp_path):
+    line = (
+        "taginject tags=image-orientation=rotate-90 "
+        f"! npudetect model={quoted(fixed_model(tmp_path, WEAK))} "
+        "! {publish} ! npuoverlay pixelate=0"
+    )
+    _, picture = noise_through(line, tmp_path)
+    assert hidden_of(WEAK, np.rot90(picture, -1)) == [True, False, False]
+
+
+def faces_in(data):
+    """For each COCO photo, a small box around each nose that is labelled as visible."""
+    truth = json.loads((data / "coco/person_keypoints_val2017_subset.json").read_text())
+    names = {image["id"]: image["file_name"] for image in truth["images"]}
+    faces = {}
+    for person in truth["annotations"]:
+        x, y, visibility = person["keypoints"][:3]
+        if visibility == 2:
+            box = [max(x - 4, 0), max(y - 4, 0), x + 4, y + 4]
+            faces.setdefault(data / "coco/val2017" / names[person["image_id"]], []).append(box)
+    return faces
+
+
+def count_visible(faces, model, folder, detector="", overlay=""):
+    visible = 0
+    for photo, boxes in faces.items():
+        run = launch(
+            f"filesrc location={quoted(photo)} ! jpegdec ! videoconvert ! video/x-raw,format=RGBx "
+            f"! npudetect model={quoted(model)} {detector} ! {{publish}} "
+            f"! npuoverlay pixelate=person show-boxes=false {overlay} "
+            f"! filesink location={quoted(folder / 'out')}"
+        )
+        [frame] = run.succeeded().frames
+        green = np.fromfile(folder / "out", np.uint8).reshape(frame["height"], -1, 4)[..., 1]
+        visible += sum(not is_blocks(green[y1:y2, x1:x2]) for x1, y1, x2, y2 in boxes)
+    return visible
+
+
+@pytest.mark.long
+def test_the_defaults_hide_as_many_true_faces_as_a_low_threshold(cpu, data, tmp_path):
+    faces = faces_in(data)
+    setup = faces, data / "cpu/yolox_nano.onnx", tmp_path
+    by_default = count_visible(*setup)
+    only_objects = count_visible(*setup, overlay="pixelate-threshold=1")
+    low = count_visible(*setup, detector="score-threshold=0.1")
+    print(
+        f"Of {sum(map(len, faces.values()))} faces, {by_default} stay visible; {only_objects} "
+        f"without candidates, and {low} with score-threshold=0.1"
+    )
+    assert by_default <= low < only_objects
 
 
 @pytest.mark.long

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import signal
+import struct
 import subprocess
 import time
 import wave
@@ -19,6 +20,7 @@ from demo import (
     ROOT,
     STREET_CLIP,
     advice_for,
+    exif_reader,
     find_camera,
     pipeline,
 )
@@ -104,6 +106,25 @@ def test_odd_names_work_and_the_printed_line_runs(start, tmp_path, name):
     (folder / "results.jsonl").unlink()
     subprocess.run(["sh", "-c", output.splitlines()[-1]], check=True, timeout=120)
     assert "QR code" in (folder / "results.jsonl").read_text()
+
+
+@needs_plugin
+def test_a_photo_on_its_side_is_written_upright(start, tmp_path):
+    if not exif_reader("photo.jpg"):
+        pytest.skip("jpegparse is not installed")
+    source = [["filesrc", setting("location", PICTURE)], ["jpegdec"], ["videoconvert"]]
+    turn = [["videoflip", "method=counterclockwise"], ["jpegenc", "quality=95"]]
+    assert Launch([*source, *turn, ["filesink", "location=side.jpg"]]).succeeds(60, tmp_path)
+    jpeg = (tmp_path / "side.jpg").read_bytes()
+    exif = b"Exif\0\0MM" + struct.pack(">HIHHHIH6x", 42, 8, 1, 0x112, 3, 1, 6)
+    segment = struct.pack(">HH", 0xFFE1, 2 + len(exif)) + exif
+    (tmp_path / "side.jpg").write_bytes(jpeg[:2] + segment + jpeg[2:])
+
+    stills = []
+    for picture in (PICTURE, "side.jpg"):
+        finish(start("--model", BUNDLED_MODEL, "--input", picture))
+        stills.append(luma(tmp_path / "out/still.jpg", tmp_path).ravel())
+    assert np.corrcoef(*stills)[0, 1] > 0.98
 
 
 @needs_plugin

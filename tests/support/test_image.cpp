@@ -57,8 +57,12 @@ void TestImage::paint(const std::function<Rgb(int x, int y)>& color_at) {
                                              std::min(y + i / step_x, height - 1));
                     sum += encode(rgb, info.model, image_.colorimetry)[index];
                 }
-                *image_.sample(component, x, y) =
-                    std::lround(std::clamp(sum / (step_x * step_y), 0.F, 255.F));
+                const uint8_t level = std::lround(std::clamp(sum / (step_x * step_y), 0.F, 255.F));
+                uint8_t* sample = image_.sample(component, x, y);
+                if (const DeepSamples deep(info); info.is_deep())
+                    deep.store(sample, deep.from_level(level));
+                else
+                    *sample = level;
             }
         }
     }
@@ -68,7 +72,7 @@ Rgb TestImage::color_at(int x, int y) const {
     const FormatInfo& info = info_of(image_.format);
     Rgb stored;
     for (int index = 0; index < 3; ++index)
-        stored[index] = *image_.sample(info.components[index], x, y);
+        stored[index] = level_at(image_, info.components[index], x, y);
     if (info.model != ColorModel::Yuv)
         return stored;
 

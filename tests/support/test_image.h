@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include "core/image.h"
+#include "core/deep_samples.h"
 
 namespace npu::test {
 

@@ -143,13 +143,21 @@ def is_live(source: str) -> bool:
     )
 
 
+def exif_reader(path: str) -> list[Element]:
+    """Only jpegparse reads which way up a photo is, and decodebin need not use it."""
+    if Path(path).suffix.lower() not in (".jpg", ".jpeg"):
+        return []
+    lookup = subprocess.run(["gst-inspect-1.0", "--exists", "jpegparse"], check=False)
+    return [["jpegparse"]] if lookup.returncode == 0 else []
+
+
 def pipeline(source: str, model: Path, display: str | None, output: Path) -> list[Element]:
     if is_uri(source):
         head = [["uridecodebin", setting("uri", source)]]
     elif is_live(source):
         head = [["v4l2src", setting("device", source)], ["decodebin"]]
     else:
-        head = [["filesrc", setting("location", source)], ["decodebin"]]
+        head = [["filesrc", setting("location", source)], *exif_reader(source), ["decodebin"]]
     # With a slow model every frame is late, and by default a sink drops those.
     sink = [display, "max-lateness=-1", "qos=false"] if display else []
     if is_live(source):
@@ -159,6 +167,8 @@ def pipeline(source: str, model: Path, display: str | None, output: Path) -> lis
     return [
         *head,
         ["videoconvert"],
+        # The model needs no such help, but these sinks and WebM ignore a phone's orientation tag.
+        ["videoflip", "video-direction=auto"],
         ["npupreprocess"],
         ["npuinfer", setting("model", model), *(["live=true"] if is_live(source) else [])],
         ["npuyolodecode"],

@@ -23,15 +23,33 @@ public:
 
     Size size() const { return {frame_.info.width, frame_.info.height}; }
 
-    uint8_t& at(int component, int x, int y) const {
+    /// As a level of 0..255.
+    int at(int component, int x, int y) const {
+        const uint8_t* sample = address_of(component, x, y);
         const GstVideoFormatInfo& format = *frame_.info.finfo;
-        return GST_VIDEO_FRAME_COMP_DATA(
+        return format.bits > 8 ? GST_READ_UINT16_LE(sample) >>
+                                     (format.shift[component] + format.depth[component] - 8)
+                               : *sample;
+    }
+
+    /// `value` has the format's own depth.
+    void set(int component, int x, int y, int value) const {
+        uint8_t* sample = address_of(component, x, y);
+        if (frame_.info.finfo->bits > 8)
+            GST_WRITE_UINT16_LE(sample, value << frame_.info.finfo->shift[component]);
+        else
+            *sample = value;
+    }
+
+private:
+    uint8_t* address_of(int component, int x, int y) const {
+        const GstVideoFormatInfo& format = *frame_.info.finfo;
+        return &GST_VIDEO_FRAME_COMP_DATA(
             &frame_, component)[(y >> format.h_sub[component]) *
                                     GST_VIDEO_FRAME_COMP_STRIDE(&frame_, component) +
                                 (x >> format.w_sub[component]) * format.pixel_stride[component]];
     }
 
-private:
     GstVideoFrame frame_{};
 };
 
@@ -55,10 +73,10 @@ Color encode(const Color& rgb, const GstVideoInfo& info) {
 void fill(const Pixels& pixels, const GstVideoInfo& info, const Rect& area, const Color& rgb) {
     const Color stored = encode(rgb, info);
     for (int component = 0; component < (GST_VIDEO_INFO_IS_GRAY(&info) ? 1 : 3); ++component) {
-        const uint8_t value = std::lround(stored[component]);
+        const int value = std::lround(stored[component]);
         for (int y = area.y; y < area.y + area.height; ++y) {
             for (int x = area.x; x < area.x + area.width; ++x)
-                pixels.at(component, x, y) = value;
+                pixels.set(component, x, y, value);
         }
     }
 }

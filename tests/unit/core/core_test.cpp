@@ -6,9 +6,22 @@
 #include "core/half.h"
 #include "core/image.h"
 #include "core/tensor.h"
+#include "support/turns.h"
 
 namespace npu {
 namespace {
+
+TEST(Turn, ComposesAndInvertsAsItsRectanglesDo) {
+    constexpr Size kPicture{40, 30};
+    constexpr Rect kRect{1, 2, 5, 9};
+    for (const auto& [tag, first] : test::kTurns) {
+        const Rect turned = first.of(kRect, kPicture);
+        EXPECT_EQ(first.inverse().of(turned, first.of(kPicture)), kRect) << tag;
+        for (const auto& [next_tag, next] : test::kTurns)
+            EXPECT_EQ(first.then(next).of(kRect, kPicture), next.of(turned, first.of(kPicture)))
+                << tag << " and " << next_tag;
+    }
+}
 
 TEST(Half, EveryFloat16SurvivesARoundTrip) {
     for (uint32_t bits = 0; bits <= 0xffff; ++bits) {

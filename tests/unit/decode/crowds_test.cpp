@@ -89,6 +89,25 @@ Values on_a_lattice(int index) {
     return {6.F * column + 3, 6.F * row + 3, 6, 6};
 }
 
+TEST(Candidates, ReachBelowTheThresholdAndChangeNoObject) {
+    SyntheticModel model({1280, 1280});
+    model.hints.family = Family::Yolov5;
+    Tensor& rows = model.add({1, 1000, 6});
+    set_row(rows, 0, {900, 900, 40, 40, 1, 0.9F});
+    set_row(rows, 1, {902, 900, 40, 40, 1, 0.2F}); // The object suppresses it.
+    set_row(rows, 2, {200, 200, 40, 40, 1, 0.15F});
+    set_row(rows, 3, {202, 200, 40, 40, 1, 0.12F}); // The one before suppresses it.
+    set_row(rows, 4, {400, 400, 40, 40, 1, 0.09F});
+
+    const Results results = YoloDecoder().results_of(model.outputs(), {0.25F, 0.45F, 1, "", true});
+    EXPECT_THAT(results.objects, SizeIs(1));
+    EXPECT_EQ(results.stages.at(0).dropped, 0);
+    Values lefts;
+    for (const StageReport::Candidate& candidate : results.stages[0].candidates)
+        lefts.push_back(candidate.box.x1);
+    EXPECT_THAT(lefts, testing::ElementsAre(880, 180));
+}
+
 TEST(Limits, AThousandMasksAreWithinThem) {
     const Results results = decode_rows(1000, kAllObjects, on_a_lattice, true);
     ASSERT_THAT(results.objects, SizeIs(1000));

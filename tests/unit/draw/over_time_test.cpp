@@ -149,6 +149,31 @@ TEST_F(Hiding, OutlastsAMissAndGrowsMeanwhile) {
     EXPECT_TRUE(hidden(seen({}), 500ms).empty());
 }
 
+TEST_F(Hiding, TakesCandidatesOfTheClassDownToTheLeastScore) {
+    rule.least_score = 0.15F;
+    Results results = seen({});
+    results.stages[0].candidates = {
+        {1, 0.2F, {200, 20, 220, 60}}, {0, 0.15F, kWalker}, {0, 0.14F, {20, 20, 40, 60}}};
+    EXPECT_EQ(hidden(results), kWalkerWithMargin);
+    EXPECT_EQ(hidden(skipped(), 250ms), (Rect{76, 52, 88, 136}));
+}
+
+TEST_F(Hiding, AgesLateCandidatesFromTheirOwnFrame) {
+    hidden(skipped());
+    Results late = seen({});
+    late.stages[0].late_from = SourceFrame{0, 0, kSize};
+    late.stages[0].candidates = {{0, 0.1F, kWalker}};
+    EXPECT_EQ(hidden(late, 250ms), (Rect{76, 52, 88, 136}));
+}
+
+TEST_F(Hiding, CountsAnObjectAndItsCandidateOnce) {
+    // Twice three such patches would be beyond what is worth patching.
+    const Box wide{0, 0, 320, 180};
+    Results results = seen({wide, wide, wide});
+    results.stages[0].candidates.assign(3, {0, 0.9F, wide});
+    EXPECT_EQ(hidden(results), (Rect{0, 0, 320, 198}));
+}
+
 TEST_F(Hiding, OneWalkerDoesNotStandInForAMissedNeighbour) {
     hidden(seen({kWalker, {110, 80, 150, 160}}));
     EXPECT_EQ(hidden(seen({kWalker})), (Rect{96, 72, 58, 96}));

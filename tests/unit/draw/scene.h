@@ -44,7 +44,7 @@ public:
     bool drawn(int x, int y) const {
         const auto& components = info_of(image().format).components;
         return std::any_of(components.begin(), components.end(),
-                           [&](const Component& c) { return *image().sample(c, x, y) != 0; });
+                           [&](const Component& c) { return level_at(image(), c, x, y) != 0; });
     }
 
     /// The smallest rectangle that holds every drawn pixel.

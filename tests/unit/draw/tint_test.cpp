@@ -51,9 +51,16 @@ void blend_plainly(const Image& frame, const Rect& visible, const Segmentation& 
                     map->row(v * map->size.height)[static_cast<int>(u * map->size.width)];
                 const auto color = draw::encode(draw::class_color(id, format.model), format.model,
                                                 frame.colorimetry);
-                uint8_t& sample = *frame.sample(component, x, y);
-                if (id != map->background)
-                    sample = std::lround(sample + (color[index] - sample) * opacity);
+                if (id == map->background)
+                    continue;
+                const auto blend = [&](int from, int to) {
+                    return std::lround(from + (to - from) * opacity);
+                };
+                uint8_t* sample = frame.sample(component, x, y);
+                if (const DeepSamples deep(format); format.is_deep())
+                    deep.store(sample, blend(deep.load(sample), deep.from_level(color[index])));
+                else
+                    *sample = blend(*sample, color[index]);
             }
         }
     }

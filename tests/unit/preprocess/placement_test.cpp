@@ -9,6 +9,17 @@ Rect target(Size frame, Size input, ResizeMode mode, double pixel_aspect = 1) {
     return place({0, 0, frame.width, frame.height}, pixel_aspect, input, mode).target;
 }
 
+TEST(Placement, FitsTheTurnedPicture) {
+    constexpr Turn kClockwise{true, true, false};
+    // Its pixels are twice as wide as high, so it is shown as 200x400.
+    const Rect region{10, 20, 200, 200};
+    EXPECT_EQ(place(region, 2, {100, 100}, ResizeMode::TopLeft, kClockwise),
+              (Placement{region, {0, 0, 50, 100}, kClockwise}));
+    // The odd pixel is cut from the viewer's right, which is the stored top.
+    EXPECT_EQ(place({10, 20, 100, 201}, 1, {50, 50}, ResizeMode::Crop, kClockwise).source,
+              (Rect{10, 71, 100, 100}));
+}
+
 TEST(Placement, EachFamilyRoundsAndPadsInItsOwnWay) {
     // 512 * 416 / 773 is 275.54.
     EXPECT_EQ(target({773, 512}, {416, 416}, ResizeMode::Letterbox), (Rect{0, 70, 416, 276}));

@@ -9,6 +9,7 @@
 #include "preprocess/preprocessor.h"
 #include "preprocess/reference.h"
 #include "support/test_image.h"
+#include "support/turns.h"
 #include "support/vector_targets.h"
 #include "test_tensor.h"
 
@@ -160,6 +161,40 @@ TEST_P(Preprocess, MatchesTheReferenceForRandomCrops) {
         const TestTensor tensor{to, one_of(kLayouts), DataType::UInt8, 3, {}, between(0, 3)};
         for (int crop = 0; crop < 2; ++crop)
             expect_like_reference(frame.image(), {part_of(from), part_of(to)}, kRaw, tensor);
+    }
+}
+
+TEST_P(Preprocess, MatchesTheReferenceInEveryTurn) {
+    constexpr InputLayout kLayouts[] = {InputLayout::Planar, InputLayout::Packed,
+                                        InputLayout::NV12};
+    for (const FormatInfo& info : pixel_formats()) {
+        const Size from{between(1, 120), between(1, 120)};
+        const TestImage frame = noise(info.format, from, kBt709, between(0, 5));
+        for (const InputLayout layout : kLayouts) {
+            const Size to{between(1, 40), between(1, 40)};
+            // The same rectangles in each turn, so that tables which ignored it would show.
+            const Rect source = part_of(from);
+            const Rect target = part_of(to);
+            for (const auto& [tag, turn] : test::kTurns) {
+                SCOPED_TRACE(tag);
+                expect_like_reference(frame.image(), {source, target, turn}, kRaw,
+                                      {to, layout, DataType::UInt8});
+            }
+        }
+    }
+}
+
+TEST_P(Preprocess, RoundsTenBitsToTheNearestLevel) {
+    // Little-endian words of 0, 513, 514 and 1023, in the low bits and in the high ones.
+    const std::pair<PixelFormat, std::array<uint8_t, 8>> rows[] = {
+        {PixelFormat::I420_10LE, {0, 0, 0x01, 0x02, 0x02, 0x02, 0xFF, 0x03}},
+        {PixelFormat::P010_10LE, {0, 0, 0x40, 0x80, 0x80, 0x80, 0xC0, 0xFF}}};
+    for (const auto& [format, luma] : rows) {
+        const TestImage frame(format, {4, 1}, {kBt601.kr, kBt601.kb, true});
+        std::copy(luma.begin(), luma.end(), frame.image().planes[0].data);
+        const TestTensor grey = run(frame.image(), {whole({4, 1}), whole({4, 1})}, kRaw,
+                                    {{4, 1}, InputLayout::Planar, DataType::UInt8, 1});
+        EXPECT_THAT(grey.pixels(whole({4, 1})), testing::ElementsAre(0, 128, 129, 255));
     }
 }
 
