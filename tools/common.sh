@@ -4,6 +4,9 @@
 program=${0##*/}
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/gst-npu
 
+# ONNX Runtime 1.29 and later would report to its maker, also from inside other Python packages.
+export ORT_DISABLE_TELEMETRY=1
+
 say() {
     echo "$program: $*" >&2
 }

@@ -1,6 +1,8 @@
 #include <cmath>
 #include <mutex>
 
+#include <unistd.h>
+
 #include "app/pipeline.h"
 #include "meta/meta.h"
 #include "support/video.h"
@@ -46,6 +48,22 @@ std::shared_ptr<const Results> results_of(GstBuffer* buffer) {
 }
 
 struct Frame::State {
+    static State& of(const Frame& frame) {
+        if (!frame.state_)
+            throw Error(Error::Kind::Settings, "This Frame has been moved from. Use the one that ",
+                        "it was moved to.");
+        return *frame.state_;
+    }
+
+    /// The child of a fork() would hand the parent's buffer back to their common camera.
+    static void free_unless_inherited(State* state) {
+        if (!state->is_inherited())
+            delete state;
+    }
+
+    bool is_inherited() const { return getpid() != process; }
+
+    const pid_t process = getpid();
     gst::MiniRef<GstBuffer> buffer;
     GstVideoInfo info;
     Rect visible;
@@ -56,7 +74,7 @@ struct Frame::State {
     Image image;
 };
 
-Frame::Frame(GstBuffer* buffer, GstCaps* caps) : state_(std::make_shared<State>()) {
+Frame::Frame(GstBuffer* buffer, GstCaps* caps) : state_(new State(), State::free_unless_inherited) {
     if (!buffer || !caps)
         throw Error(Error::Kind::Settings, "Data arrives without caps, so it is not video.");
     gst::expect_no_outputs(buffer);
@@ -69,11 +87,11 @@ Frame::Frame(GstBuffer* buffer, GstCaps* caps) : state_(std::make_shared<State>(
 }
 
 const Results& Frame::results() const {
-    return *state_->results;
+    return *State::of(*this).results;
 }
 
 Size Frame::size() const {
-    return state_->visible.size();
+    return State::of(*this).visible.size();
 }
 
 std::optional<std::chrono::nanoseconds> Frame::pts() const {
@@ -83,16 +101,21 @@ std::optional<std::chrono::nanoseconds> Frame::pts() const {
 }
 
 const Image& Frame::image() const {
-    const std::lock_guard lock(state_->mapping_mutex);
-    if (!state_->mapping) {
-        state_->mapping.emplace(state_->info, buffer(), GST_MAP_READ);
-        state_->image = cropped(state_->mapping->image(), state_->visible);
+    State& state = State::of(*this);
+    std::unique_lock lock(state.mapping_mutex, std::try_to_lock);
+    if (!lock && state.is_inherited())
+        throw Error(Error::Kind::Settings, "Another thread was reading this Frame at the fork().");
+    if (!lock)
+        lock.lock();
+    if (!state.mapping) {
+        state.mapping.emplace(state.info, buffer(), GST_MAP_READ);
+        state.image = cropped(state.mapping->image(), state.visible);
     }
-    return state_->image;
+    return state.image;
 }
 
 GstBuffer* Frame::buffer() const {
-    return state_->buffer.get();
+    return State::of(*this).buffer.get();
 }
 
 } // namespace npu

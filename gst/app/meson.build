@@ -3,6 +3,7 @@ install_headers(public_headers, subdir: 'gst-npu-1.0/npu')
 
 app_lib = shared_library('gst-npu-1.0',
   'bus_error.cpp',
+  'callback_thread.cpp',
   'elements.cpp',
   'frame.cpp',
   'inlet.cpp',

@@ -58,8 +58,10 @@ void Outlet::connect_to_pad() {
 void Outlet::receive(GstBuffer* buffer, GstCaps* caps) {
     player_.call_back([&] {
         const Frame frame(buffer, caps);
-        for (const auto& callback : callbacks_)
-            callback(frame);
+        for (const auto& callback : callbacks_) {
+            if (!player_.is_closing())
+                callback(frame);
+        }
         if (callbacks_.empty())
             keep(frame);
     });

@@ -2,8 +2,10 @@
 
 #include <map>
 
+#include "app/callback_thread.h"
 #include "app/inlet.h"
 #include "app/outlet.h"
+#include "embed/process_claim.h"
 
 namespace npu {
 
@@ -18,6 +20,31 @@ struct Pipeline::State {
     explicit State(const std::string& launch_line)
         : player(launch_line), appsrcs(app::elements_in(player.pipeline(), "appsrc")),
           appsinks(app::elements_in(player.pipeline(), "appsink")) {}
+
+    static State& of(const Pipeline& pipeline) {
+        refuse_after_fork();
+        if (State* state = pipeline.state_.get())
+            return *state;
+        app::yield_to_exit();
+        throw Error(Error::Kind::Settings, "This Pipeline has been moved from. Use the one that ",
+                    "it was moved to.");
+    }
+
+    /// Until it has stopped, streaming threads use the inlets and outlets, and callbacks the owner.
+    static void close(std::unique_ptr<State>& state) {
+        if (!state || is_forked() || app::is_exiting())
+            return abandon(state);
+        if (state->player.close())
+            return state.reset();
+        std::thread([last = std::move(state)] { last->player.close(); }).detach();
+    }
+
+    void launch() {
+        player.launch([&] {
+            claim_process();
+            connect();
+        });
+    }
 
     app::Outlet& outlet_at(GstElement* element) {
         return outlets.try_emplace(element, player, element).first->second;
@@ -41,84 +68,92 @@ struct Pipeline::State {
     std::map<GstElement*, app::Outlet> outlets;
 };
 
-Pipeline::Pipeline(const std::string& launch_line) : state_(std::make_unique<State>(launch_line)) {}
+Pipeline::Pipeline(const std::string& launch_line) {
+    refuse_after_fork();
+    state_ = std::make_unique<State>(launch_line);
+}
 
 Pipeline::Pipeline(Pipeline&& other) noexcept = default;
 
 Pipeline& Pipeline::operator=(Pipeline&& other) noexcept {
-    if (state_ && this != &other)
-        state_->player.close();
-    state_ = std::move(other.state_);
+    if (this != &other) {
+        State::close(state_);
+        state_ = std::move(other.state_);
+    }
     return *this;
 }
 
-// Until it has stopped, streaming threads use the inlets and outlets, and callbacks this object.
 Pipeline::~Pipeline() {
-    if (state_)
-        state_->player.close();
+    State::close(state_);
 }
 
 void Pipeline::on_frame(std::function<void(const Frame&)> callback, const std::string& element) {
-    GstElement* pipeline = state_->player.pipeline();
+    State& state = State::of(*this);
+    GstElement* pipeline = state.player.pipeline();
     GstElement* chosen = nullptr;
     if (!element.empty())
         chosen = app::find_element(pipeline, element);
-    else if (!state_->appsinks.empty())
-        chosen = app::choose(state_->appsinks, "", "appsink");
+    else if (!state.appsinks.empty())
+        chosen = app::choose(state.appsinks, "", "appsink");
     else
         chosen = app::choose(app::last_of_ours(pipeline), "", "gst-npu element");
 
-    const auto lock = state_->player.lock();
-    state_->player.require_unstarted();
-    state_->outlet_at(chosen).add(std::move(callback));
+    const auto lock = state.player.lock();
+    state.player.require_unstarted();
+    state.outlet_at(chosen).add(std::move(callback));
 }
 
 void Pipeline::on_message(std::function<void(GstMessage*)> callback) {
-    state_->player.on_message(std::move(callback));
+    State::of(*this).player.on_message(std::move(callback));
 }
 
 void Pipeline::start() {
-    state_->player.launch([&] { state_->connect(); });
-    state_->player.wait_for_start();
+    State& state = State::of(*this);
+    state.launch();
+    state.player.wait_for_start();
 }
 
 bool Pipeline::push(const Image& image, std::optional<std::chrono::nanoseconds> pts,
                     const std::string& element) {
-    GstElement* appsrc = app::choose(state_->appsrcs, element, "appsrc");
+    State& state = State::of(*this);
+    GstElement* appsrc = app::choose(state.appsrcs, element, "appsrc");
     start();
-    const auto inlet = state_->inlets.find(appsrc);
-    return inlet != state_->inlets.end() && inlet->second.push(image, pts);
+    const auto inlet = state.inlets.find(appsrc);
+    return inlet != state.inlets.end() && inlet->second.push(image, pts);
 }
 
 std::optional<Frame> Pipeline::pull(std::optional<std::chrono::milliseconds> timeout,
                                     const std::string& element) {
-    GstElement* appsink = app::choose(state_->appsinks, element, "appsink");
+    State& state = State::of(*this);
+    GstElement* appsink = app::choose(state.appsinks, element, "appsink");
     start();
-    const auto outlet = state_->outlets.find(appsink);
-    return outlet != state_->outlets.end() ? outlet->second.pull(timeout) : std::nullopt;
+    const auto outlet = state.outlets.find(appsink);
+    return outlet != state.outlets.end() ? outlet->second.pull(timeout) : std::nullopt;
 }
 
 void Pipeline::set(const std::string& element, const std::string& property,
                    const std::string& value) {
-    app::set_property(app::find_element(state_->player.pipeline(), element), property, value);
+    GstElement* pipeline = State::of(*this).player.pipeline();
+    app::set_property(app::find_element(pipeline, element), property, value);
 }
 
 void Pipeline::end() {
-    state_->player.end();
+    State::of(*this).player.end();
 }
 
 bool Pipeline::wait(std::optional<std::chrono::milliseconds> timeout) {
-    state_->player.launch([&] { state_->connect(); });
-    return state_->player.wait(timeout);
+    State& state = State::of(*this);
+    state.launch();
+    return state.player.wait(timeout);
 }
 
 void Pipeline::stop() noexcept {
-    if (state_)
-        state_->player.stop();
+    if (State* state = state_.get(); state && !is_forked())
+        state->player.stop();
 }
 
 GstElement* Pipeline::element(const std::string& name) const {
-    GstElement* pipeline = state_->player.pipeline();
+    GstElement* pipeline = State::of(*this).player.pipeline();
     return name.empty() ? pipeline : app::find_element(pipeline, name);
 }
 

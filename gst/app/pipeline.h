@@ -14,7 +14,8 @@ namespace npu {
 /// The results that a buffer carries, in pixels of its visible picture. Null if it has none.
 std::shared_ptr<const Results> results_of(GstBuffer* buffer);
 
-/// A video frame with its results. Copies share it, and it may outlive its pipeline.
+/// A video frame with its results. Copies share it, and it may outlive its pipeline. One that has
+/// been moved from throws Error.
 class Frame {
 public:
     /// Takes references of its own.
@@ -36,6 +37,7 @@ private:
 ///
 /// Failures are thrown as Error. One that happens while it plays, an exception from a callback
 /// included, stops it, and is thrown from then on by start(), push(), pull() and wait().
+/// Any use after a move, or in the child of a fork(), is an Error too, but stop() does nothing.
 ///
 /// An `element` is the name that the line gives it. It may be left out where only one fits.
 class Pipeline {
@@ -43,7 +45,7 @@ public:
     explicit Pipeline(const std::string& launch_line);
     Pipeline(Pipeline&& other) noexcept;
     Pipeline& operator=(Pipeline&& other) noexcept;
-    /// Stops it. Not to be called from its own callbacks.
+    /// Stops it, and waits for that unless it is called from one of its own callbacks.
     ~Pipeline();
 
     /// Calls back on a streaming thread with each frame that reaches the appsink or, in a line
@@ -75,7 +77,7 @@ public:
     /// Whether it has ended and closed its files, at the latest when the time is up.
     bool wait(std::optional<std::chrono::milliseconds> timeout = {});
     /// Ends it, so that recordings close whole, and gives out no more frames. It waits for that,
-    /// unless it is called on one of the pipeline's own threads.
+    /// unless it is called from a callback or a streaming thread of any Pipeline.
     void stop() noexcept;
 
     /// Borrowed, for what this class does not cover. With no name, the GstPipeline.

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "app/bus_error.h"
+#include "app/callback_thread.h"
 
 namespace npu::app {
 
@@ -11,16 +12,13 @@ namespace {
 
 constexpr const char* kWakeUp = "npu-wake-up";
 
-/// The player whose pipeline this thread serves, and whose end it therefore cannot wait for.
-thread_local const Player* served = nullptr;
-
 void note_streaming_thread(GstBus*, GstMessage* message, gpointer player) {
     GstStreamStatusType status = GST_STREAM_STATUS_TYPE_CREATE;
     gst_message_parse_stream_status(message, &status, nullptr);
     if (status == GST_STREAM_STATUS_TYPE_ENTER)
-        served = static_cast<Player*>(player);
+        serve(static_cast<Player*>(player));
     else if (status == GST_STREAM_STATUS_TYPE_LEAVE)
-        served = nullptr;
+        serve(nullptr);
 }
 
 Ref<GstElement> parse(const std::string& launch_line) {
@@ -92,7 +90,7 @@ void Player::launch(const std::function<void()>& prepare) {
 
 void Player::wait_for_start() {
     Lock held = lock();
-    changed_.wait(held, [&] { return has_started_ || has_ended_ || served == this; });
+    changed_.wait(held, [&] { return has_started_ || has_ended_ || served() == this; });
     throw_failure();
 }
 
@@ -102,28 +100,39 @@ void Player::end() {
     wake();
 }
 
-void Player::stop() {
-    Lock held = lock();
+void Player::ask_to_stop() {
     is_stopping_ = true;
     has_ended_ |= !thread_.joinable();
     wake();
-    changed_.wait(held, [&] { return has_ended_ || served == this; });
 }
 
-void Player::close() {
+bool Player::await_end(Lock& held) {
+    const WaitForEnd waiting(*this);
+    changed_.wait(held, [&] { return has_ended_ || waiting.would_deadlock(); });
+    return has_ended_;
+}
+
+void Player::stop() {
+    Lock held = lock();
+    ask_to_stop();
+    if (!served())
+        await_end(held);
+}
+
+bool Player::close() {
     is_closing_ = true;
-    stop();
+    Lock held = lock();
+    ask_to_stop();
+    return await_end(held);
 }
 
 bool Player::wait(Timeout timeout) {
     Lock held = lock();
-    const auto has_ended = [&] { return has_ended_; };
     if (timeout)
-        changed_.wait_for(held, *timeout, has_ended);
-    else if (served == this)
-        throw Error(Error::Kind::Settings, "A callback cannot wait for its own pipeline to end.");
-    else
-        changed_.wait(held, has_ended);
+        changed_.wait_for(held, *timeout, [&] { return has_ended_; });
+    else if (!await_end(held))
+        throw Error(Error::Kind::Settings, "A callback cannot wait for its own pipeline to end, ",
+                    "nor for one whose callback waits for that.");
     if (has_ended_)
         throw_failure();
     return has_ended_;
@@ -144,13 +153,14 @@ void Player::call_back(const std::function<void()>& body) {
 }
 
 void Player::guard(const std::function<void()>& body) {
-    const Player* const before = std::exchange(served, this);
+    if (is_exiting())
+        return;
+    const CallbackScope scope(*this);
     try {
         body();
     } catch (...) {
         fail(std::current_exception());
     }
-    served = before;
 }
 
 void Player::fail(std::exception_ptr failure) {
@@ -167,7 +177,7 @@ void Player::wake() {
 }
 
 void Player::run() {
-    served = this;
+    serve(this);
     const auto handle_waiting = [&] {
         while (const MiniRef<GstMessage> message{gst_bus_pop(bus_.get())})
             handle(message);
@@ -239,7 +249,7 @@ void Player::end_sources() {
         return;
     auto broken = broken_ ? another_ref(broken_.get()) : nullptr;
     sending_end_ = std::async(std::launch::async, [this, broken = std::move(broken)] {
-        served = this;
+        serve(this);
         // An element that has failed may pass nothing on, not even the end.
         if (broken && !is_source(broken.get()))
             push_from(broken.get(), gst_event_new_eos);

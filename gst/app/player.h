@@ -35,9 +35,12 @@ public:
     void launch(const std::function<void()>& prepare);
     void wait_for_start();
     void end();
+    /// Waits for the end, unless this thread serves a player, which the other's may be waiting for.
     void stop();
-    /// As stop(), but no more messages go to callbacks, whose captures may be gone.
-    void close();
+    /// Stops it, and no more messages go to callbacks, whose captures may be gone. Waits for the
+    /// end, or is false if that has to wait for this thread.
+    bool close();
+    bool is_closing() const { return is_closing_; }
     bool wait(Timeout timeout);
 
     /// Runs code on behalf of a C callback, unless it is stopping. An exception is its failure.
@@ -55,6 +58,8 @@ public:
     bool takes_input() const { return !is_ending_ && !is_stopping_ && !failure_ && !has_ended_; }
 
 private:
+    void ask_to_stop();
+    bool await_end(Lock& held);
     void guard(const std::function<void()>& body);
     void run();
     void play();

@@ -13,6 +13,7 @@
 #include "support/frame_stamp.h"
 #include "support/orientation.h"
 #include "support/properties.h"
+#include "support/reference_frames.h"
 
 namespace npu::gst {
 
@@ -60,6 +61,7 @@ private:
         timeline_.cut();
         meter_ = {};
         demand_.forget();
+        references_ = {};
     }
 
     void reconfigure() override { demand_.forget(); }
@@ -119,7 +121,7 @@ private:
 
     template <typename Change>
     void change_pixels(MiniRef<GstBuffer>& frame, const Change& change) {
-        if (!may_draw_on(frame.get()))
+        if (!may_draw_on(frame.get()) || references_.may_include(frame.get(), element()))
             frame = copier_.copy(info(), frame.get());
         change(MappedFrame(info(), frame.get(), GST_MAP_READWRITE).image());
     }
@@ -127,6 +129,7 @@ private:
     std::shared_ptr<const OverlaySettings> settings_;
     Overlay overlay_;
     FrameCopier copier_;
+    ReferenceFrames references_;
     Timeline timeline_;
     HeldResults held_;
     Privacy privacy_;

@@ -38,14 +38,16 @@ void Filter::init_class(GstElementClass* element_class) {
 
     element_class->change_state = [](GstElement* element, GstStateChange change) {
         if (change == GST_STATE_CHANGE_PAUSED_TO_READY)
-            of<Filter>(element).interrupt();
+            of<Filter>(element).begin_interruption();
         return GST_ELEMENT_CLASS(parent_class())->change_state(element, change);
     };
     klass->start = [](GstBaseTransform* base) -> gboolean {
         auto& self = of<Filter>(base);
         self.recover();
         self.info_.reset();
+        self.scenes_ = {};
         self.has_seen_results_ = false;
+        self.is_interrupted_ = false;
         self.has_explained_size_ = false;
         return self.attempt([&] { self.start(); });
     };
@@ -82,8 +84,9 @@ void Filter::init_class(GstElementClass* element_class) {
 GstFlowReturn Filter::take_event(GstEvent* event) {
     const GstEventType type = GST_EVENT_TYPE(event);
     if (type == GST_EVENT_FLUSH_START)
-        interrupt();
+        begin_interruption();
     if (type == GST_EVENT_FLUSH_STOP) {
+        is_interrupted_ = false;
         recover();
         // Caps that came after an error have not been read.
         if (const MiniRef<GstCaps> caps{
@@ -91,6 +94,8 @@ GstFlowReturn Filter::take_event(GstEvent* event) {
             attempt([&] { info_ = video_info_of(caps.get()); });
         attempt([&] { flushed(); });
     }
+    if (scenes_.changes_scene(event))
+        change_scene();
     if (type == GST_EVENT_EOS)
         attempt([&] { end_of_stream(); });
 
@@ -101,6 +106,19 @@ GstFlowReturn Filter::take_event(GstEvent* event) {
     if (is_flushing(src_pad()))
         return GST_FLOW_FLUSHING;
     return type == GST_EVENT_CAPS ? GST_FLOW_NOT_NEGOTIATED : GST_FLOW_ERROR;
+}
+
+void Filter::begin_interruption() {
+    is_interrupted_ = true;
+    interrupt();
+}
+
+void Filter::change_scene() {
+    GST_DEBUG_OBJECT(element(), "A new scene begins");
+    attempt([&] { flushed(); });
+    // Elements take flushed() for the end of an interruption, but another thread's goes on.
+    if (is_interrupted_)
+        interrupt();
 }
 
 void Filter::explain_refused_size(GstQuery* query) {

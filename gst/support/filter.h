@@ -6,6 +6,7 @@
 
 #include "core/results.h"
 #include "support/element.h"
+#include "support/scene_watch.h"
 #include "support/video.h"
 
 namespace npu::gst {
@@ -27,7 +28,7 @@ protected:
     virtual void end_of_stream() {}
     /// Called on any thread before a flush or a stop, which must wait for process() to return.
     virtual void interrupt() {}
-    /// Called after a flush: the next frame does not follow from the last.
+    /// Called after a flush or a change of scene: the next frame does not follow from the last.
     virtual void flushed() {}
     /// Called on any thread when something downstream has changed.
     virtual void reconfigure() {}
@@ -40,12 +41,16 @@ protected:
 
 private:
     GstFlowReturn take_event(GstEvent* event);
+    void begin_interruption();
+    void change_scene();
 
     /// GStreamer's own "not-negotiated" names no cause. It is a warning, as upstream may yet adapt.
     void explain_refused_size(GstQuery* query);
 
     std::optional<GstVideoInfo> info_;
+    SceneWatch scenes_;
     bool has_seen_results_ = false;
+    std::atomic<bool> is_interrupted_{false};
     std::atomic<bool> has_explained_size_{false};
 };
 

@@ -163,6 +163,8 @@ GstFlowReturn ScheduledStream::send_event(MiniRef<GstEvent> event) {
         scheduler_.drain();
         if (flow_ == GST_FLOW_EOS)
             flow_ = GST_FLOW_OK;
+        if (scenes_.changes_scene(event.get()))
+            scheduler_.cut();
         break;
     case GST_EVENT_CAPS: {
         GstCaps* caps = nullptr;

@@ -4,6 +4,7 @@
 #include "infer/scheduler.h"
 #include "support/element.h"
 #include "support/lateness.h"
+#include "support/scene_watch.h"
 #include "support/video.h"
 
 namespace npu::gst {
@@ -42,6 +43,7 @@ private:
     Scheduler scheduler_;
     bool heeds_qos_;
     Lateness lateness_;
+    SceneWatch scenes_;
     GstVideoInfo info_{}; ///< Of the frames that enter.
 
     std::mutex restart_mutex_; ///< Keeps a flush from reviving a task that is being stopped.

@@ -22,7 +22,8 @@ public_headers = files(
 # Installed, the headers lie side by side, and that is how they include one another.
 public_includes = include_directories('.', '../core')
 
-network_lib = shared_library('gst-npu-network-1.0', 'network.cpp', 'raw_image.cpp',
+network_lib = shared_library('gst-npu-network-1.0',
+  'network.cpp', 'process_claim.cpp', 'raw_image.cpp',
   # What those headers declare, so that no program has to link the private library.
   '../core/geometry.cpp', '../core/image.cpp', '../core/results.cpp', '../core/segmentation.cpp',
   dependencies: npu_dep,

@@ -5,6 +5,7 @@
 #include "core/object_ids.h"
 #include "decode/any_decoder.h"
 #include "decode/assembler.h"
+#include "embed/process_claim.h"
 #include "infer/direct_runner.h"
 
 namespace npu {
@@ -48,29 +49,49 @@ struct Network::State {
     State(const std::string& model, const NetworkOptions& options)
         : settings(yolo_settings(options)), runner(open_stage(stage_settings(model, options))) {}
 
+    static State& of(const Network& network) {
+        if (!network.state_)
+            throw Error(Error::Kind::Settings, "This Network has been moved from. Use the one ",
+                        "that it was moved to.");
+        refuse_after_fork();
+        return *network.state_;
+    }
+
     std::mutex mutex;
     YoloSettings settings;
     DirectRunner runner;
     AnyDecoder decoder;
 };
 
-Network::Network(const std::string& model, const NetworkOptions& options)
-    : state_(std::make_unique<State>(model, options)) {}
+Network::Network(const std::string& model, const NetworkOptions& options) {
+    claim_process();
+    state_ = std::make_unique<State>(model, options);
+}
 
 Network::Network(Network&& other) noexcept = default;
-Network& Network::operator=(Network&& other) noexcept = default;
-Network::~Network() = default;
+
+Network& Network::operator=(Network&& other) noexcept {
+    Network replaced(std::move(other));
+    state_.swap(replaced.state_);
+    return *this;
+}
+
+Network::~Network() {
+    if (is_forked())
+        abandon(state_);
+}
 
 Results Network::run(const Image& image) {
+    State& state = State::of(*this);
     check_image(image);
-    const std::lock_guard lock(state_->mutex);
-    Results results = state_->decoder.decode(state_->runner.run(image), state_->settings);
+    const std::lock_guard lock(state.mutex);
+    Results results = state.decoder.decode(state.runner.run(image), state.settings);
     number_objects(results.objects);
     return results;
 }
 
 std::vector<std::string> Network::warnings() const {
-    const Description& model = *state_->runner.stage().description;
+    const Description& model = *State::of(*this).runner.stage().description;
     std::vector<std::string> all = model.warnings;
     for (const std::string& assumption : model.assumptions)
         all.push_back(concat("Assumed for ", model.path, ": ", assumption, "."));

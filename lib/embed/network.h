@@ -21,7 +21,8 @@ struct NetworkOptions {
     std::string classes;
 };
 
-/// Runs a model on single images, with no GStreamer. Failures are thrown as Error.
+/// Runs a model on single images, with no GStreamer. Failures are thrown as Error, and so is any
+/// use after a move, or in the child of a fork().
 class Network {
 public:
     explicit Network(const std::string& model, const NetworkOptions& options = {});

@@ -145,6 +145,11 @@ bool Scheduler::drain() {
     return !interrupted_;
 }
 
+void Scheduler::cut() {
+    first_of_scene_ = frame_number_;
+    pacer_ = {};
+}
+
 void Scheduler::wait_for_first(std::unique_lock<std::mutex>& lock) {
     const auto first_is_ready = [&] {
         return !entries_.empty() &&
@@ -193,7 +198,8 @@ Scheduler::Item Scheduler::to_item(Entry entry) {
     const uint64_t number = inference->outputs.source.number;
     if (!inference->plans.empty())
         item.latency = inference->finished - inference->started;
-    else if (auto finished = options_.live ? live_runs_.take(number) : nullptr)
+    else if (auto finished = options_.live ? live_runs_.take(number) : nullptr;
+             finished && (finished->failure || finished->outputs.source.number >= first_of_scene_))
         inference = std::move(finished);
 
     item.failure = inference->failure;

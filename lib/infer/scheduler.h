@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <deque>
 
 #include "infer/live_runs.h"
@@ -60,6 +61,8 @@ public:
     void run_partial_batch() { lane_->run_partial_batch(); }
     /// Waits until all has been popped, and the popping thread has come back for more.
     bool drain();
+    /// For the pushing thread, after drain(). The next frame begins a new scene.
+    void cut();
 
     std::optional<Item> pop();
 
@@ -83,6 +86,7 @@ private:
 
     const Options options_;
     uint64_t frame_number_ = 0;
+    std::atomic<uint64_t> first_of_scene_{0};
     Pacer pacer_;
     RegionFinder regions_;
 

@@ -55,6 +55,10 @@ float Motion::scale() const {
 }
 
 void Motion::correct(const Box& measured, StreamTime time) {
+    if (!has_course_at(time)) {
+        *this = Motion(measured, time);
+        return;
+    }
     const float seconds = seconds_until(time);
     time_ = std::max(time_, time);
     add(centre_, seconds, velocity_);
@@ -95,11 +99,13 @@ Transform Motion::shift_by(StreamTime time) const {
 }
 
 Box Motion::box_at(StreamTime time) const {
-    const Point at = shift_by(time).of(centre_);
+    const Point at = has_course_at(time) ? shift_by(time).of(centre_) : centre_;
     return {at.x - extent_.x / 2, at.y - extent_.y / 2, at.x + extent_.x / 2, at.y + extent_.y / 2};
 }
 
 float Motion::doubt_at(StreamTime time) const {
+    if (!has_course_at(time))
+        return 0;
     return scale() * std::sqrt(std::min(1.0F, covariance_.after(seconds_until(time)).position));
 }
 

@@ -8,12 +8,16 @@ namespace npu {
 /// the time of the last measurement, so one that comes late needs nothing undone.
 class Motion {
 public:
+    /// After this long unseen, its speed says nothing of where an object is. It is then expected
+    /// only where it was, and starts anew with the next measurement.
+    static constexpr std::chrono::seconds kLongestCourse{10};
+
     Motion(const Box& box, StreamTime time);
 
     void correct(const Box& measured, StreamTime time);
     void rescale(const Transform& transform);
 
-    /// How far it is expected to have gone since the last measurement.
+    /// How far its speed has taken it since the last measurement.
     Transform shift_by(StreamTime time) const;
     Box box_at(StreamTime time) const;
     /// The standard deviation of the position, in pixels, up to the size of the box.
@@ -29,6 +33,7 @@ private:
         Covariance after(float seconds) const;
     };
 
+    bool has_course_at(StreamTime time) const { return time - time_ <= kLongestCourse; }
     float seconds_until(StreamTime time) const;
     float scale() const;
 

@@ -19,12 +19,10 @@ struct FrameStamp {
 /// reverse.
 class Timeline {
 public:
-    /// After this long, nothing is known of where an object is.
-    static constexpr std::chrono::seconds kLongestGap{10};
-
-    /// Returns false if the frame does not follow from the last.
+    /// Returns false if the frame does not follow from the last. It does after a mere pause, which
+    /// cannot be told from a slow camera.
     bool advance(const FrameStamp& frame);
-    /// For a seek, which the timestamps need not show.
+    /// For a seek or a new scene, which the timestamps need not show.
     void cut() { is_cut_ = true; }
 
     StreamTime now() const { return now_; }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <utility>
 
 #include "track/assignment.h"
 #include "track/box_index.h"
@@ -170,7 +171,7 @@ int TrackSet::update(std::vector<Object> found, StreamTime time, const TrackSett
             track.id = new_track_id();
     }
     has_begun_ = true;
-    first_shown_.reset();
+    has_news_ = true;
     forget_ended(time, settings);
     return excess;
 }
@@ -186,10 +187,19 @@ void TrackSet::forget_ended(StreamTime time, const TrackSettings& settings) {
     tracks_.erase(limit, tracks_.end());
 }
 
+bool TrackSet::seems_hung(StreamTime now) {
+    const StreamTime silence = now - silent_since_.value_or(now);
+    if (std::exchange(has_news_, false) || !silent_since_) {
+        silent_since_ = now;
+        last_silence_ = silence;
+        return false;
+    }
+    return silence > Motion::kLongestCourse && silence > 2 * last_silence_;
+}
+
 void TrackSet::show(StreamTime now, bool is_predicted, const TrackSettings& settings,
                     std::vector<Object>& objects) {
-    first_shown_ = first_shown_.value_or(now);
-    if (now - *first_shown_ > Timeline::kLongestGap)
+    if (seems_hung(now))
         return;
     for (Track& track : tracks_) {
         if (track.misses > 0)

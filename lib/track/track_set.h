@@ -56,10 +56,13 @@ private:
     void match(Pass pass, const std::vector<Object>& found, StreamTime time,
                const TrackSettings& settings, std::vector<int>& object_of_track) const;
     void forget_ended(StreamTime time, const TrackSettings& settings);
+    bool seems_hung(StreamTime now);
 
     std::vector<Track> tracks_;
     bool has_begun_ = false;
-    std::optional<StreamTime> first_shown_; ///< Of the last results, which may have come late.
+    bool has_news_ = false;
+    std::optional<StreamTime> silent_since_; ///< When the last results came, perhaps late.
+    StreamTime last_silence_{};              ///< How long those were awaited.
 };
 
 } // namespace npu

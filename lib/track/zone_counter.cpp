@@ -61,6 +61,13 @@ bool is_coasting(const Object& object, const std::vector<StageReport>& stages) {
            });
 }
 
+/// Whether its model has no results with this frame, and so cannot have missed it.
+bool is_awaited(const Classification& object, const std::vector<StageReport>& stages) {
+    return std::any_of(stages.begin(), stages.end(), [&](const StageReport& stage) {
+        return !stage.inferred && stage.name == object.stage;
+    });
+}
+
 } // namespace
 
 ZoneCounter::ZoneCounter(ZoneFile file, std::chrono::nanoseconds max_age)
@@ -173,7 +180,7 @@ void ZoneCounter::follow(uint64_t track, const Object& object, std::vector<Event
             inside_since.reset();
         }
     }
-    visitor.kind = {object.class_id, object.label};
+    visitor.kind = {object.class_id, object.label, object.score, object.stage};
     visitor.box = object.box;
 }
 
@@ -185,10 +192,11 @@ void ZoneCounter::note_presence(Visitor& visitor, Object& object) const {
     }
 }
 
-void ZoneCounter::dismiss(StreamTime unless_seen_since, std::vector<Event>& events) {
+void ZoneCounter::dismiss(StreamTime unless_seen_since, std::vector<Event>& events,
+                          const std::vector<StageReport>& stages) {
     for (auto entry = visitors_.begin(); entry != visitors_.end();) {
         const auto& [track, visitor] = *entry;
-        if (visitor.last_seen >= unless_seen_since) {
+        if (visitor.last_seen >= unless_seen_since || is_awaited(visitor.kind, stages)) {
             ++entry;
             continue;
         }
@@ -217,7 +225,7 @@ void ZoneCounter::count(Results& results, const FrameStamp& frame) {
             follow(*object.track_id, object, results.events);
         note_presence(visitors_[*object.track_id], object);
     }
-    dismiss(timeline_.now() - max_age_, results.events);
+    dismiss(timeline_.now() - max_age_, results.events, results.stages);
     for (const Placed& placed : zones_)
         results.zones.push_back(placed.zone);
 }

@@ -57,7 +57,8 @@ private:
     bool wants(size_t zone, const Object& object);
     void follow(uint64_t track, const Object& object, std::vector<Event>& events);
     void note_presence(Visitor& visitor, Object& object) const;
-    void dismiss(StreamTime unless_seen_since, std::vector<Event>& events);
+    void dismiss(StreamTime unless_seen_since, std::vector<Event>& events,
+                 const std::vector<StageReport>& stages = {});
 
     ZoneFile file_;
     std::chrono::nanoseconds max_age_;

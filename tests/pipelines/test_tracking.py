@@ -75,6 +75,59 @@ def test_counts_the_marker_as_it_rises_and_sinks(tmp_path):
     assert [(zone["in"], zone["out"]) for zone in frames[-1]["zones"]] == [(1, 1), (1, 1)]
 
 
+def test_concat_begins_a_new_scene(tmp_path):
+    """The second picture is the first, 32 pixels further right, and its timestamps follow on."""
+    zones = zones_file(tmp_path, "[gate]\nline=505,0; 505,480\nanchor=center")
+    scenes = [
+        f"filesrc location={quoted(CODES / 'landscape.jpg')} ! jpegdec "
+        f"! videobox left={shift} right={-shift} ! imagefreeze num-buffers=3 "
+        "! video/x-raw,framerate=30/1 ! scenes."
+        for shift in (16, -16)
+    ]
+    line = f"concat name=scenes ! {DETECT} ! nputrack ! npuzones location={zones} ! {{publish}}"
+    frames = launch(f"{line} ! fakesink {' '.join(scenes)}").succeeded().frames
+    ids = [{found["track_id"] for found in frame["objects"]} for frame in frames]
+    assert ids == [{1, 2, 3}] * 3 + [{4, 5, 6}] * 3
+    assert not any(frame.get("events") for frame in frames)
+
+
+@pytest.fixture
+def twelve_codes(tmp_path):
+    """The start of a launch line: four copies of a photo with three."""
+    raw = tmp_path / "picture.rgb"
+    launch(
+        f"filesrc location={quoted(CODES / 'landscape.jpg')} ! jpegdec ! videoconvert "
+        f"! video/x-raw,format=RGB ! filesink location={quoted(raw)}"
+    ).succeeded()
+    np.tile(np.fromfile(raw, np.uint8).reshape(480, 640, 3), (2, 2, 1)).tofile(raw)
+    return f"filesrc location={quoted(raw)} ! rawvideoparse format=rgb width=1280 height=960"
+
+
+@pytest.mark.parametrize(
+    ("rate", "count", "settings"),
+    [
+        ("30/1", 1201, "interval=400"),
+        ("1/15", 5, ""),
+        ("1/60", 5, ""),
+        ("1/60", 5, "interval=2"),
+    ],
+)
+@pytest.mark.parametrize("tells_rate", [True, False])
+def test_still_objects_stay_however_slow_the_results(
+    tmp_path, twelve_codes, rate, count, settings, tells_rate
+):
+    zones = zones_file(tmp_path, "[all]\narea=0,0; 1280,0; 1280,960; 0,960")
+    camera = f"{twelve_codes} ! imagefreeze num-buffers={count} ! video/x-raw,framerate={rate}"
+    if not tells_rate:
+        camera += " ! capssetter caps=video/x-raw,framerate=0/1"
+    line = f"{camera} ! {DETECT} {settings} ! nputrack ! npuzones location={zones} ! {{publish}}"
+    frames = launch(f"{line} ! fakesink").succeeded().frames
+    events = [event["type"] for frame in frames for event in frame.get("events", [])]
+    assert events == ["enter"] * 12
+    assert len(frames) == count
+    assert {found["track_id"] for found in frames[-1]["objects"]} == set(range(1, 13))
+
+
 @pytest.mark.parametrize(
     ("elements", "text", "expected"),
     [

@@ -32,6 +32,7 @@ def exports():
         folder.mkdir()
         # Otherwise the package reports its use, and installs what it would like to have.
         env = {"YOLO_OFFLINE": "true", "YOLO_AUTOINSTALL": "false", "YOLO_CONFIG_DIR": folder}
+        env["ORT_DISABLE_TELEMETRY"] = "1"
         run(python, "-I", EXPORTER, CODES / "landscape.jpg", env=env, cwd=folder)
 
     return cached("ultralytics-exports", (PACKAGES, EXPORTER.read_text()), fill)

@@ -1,8 +1,12 @@
 """Runs the ONNX model in ONNX Runtime: the plain reference for the plugin's own decoder."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+# ONNX Runtime 1.29 and later would report to its maker on being imported.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 import numpy as np
 import onnxruntime

@@ -1,6 +1,10 @@
 """A plain int8 build of the model, to show what quantising costs."""
 
+import os
 from pathlib import Path
+
+# ONNX Runtime 1.29 and later would report to its maker on being imported.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 from onnxruntime.quantization import quantize_static
 

@@ -1,7 +1,11 @@
 """An ONNX model: loaded, checked, cut, resized and run."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+
+# ONNX Runtime 1.29 and later would report to its maker on being imported.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 import numpy as np
 import onnx

@@ -1,5 +1,6 @@
 #include "backends/onnxruntime/api.h"
 
+#include "backends/onnxruntime/telemetry.h"
 #include "core/error.h"
 #include "core/file.h"
 #include "core/shared_library.h"
@@ -22,8 +23,11 @@ std::string library_name() {
 }
 
 const OrtApiBase& api_base() {
-    static const OrtApiBase* const base =
-        SharedLibrary(library_name(), kAdvice).function<decltype(OrtGetApiBase)>("OrtGetApiBase")();
+    static const OrtApiBase* const base = [] {
+        forbid_telemetry();
+        const SharedLibrary library(library_name(), kAdvice);
+        return library.function<decltype(OrtGetApiBase)>("OrtGetApiBase")();
+    }();
     return *base;
 }
 

@@ -20,7 +20,7 @@ if not built
 endif
 
 library = prefix / 'lib/libonnxruntime.so.1'
-backend_modules += shared_module('onnxruntime-backend', 'api.cpp', 'backend.cpp',
+backend_modules += shared_module('onnxruntime-backend', 'api.cpp', 'backend.cpp', 'telemetry.cpp',
   cpp_args: [
     '-isystem', header_dir,
     '-DNPU_ONNXRUNTIME_LIBRARY="@0@"'.format(prefix != '' and fs.exists(library) ? library : ''),

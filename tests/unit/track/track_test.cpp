@@ -203,6 +203,33 @@ TEST_F(Tracking, PredictionsEndWhenTheModelFallsSilent) {
     EXPECT_THAT(pass(not_inferred()).objects, IsEmpty());
 }
 
+TEST_F(Tracking, PredictionsLastAsLongAsTheModelUsuallyTakes) {
+    const uint64_t id = id_of(person(100));
+    for (int round = 0; round < 2; ++round) {
+        wait(30s);
+        EXPECT_THAT(pass(not_inferred()).objects, SizeIs(round));
+        EXPECT_EQ(id_of(person(100)), id);
+    }
+    wait(61s);
+    EXPECT_THAT(pass(not_inferred()).objects, IsEmpty());
+}
+
+TEST_F(Tracking, AfterAPauseAnObjectIsSoughtWhereItWas) {
+    const uint64_t id = walk();
+    wait(15s);
+    EXPECT_EQ(id_of(person(202)), id);
+    wait(1s);
+    EXPECT_THAT(pass(not_inferred()).objects, ElementsAre(is_object(0, 0.9F, person(202).box)));
+    wait(15s);
+    EXPECT_NE(id_of(person(242)), id);
+}
+
+TEST_F(Tracking, FrameRateMayExplainAnyPause) {
+    stamp_.period = 6h;
+    const uint64_t id = id_of(person(100));
+    EXPECT_EQ(id_of(person(100)), id);
+}
+
 TEST_F(Tracking, ResultsAreShownHoweverLateTheyCome) {
     pass(not_inferred());
     Results late = results_of({person(100)});

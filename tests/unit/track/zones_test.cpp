@@ -125,6 +125,17 @@ TEST_F(Counting, VanishedObjectLeavesAfterAWhile) {
     EXPECT_EQ(last_.zones.at(0).inside, 0);
 }
 
+TEST_F(Counting, ObjectStaysUntilItsModelMissesIt) {
+    go({{200, 200}});
+    wait(60s);
+    go({{200, 200}});
+    is_inferred_ = false;
+    wait(60s);
+    EXPECT_THAT(see({}), IsEmpty());
+    is_inferred_ = true;
+    EXPECT_THAT(see({}), ElementsAre("leave yard after 60040"));
+}
+
 TEST_F(Counting, SeekEmptiesAreasAndCrossesNoLine) {
     use(concat(kYard, kGate));
     go({{150, 200}});
