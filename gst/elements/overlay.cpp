@@ -11,7 +11,6 @@
 #include "support/filter.h"
 #include "support/frame_copier.h"
 #include "support/frame_stamp.h"
-#include "support/orientation.h"
 #include "support/properties.h"
 #include "support/reference_frames.h"
 
@@ -45,14 +44,15 @@ struct OverlaySettings : OverlayStyle {
 
 class OverlayFilter : public Filter {
 public:
-    using Filter::Filter;
+    // Sinks and encoders follow this element, and some would make a spent turn again.
+    explicit OverlayFilter(GstElement* element)
+        : Filter(element, OrientationWatch::SpentTag::Reset) {}
 
     Settings<OverlaySettings> settings;
 
 private:
     void stop() override {
         copier_ = {};
-        orientation_.forget();
         forget_results();
         flushed();
     }
@@ -108,14 +108,13 @@ private:
         if (!overlay_.draws_anything(results, status))
             return;
         // A sink that turns the video need not turn a composition with it.
-        const Turn& upright = orientation_.upright();
-        if (settings_->composition && upright.is_none() && demand_.exists_after(src_pad())) {
+        if (settings_->composition && upright().is_none() && demand_.exists_after(src_pad())) {
             frame = make_writable(std::move(frame));
             attach_composition(frame.get(), overlay_.draw_apart(visible.size(), results, status));
             return;
         }
         change_pixels(frame, [&](const Image& image) {
-            overlay_.draw(image, visible, results, status, upright);
+            overlay_.draw(image, visible, results, status, upright());
         });
     }
 
@@ -135,9 +134,6 @@ private:
     Privacy privacy_;
     SpeedMeter meter_;
     CompositionDemand demand_;
-    // Sinks and encoders follow this element, and some would make a spent turn again.
-    OrientationWatch orientation_{GST_BASE_TRANSFORM_SINK_PAD(element()),
-                                  OrientationWatch::SpentTag::Reset};
 };
 
 const ElementType& overlay_type() {

@@ -9,7 +9,6 @@
 #include "support/frame_source.h"
 #include "support/lane_query.h"
 #include "support/messages.h"
-#include "support/orientation.h"
 #include "support/properties.h"
 
 namespace npu::gst {
@@ -101,7 +100,6 @@ private:
         classes_.add(job_settings_->regions.classes, "region-classes");
     }
 
-    void stop() override { orientation_.forget(); }
     void reconfigure() override { lane_is_stale_ = true; }
 
     /// Null while npuinfer stops, or its branch is being relinked.
@@ -127,7 +125,7 @@ private:
     MiniRef<GstBuffer> process(MiniRef<GstBuffer> frame) override {
         const auto lane = find_lane();
         const RegionSource regions = job_settings_->regions.source;
-        FrameSource source(info(), frame.get(), orientation_.upright());
+        FrameSource source(info(), frame.get(), upright());
         const Rect visible = source.picture().visible;
         if (regions == RegionSource::Objects)
             watch_classes(expect_results(frame.get(), visible).get());
@@ -148,7 +146,6 @@ private:
     bool has_found_model_ = false;
     ClassWatch classes_;
     SlotFiller filler_;
-    OrientationWatch orientation_{GST_BASE_TRANSFORM_SINK_PAD(element())};
 };
 
 } // namespace

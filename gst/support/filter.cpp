@@ -24,7 +24,8 @@ bool is_flushing(GstPad* pad) {
 
 } // namespace
 
-Filter::Filter(GstElement* element) : Element(element) {
+Filter::Filter(GstElement* element, OrientationWatch::SpentTag spent_tag)
+    : Element(element), orientation_(GST_BASE_TRANSFORM_SINK_PAD(element), spent_tag) {
     // In this mode the base class leaves caps and allocation to the neighbours.
     gst_base_transform_set_passthrough(GST_BASE_TRANSFORM(element), TRUE);
     gst_pad_set_event_full_function(GST_BASE_TRANSFORM_SINK_PAD(element),
@@ -45,6 +46,7 @@ void Filter::init_class(GstElementClass* element_class) {
         auto& self = of<Filter>(base);
         self.recover();
         self.info_.reset();
+        self.orientation_.forget();
         self.scenes_ = {};
         self.has_seen_results_ = false;
         self.is_interrupted_ = false;

@@ -6,6 +6,7 @@
 
 #include "core/results.h"
 #include "support/element.h"
+#include "support/orientation.h"
 #include "support/scene_watch.h"
 #include "support/video.h"
 
@@ -15,7 +16,8 @@ namespace npu::gst {
 /// Its methods may throw.
 class Filter : public Element {
 public:
-    explicit Filter(GstElement* element);
+    explicit Filter(GstElement* element,
+                    OrientationWatch::SpentTag spent_tag = OrientationWatch::SpentTag::Keep);
 
     static GType parent_type() { return GST_TYPE_BASE_TRANSFORM; }
     static void init_class(GstElementClass* element_class);
@@ -35,6 +37,7 @@ protected:
 
     GstPad* src_pad() const { return GST_BASE_TRANSFORM_SRC_PAD(element()); }
     const GstVideoInfo& info() const;
+    const Turn& upright() const { return orientation_.upright(); }
 
     /// For elements that show results. A first frame without any means a miswired pipeline.
     std::shared_ptr<const Results> expect_results(GstBuffer* frame, const Rect& visible);
@@ -48,6 +51,7 @@ private:
     void explain_refused_size(GstQuery* query);
 
     std::optional<GstVideoInfo> info_;
+    OrientationWatch orientation_;
     SceneWatch scenes_;
     bool has_seen_results_ = false;
     std::atomic<bool> is_interrupted_{false};

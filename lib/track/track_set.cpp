@@ -197,8 +197,9 @@ bool TrackSet::seems_hung(StreamTime now) {
     return silence > Motion::kLongestCourse && silence > 2 * last_silence_;
 }
 
-void TrackSet::show(StreamTime now, bool is_predicted, const TrackSettings& settings,
+void TrackSet::show(const Timeline& timeline, bool is_predicted, const TrackSettings& settings,
                     std::vector<Object>& objects) {
+    const StreamTime now = timeline.now();
     if (seems_hung(now))
         return;
     for (Track& track : tracks_) {
@@ -210,7 +211,7 @@ void TrackSet::show(StreamTime now, bool is_predicted, const TrackSettings& sett
             object.move(track.motion.shift_by(now));
             mark_predicted(object);
         }
-        const Point foot{(object.box.x1 + object.box.x2) / 2, object.box.y2};
+        const Point foot = timeline.frame().foot_of(object.box);
         object.trail = track.walk_to(foot, now, std::chrono::milliseconds(settings.trail_ms));
     }
 }

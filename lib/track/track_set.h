@@ -24,9 +24,9 @@ public:
     /// Takes in what the model found in the frame of `time`, best first and with finite boxes.
     /// Returns how many objects were beyond the limit.
     int update(std::vector<Object> found, StreamTime time, const TrackSettings& settings);
-    /// Adds the objects that the model last saw, where they are expected `now`. It must follow
+    /// Adds the objects that the model last saw, where they are expected now. It must follow
     /// each update().
-    void show(StreamTime now, bool is_predicted, const TrackSettings& settings,
+    void show(const Timeline& timeline, bool is_predicted, const TrackSettings& settings,
               std::vector<Object>& objects);
     void rescale(const Transform& transform);
 

@@ -94,7 +94,7 @@ void Tracker::track(Results& results, const FrameStamp& frame, const TrackSettin
             report->dropped += sets_[index].update(std::move(found), time, settings);
         }
         const bool is_predicted = !report->inferred || report->late_from;
-        sets_[index].show(timeline_.now(), is_predicted, settings, results.objects);
+        sets_[index].show(timeline_, is_predicted, settings, results.objects);
     }
 
     for (StageReport& report : results.stages)

@@ -18,10 +18,11 @@ Rect whole(const Size& size) {
     return {0, 0, size.width, size.height};
 }
 
-Point anchor_of(const Box& box, ZoneRule::Anchor anchor, const Size& picture) {
-    const float y = anchor == ZoneRule::Anchor::Bottom ? box.y2 : (box.y1 + box.y2) / 2;
+Point anchor_of(const Box& box, ZoneRule::Anchor anchor, const FrameStamp& frame) {
+    if (anchor != ZoneRule::Anchor::Bottom)
+        return {(box.x1 + box.x2) / 2, (box.y1 + box.y2) / 2};
     // A box that the frame cuts off still stands in an area that ends on the last row.
-    return {(box.x1 + box.x2) / 2, std::min(y, picture.height - 1.5F)};
+    return frame.foot_of(box, frame.upright.of(frame.size).height - 1.5F);
 }
 
 Event event_of(Event::Kind kind, const Zone& zone, uint64_t track, const Classification& object) {
@@ -161,10 +162,10 @@ void ZoneCounter::follow(uint64_t track, const Object& object, std::vector<Event
         Zone& zone = zones_[index].zone;
         auto& [inside_since, crossing] = visitor.standings[index];
         const ZoneRule::Anchor anchor = file_.rules[index].anchor;
-        const Point at = anchor_of(object.box, anchor, size_);
+        const Point at = anchor_of(object.box, anchor, timeline_.frame());
 
         if (zone.kind == Zone::Kind::Line) {
-            const Point before = anchor_of(visitor.box, anchor, size_);
+            const Point before = anchor_of(visitor.box, anchor, timeline_.frame());
             if (crossing.step(zone.points[0], zone.points[1], before, at, margin) &&
                 wants(index, object))
                 events.push_back(cross(zone, track, object, crossing.is_on_the_right()));

@@ -1,5 +1,7 @@
 // A model sees a tagged video upright, and its results lie on the frame as it is stored.
 
+#include <cmath>
+
 #include "rig/pipeline.h"
 #include "rig/scripted_model.h"
 #include "support/turns.h"
@@ -89,6 +91,22 @@ TEST_F(Orientation, TilesHaveTheShapeOfTheInputOnceTheyAreTurned) {
     send_tag(pipeline, "rotate-90");
     pipeline.pass(stored_for(kClockwise));
     EXPECT_EQ(wide.state().finished, 3 + 1);
+}
+
+TEST_F(Orientation, ObjectsStandOnTheirFeetInZonesAndTrails) {
+    const Point feet{64, 80};
+    for (const auto& [tag, turn] : kTurns) {
+        const Point at = turn.inverse().of(feet, kUpright.size);
+        const ScratchFile zones(concat("[mat]\narea=", at.x - 8, ',', at.y - 8, ';', at.x + 8, ',',
+                                       at.y - 8, ';', at.x, ',', at.y + 16));
+        Pipeline pipeline(model.detect() + "! nputrack ! npuzones location=" + zones.path());
+        pipeline.announce(stored_for(turn));
+        send_tag(pipeline, tag);
+        const Frame frame = pipeline.pass(stored_for(turn));
+        EXPECT_EQ(frame.results().zones.at(0).inside, 1) << tag;
+        const Point end = frame.objects().at(0).trail.back();
+        EXPECT_LT(std::hypot(end.x - at.x, end.y - at.y), 3) << tag;
+    }
 }
 
 TEST_F(Orientation, FollowsATagThatChangesOrGoesAway) {

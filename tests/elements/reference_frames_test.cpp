@@ -1,5 +1,5 @@
 // npuoverlay leaves a V4L2 decoder's frames as they are, and draws in place on a camera's.
-// The stand-ins have the names that tests/rigs/test_guest_decoder.py meets in the real plugin.
+// The stand-ins have the names that the video4linux2 plugin gives its memory and its properties.
 
 #include <gst/allocators/gstdmabuf.h>
 #include <sys/mman.h>

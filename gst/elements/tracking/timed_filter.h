@@ -22,7 +22,9 @@ private:
             return frame;
 
         auto results = std::make_shared<Results>(*given);
-        revise(*results, stamp_of(info(), frame.get(), visible));
+        FrameStamp stamp = stamp_of(info(), frame.get(), visible);
+        stamp.upright = upright();
+        revise(*results, stamp);
         frame = make_writable(std::move(frame));
         attach<Results>(frame.get(), std::move(results), visible);
         return frame;
