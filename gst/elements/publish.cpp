@@ -90,8 +90,7 @@ private:
             post_warning(element(),
                          concat("Nothing has been read from ",
                                 chosen_.location == "-" ? "standard output" : chosen_.location,
-                                " for ",
-                                kLongWait.count(),
+                                " for ", kLongWait.count(),
                                 " s, and the video waits. Start its reader, or put npupublish "
                                 "between tee ! queue leaky=downstream and fakesink async=false."),
                          GST_RESOURCE_ERROR_WRITE);

@@ -110,7 +110,8 @@ private:
 };
 
 /// `succeeds` takes a moment to fail.
-bool wait_until(const std::function<bool()>& succeeds, const LineFile::KeepsWaiting& keeps_waiting) {
+bool wait_until(const std::function<bool()>& succeeds,
+                const LineFile::KeepsWaiting& keeps_waiting) {
     const auto start = std::chrono::steady_clock::now();
     while (!succeeds()) {
         if (keeps_waiting && !keeps_waiting(std::chrono::steady_clock::now() - start))

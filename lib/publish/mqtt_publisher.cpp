@@ -68,8 +68,8 @@ private:
 class MqttPublisher::Courier {
 public:
     Courier(Settings settings, Backlog backlog)
-        : settings_(std::move(settings)),
-          name_(concat("the MQTT broker ", settings_.broker.host, ", port ", settings_.broker.port)),
+        : settings_(std::move(settings)), name_(concat("the MQTT broker ", settings_.broker.host,
+                                                       ", port ", settings_.broker.port)),
           status_topic_(settings_.topic + "/status"),
           client_id_(concat("gstnpu", std::hex, g_random_int(), g_random_int())),
           outbox_(settings_.queue_size, backlog.dropped) {

@@ -33,7 +33,9 @@ def hang_up_soon(client, _context):
 
 
 if float(seconds) > 0:
-    server.connect("client-connected", lambda _, client: client.connect("play-request", hang_up_soon))
+    server.connect(
+        "client-connected", lambda _, client: client.connect("play-request", hang_up_soon)
+    )
 server.attach()
 print(server.get_bound_port(), flush=True)
 GLib.MainLoop().run()

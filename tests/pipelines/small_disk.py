@@ -33,7 +33,9 @@ def small_disk(folder):
     folder.mkdir()
     script = 'mount -t tmpfs -o size=128m small "$0" && echo mounted && read -r _'
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with running("unshare", "--map-root-user", "--mount", "sh", "-c", script, folder, **pipes) as sh:
+    with running(
+        "unshare", "--map-root-user", "--mount", "sh", "-c", script, folder, **pipes
+    ) as sh:
         if not sh.stdout.readline():
             pytest.skip("this system lets no user mount a tmpfs")
         yield SmallDisk(sh.pid, folder)

@@ -14,7 +14,7 @@ import pytest
 
 from background import PATIENCE_S, playing, wait_until
 from launching import BUNDLED_MODEL, SOURCE, launch, need_backend, quoted
-from mqtt_broker import PASSWORD, mosquitto, whole_lines
+from mqtt_broker import PASSWORD, whole_lines
 
 pytestmark = pytest.mark.usefixtures("cpu")
 

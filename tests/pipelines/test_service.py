@@ -87,8 +87,10 @@ def test_the_example_of_two_cameras_runs(service, rtsp, tmp_path):
     for name in ("front", "back"):
         text = text.replace(f"rtsp://user:password@{name}.invalid:554/stream", rtsp.uri)
     service.start(text).wait_until(
-        lambda: {line["pipeline"] for line in lines_in(tmp_path / "results.jsonl") if line["objects"]}
-        == {"front", "back"}
+        lambda: (
+            {line["pipeline"] for line in lines_in(tmp_path / "results.jsonl") if line["objects"]}
+            == {"front", "back"}
+        )
     )
 
 
@@ -169,7 +171,9 @@ def test_a_reload_with_a_mistyped_path_falls_back(service, rtsp, is_away):
     service.stop()
 
 
-@pytest.mark.parametrize("change", [("latency=0", "latency=1"), ("name=detector", "name=detector ")])
+@pytest.mark.parametrize(
+    "change", [("latency=0", "latency=1"), ("name=detector", "name=detector ")]
+)
 def test_a_good_reload_while_the_camera_is_away_holds(service, rtsp, tmp_path, change):
     text = config(f"{rtsp.source} ! decodebin", PUBLISH)
     service.start(text).wait_for_results()

@@ -5,13 +5,12 @@ command_sources = files(
   'cli/model_options.cpp',
   'cli/options.cpp',
   'cli/output_files.cpp',
-  'cli/progress.cpp',
 )
 command_deps = []
 command_args = ['-DNPU_VERSION="@0@"'.format(meson.project_version())]
 command_includes = include_directories('.')
 # Sources that no pixel or tensor passes through. Optimising them more only costs build time.
-toolbox_sources = files('cli/output.cpp')
+toolbox_sources = files('cli/output.cpp', 'cli/progress.cpp')
 toolbox_deps = []
 
 subdir('appliance')

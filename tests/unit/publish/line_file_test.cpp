@@ -62,7 +62,8 @@ TEST(LineFile, KeepsTheLatestLinesOfAllItsWritersWithinALimit) {
     LineFile other(folder.path_of("link"), true);
     for (int number = 0; number < 9; ++number)
         (number % 3 == 0 ? one : other).write_line(std::to_string(number), {}, {4, 3});
-    for (const auto& [name, text] : {std::pair{"log", "8\n"}, {"log.1", "6\n7\n"}, {"log.2", "4\n5\n"}})
+    for (const auto& [name, text] :
+         {std::pair{"log", "8\n"}, {"log.1", "6\n7\n"}, {"log.2", "4\n5\n"}})
         EXPECT_EQ(read_text_file(folder.path_of(name), "log"), text);
     EXPECT_FALSE(file_exists(folder.path_of("log.3")));
 }

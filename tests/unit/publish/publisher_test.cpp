@@ -24,7 +24,8 @@ protected:
 
     Publisher::Parts to_file() const {
         Publisher::Parts parts;
-        parts.file = std::make_shared<ResultsFile>(file_.path(), true, ResultsFile::OnFullDisk::Warn);
+        parts.file =
+            std::make_shared<ResultsFile>(file_.path(), true, ResultsFile::OnFullDisk::Warn);
         return parts;
     }
 

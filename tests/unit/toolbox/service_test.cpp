@@ -14,7 +14,8 @@ using appliance::StateFile;
 
 TEST(Log, MasksEveryValueOfAnAddressAndNothingElse) {
     for (const auto& [text, expected] : {
-             std::pair{"at rtsp://u:p@h/s?a=1&loginpas=2 now", "at rtsp://***@h/s?a=***&loginpas=*** now"},
+             std::pair{"at rtsp://u:p@h/s?a=1&loginpas=2 now",
+                       "at rtsp://***@h/s?a=***&loginpas=*** now"},
              {"http://h/s;sig=1;b=2", "http://h/s;sig=***"},
              {"http://h/s?bare&a=1&other", "http://h/s?***&a=***&***"},
              {"GET /s?auth=1 HTTP/1.1", "GET /s?auth=*** HTTP/1.1"},

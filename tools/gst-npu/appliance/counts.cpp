@@ -23,7 +23,8 @@ std::shared_ptr<Tally> Counts::open_next() {
             return;
         file->write(to_text(Tally::Snapshot{counts.scene, counts.retired, {}, counts.leaves}));
     };
-    stored_.push_back({file, std::make_shared<Tally>(counts_from(file->take_earlier_text()), store)});
+    stored_.push_back(
+        {file, std::make_shared<Tally>(counts_from(file->take_earlier_text()), store)});
     return stored_.back().tally;
 }
 
@@ -37,7 +38,8 @@ Counts::tallies_for(const std::vector<std::shared_ptr<const ZoneFile>>& files) {
             int most_known = least_known - 1;
             for (const Stored& stored : stored_) {
                 const int known = stored.tally->count_known(*files[index]);
-                if (known <= most_known || std::count(chosen.begin(), chosen.end(), stored.tally) > 0)
+                if (known <= most_known ||
+                    std::count(chosen.begin(), chosen.end(), stored.tally) > 0)
                     continue;
                 most_known = known;
                 chosen[index] = stored.tally;

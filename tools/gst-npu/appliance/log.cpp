@@ -91,7 +91,8 @@ GLogWriterOutput write_redacted(GLogLevelFlags level, const GLogField* given, gs
 void keep_out_of_log(const std::string& value) {
     const std::string address = cli::printable(value);
     const size_t start = address.find("://");
-    if (start == address.npos || address.find(' ', address.find_first_of("=?", start)) == address.npos)
+    if (start == address.npos ||
+        address.find(' ', address.find_first_of("=?", start)) == address.npos)
         return;
     const std::lock_guard lock(spaced_addresses().mutex);
     // From the path on, because libraries quote an address without its login.

@@ -104,8 +104,12 @@ Error PipelineConfig::blame(GstElement* element, std::string_view property,
     const auto key = std::find_if(properties.begin(), properties.end(), [&](const auto& given) {
         return given.element == named && same_name(given.name, property);
     });
-    return {Error::Kind::Settings, (key == properties.end() ? launch : key->value).origin, ": ",
-            named, ": ", message};
+    return {Error::Kind::Settings,
+            (key == properties.end() ? launch : key->value).origin,
+            ": ",
+            named,
+            ": ",
+            message};
 }
 
 Error PipelineConfig::blame(std::string_view message) const {

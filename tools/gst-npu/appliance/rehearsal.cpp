@@ -104,7 +104,8 @@ public:
         for (const auto& camera : cameras_)
             begin_stream(camera.get());
         const auto deadline = std::chrono::steady_clock::now() + kPatience;
-        for (int frame = 0; !has_results() && std::chrono::steady_clock::now() < deadline; ++frame) {
+        for (int frame = 0; !has_results() && std::chrono::steady_clock::now() < deadline;
+             ++frame) {
             for (const auto& camera : cameras_)
                 gst_pad_push(camera.get(), blank_frame(frame));
             throw_error_within(kFramePeriod);

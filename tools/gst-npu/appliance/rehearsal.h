@@ -6,8 +6,9 @@
 
 namespace npu::appliance {
 
-/// Takes the gst-npu elements out of a pipeline that has not started, and sends blank frames through
-/// them, so that they refuse now what they would refuse later. It opens no source, sink or broker.
+/// Takes the gst-npu elements out of a pipeline that has not started, and sends blank frames
+/// through them, so that they refuse now what they would refuse later. It opens no source, sink or
+/// broker.
 ///
 /// `zone_files` are those of the npuzones among the stations, in their order. Returns the model of
 /// each of `infers`. An element's error is thrown with its name in front.

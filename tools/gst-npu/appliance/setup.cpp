@@ -199,7 +199,8 @@ std::string Setup::contents() const {
     for (const auto& file : zone_files) {
         add(file->size.value_or(Size()));
         for (const auto& [zone, anchor, classes] : file->rules) {
-            add(zone.name, static_cast<int>(zone.kind), static_cast<int>(anchor), join(classes, ","));
+            add(zone.name, static_cast<int>(zone.kind), static_cast<int>(anchor),
+                join(classes, ","));
             for (const Point& point : zone.points)
                 add(point.x, point.y);
         }

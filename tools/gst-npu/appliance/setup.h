@@ -2,8 +2,8 @@
 
 #include "appliance/config.h"
 #include "infer/dispatcher.h"
-#include "publish/mqtt_publisher.h"
 #include "publish/line_file.h"
+#include "publish/mqtt_publisher.h"
 #include "track/zone_file.h"
 
 namespace npu::appliance {

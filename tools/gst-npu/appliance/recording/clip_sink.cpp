@@ -52,14 +52,15 @@ struct Clip {
     /// Returns whether the stream goes on.
     bool fail() {
         const int failure = errno;
-        const std::string reason = concat("Cannot write to ", location, ": ", g_strerror(failure), '.');
+        const std::string reason =
+            concat("Cannot write to ", location, ": ", g_strerror(failure), '.');
         close();
         if (DiskFull::is_meant_by(failure))
             on_full_disk(reason);
         else
-            gst_element_message_full(sink, GST_MESSAGE_ERROR, GST_RESOURCE_ERROR,
-                                     GST_RESOURCE_ERROR_WRITE, g_utf8_make_valid(reason.c_str(), -1),
-                                     nullptr, __FILE__, "", __LINE__);
+            gst_element_message_full(
+                sink, GST_MESSAGE_ERROR, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_WRITE,
+                g_utf8_make_valid(reason.c_str(), -1), nullptr, __FILE__, "", __LINE__);
         return DiskFull::is_meant_by(failure);
     }
 

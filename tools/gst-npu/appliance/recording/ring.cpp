@@ -120,8 +120,10 @@ double Ring::share_by_size(int number) const {
     const auto whole = std::find_if(clips_.rbegin(), clips_.rend(), [&](const Clip& clip) {
         return clip.millionths == kWhole && clip.number != number;
     });
-    const int64_t whole_size = whole == clips_.rend() ? 0 : size_of_file(series_.path(whole->number));
-    return whole_size <= 0 ? 1 : static_cast<double>(size_of_file(series_.path(number))) / whole_size;
+    const int64_t whole_size =
+        whole == clips_.rend() ? 0 : size_of_file(series_.path(whole->number));
+    return whole_size <= 0 ? 1
+                           : static_cast<double>(size_of_file(series_.path(number))) / whole_size;
 }
 
 void Ring::trim_to(int clips) {

@@ -54,7 +54,8 @@ SplitRecorder::SplitRecorder(GstElement* sink, Series series, Ring* ring,
     };
     g_signal_connect(sink, "format-location-full", G_CALLBACK(name_clip), this);
 
-    const auto watch = +[](GstElement*, GstPad* pad, SplitRecorder* self) { self->watch_input(pad); };
+    const auto watch =
+        +[](GstElement*, GstPad* pad, SplitRecorder* self) { self->watch_input(pad); };
     g_signal_connect(sink, "pad-added", G_CALLBACK(watch), this);
     for (const auto& input : app::sink_pads_of(sink))
         watch_input(input.get());
@@ -67,10 +68,12 @@ void SplitRecorder::watch_input(GstPad* input) {
         if (event)
             gst_event_parse_segment(event.get(), &segment);
         GstBuffer* buffer = GST_PAD_PROBE_INFO_BUFFER(info);
-        if (const GstClockTime time = running_time(segment, buffer); GST_CLOCK_TIME_IS_VALID(time)) {
+        if (const GstClockTime time = running_time(segment, buffer);
+            GST_CLOCK_TIME_IS_VALID(time)) {
             auto& self = *static_cast<SplitRecorder*>(data);
             const std::lock_guard lock(self.mutex_);
-            self.latest_time_ = time + (GST_BUFFER_DURATION_IS_VALID(buffer) ? buffer->duration : 0);
+            self.latest_time_ =
+                time + (GST_BUFFER_DURATION_IS_VALID(buffer) ? buffer->duration : 0);
         }
         return GST_PAD_PROBE_OK;
     };

@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <sstream>
 #include <utility>
+#include <vector>
 
 #include <fcntl.h>
 #include <glib/gstdio.h>
@@ -109,8 +110,8 @@ bool StateFile::write_copy(FILE* copy, const std::string& bytes) {
 bool StateFile::write(const std::string& text) {
     const std::lock_guard lock(mutex_);
     const uint64_t serial = serial_ + 1;
-    if (open_copies() && write_copy(copies_[serial % 2].get(),
-                                    concat(header_for(serial, text), '\n', text, '\n'))) {
+    if (open_copies() &&
+        write_copy(copies_[serial % 2].get(), concat(header_for(serial, text), '\n', text, '\n'))) {
         serial_ = serial;
         is_synced_ = has_failed_ = false;
         return true;
