@@ -1,5 +1,6 @@
 // A model sees a tagged video upright, and its results lie on the frame as it is stored.
 
+#include <algorithm>
 #include <cmath>
 
 #include "rig/pipeline.h"
@@ -28,7 +29,13 @@ void send_tag(Pipeline& pipeline, const char* orientation,
     EXPECT_TRUE(pipeline.send(gst_event_new_tag(tags)));
 }
 
-/// The scripted model with bytes for its input, which rounding leaves the same in every turn.
+/// Rows and columns are interpolated one after the other, and a turn changes which comes first.
+bool differ_by_rounding(const std::vector<std::byte>& a, const std::vector<std::byte>& b) {
+    return std::equal(a.begin(), a.end(), b.begin(), b.end(), [](std::byte x, std::byte y) {
+        return std::abs(static_cast<int>(x) - static_cast<int>(y)) <= 1;
+    });
+}
+
 class Orientation : public testing::Test {
 protected:
     using Input = std::vector<std::byte>;
@@ -53,7 +60,7 @@ protected:
             pipeline.announce(scene);
             send_tag(pipeline, tag);
             const Frame frame = pipeline.push_until_inferred(scene);
-            EXPECT_TRUE(model.state().last_input == expected);
+            EXPECT_TRUE(differ_by_rounding(model.state().last_input, expected));
             ASSERT_TRUE(has_box_on(frame, scene.object));
             const Object found = frame.objects()[0];
             for (const Object& inner : found.objects)
@@ -172,11 +179,11 @@ std::string tag_at_the_end_of(const Pipeline& pipeline) {
 TEST_F(Orientation, ATurnThatVideoflipMadeIsNotMadeAgain) {
     const std::pair<const char*, const char*> flips_and_tags_left[] = {
         {"videoflip video-direction=auto", "rotate-0"},
-        {"videoflip method=clockwise", "rotate-0"},
-        {"videoflip method=automatic ! queue ! tee ! input-selector", "rotate-0"},
-        {"videoflip method=rotate-180 ! videoflip method=counterclockwise", "rotate-0"},
-        {"videoflip method=horizontal-flip ! videoflip method=counterclockwise", "rotate-90"},
-        {"videoflip method=none", "rotate-90"},
+        {"videoflip video-direction=90r", "rotate-0"},
+        {"videoflip video-direction=auto ! queue ! tee ! input-selector", "rotate-0"},
+        {"videoflip video-direction=180 ! videoflip video-direction=90l", "rotate-0"},
+        {"videoflip video-direction=horiz ! videoflip video-direction=90l", "rotate-90"},
+        {"videoflip video-direction=identity", "rotate-90"},
     };
     for (const auto& [flips, tag_left] : flips_and_tags_left) {
         Pipeline pipeline(concat(flips, " ! npudetect", model.properties(), "! npuoverlay"));
@@ -189,7 +196,7 @@ TEST_F(Orientation, ATurnThatVideoflipMadeIsNotMadeAgain) {
 
 TEST_F(Orientation, ATurnBeforeTheTagOrWithoutOneStands) {
     for (const char* rest : {"", "! taginject tags=image-orientation=rotate-90"}) {
-        Pipeline pipeline(concat("videoflip method=clockwise ", rest, " !", model.detect()));
+        Pipeline pipeline(concat("videoflip video-direction=90r ", rest, " !", model.detect()));
         EXPECT_TRUE(is_seen_upright(pipeline, stored_for(kTurns[*rest ? 2 : 1].turn))) << rest;
     }
 }

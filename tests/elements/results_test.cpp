@@ -1,6 +1,7 @@
 // The decoder's settings, the npudetect bin, and what npupublish writes.
 
 #include <clocale>
+#include <regex>
 
 #include <gmock/gmock.h>
 
@@ -74,6 +75,16 @@ std::string both_lines() {
     return concat(kFirstLine, "\n", kSecondLine, "\n");
 }
 
+/// The rig's source is live, so each line must have the time of day.
+std::string timeless(const std::string& lines) {
+    const std::regex time(R"("unix_ms":\d{13},)");
+    const auto count_of = [&](const std::regex& pattern) {
+        return std::distance(std::sregex_iterator(lines.begin(), lines.end(), pattern), {});
+    };
+    EXPECT_EQ(count_of(time), count_of(std::regex("version")));
+    return std::regex_replace(lines, time, "");
+}
+
 class Publish : public testing::Test {
 protected:
     /// Plays the frames of the two lines above, and gives the JSON that was posted.
@@ -86,8 +97,8 @@ protected:
         std::vector<std::string> posted;
         for (const auto& message : pipeline.messages(GST_MESSAGE_ELEMENT)) {
             EXPECT_TRUE(gst_message_has_name(message.get(), "npu-results"));
-            posted.emplace_back(
-                gst_structure_get_string(gst_message_get_structure(message.get()), "json"));
+            posted.emplace_back(timeless(
+                gst_structure_get_string(gst_message_get_structure(message.get()), "json")));
         }
         return posted;
     }
@@ -99,24 +110,24 @@ protected:
 
 TEST_F(Publish, ReplacesAFile) {
     EXPECT_THAT(play(to_file_), ElementsAre());
-    EXPECT_EQ(file_.content(), both_lines());
+    EXPECT_EQ(timeless(file_.content()), both_lines());
 }
 
 TEST_F(Publish, Appends) {
     play(to_file_ + " append=true");
-    EXPECT_EQ(file_.content(), "old\n" + both_lines());
+    EXPECT_EQ(timeless(file_.content()), "old\n" + both_lines());
 }
 
 TEST_F(Publish, WritesToStandardOutput) {
     testing::internal::CaptureStdout();
     play("location=-");
-    EXPECT_EQ(testing::internal::GetCapturedStdout(), both_lines());
+    EXPECT_EQ(timeless(testing::internal::GetCapturedStdout()), both_lines());
 }
 
 TEST_F(Publish, PostsMessagesWithoutAFileOrOnRequest) {
     EXPECT_THAT(play(""), ElementsAre(kFirstLine, kSecondLine));
     EXPECT_THAT(play(to_file_ + " post-messages=true"), ElementsAre(kFirstLine, kSecondLine));
-    EXPECT_EQ(file_.content(), both_lines());
+    EXPECT_EQ(timeless(file_.content()), both_lines());
 }
 
 TEST_F(Publish, LabelsStayTheTextTheyAre) {
@@ -145,7 +156,7 @@ TEST_F(Publish, EmptyStreamEmptiesTheFile) {
     Pipeline pipeline("videotestsrc num-buffers=0 !" + model_.detect() + "! npupublish " +
                       to_file_);
     ASSERT_TRUE(pipeline.finish());
-    EXPECT_EQ(file_.content(), "");
+    EXPECT_EQ(timeless(file_.content()), "");
 }
 
 TEST_F(Publish, FailureBeforeTheFirstLineKeepsTheFile) {
@@ -154,7 +165,7 @@ TEST_F(Publish, FailureBeforeTheFirstLineKeepsTheFile) {
     pipeline.push({});
     pipeline.send(gst_event_new_eos());
     EXPECT_THAT(pipeline.only_error(), HasSubstr("unicorn"));
-    EXPECT_EQ(file_.content(), "old\n");
+    EXPECT_EQ(timeless(file_.content()), "old\n");
     EXPECT_TRUE(pipeline.messages(GST_MESSAGE_EOS).empty());
 }
 
@@ -216,7 +227,7 @@ TEST_F(Publish, IgnoresADecimalComma) {
                       "! npuyolodecode ! npupublish " + to_file_);
     pipeline.run({"RGB", {128, 128}, {10, 20, 30, 40}});
     EXPECT_NEAR(model_.input_at(0, 0)[0], 39.5 * 0.004, 1e-4);
-    EXPECT_EQ(file_.content(), concat(kFirstLine, "\n"));
+    EXPECT_EQ(timeless(file_.content()), concat(kFirstLine, "\n"));
 }
 
 } // namespace

@@ -53,7 +53,7 @@ def test_amd(tmp_path):
         "width=1280,height=720": "width=640,height=480",
         r"\[camera\]\n.*": "",
     }
-    env = dpu.vart(replay=1)
+    env = dpu.vart()
     config = example("amd", dpu.codes_xmodel(tmp_path), changes | NO_DISPLAY)
     run_until_tracked(tmp_path, config, env)
 

@@ -168,7 +168,7 @@ def is_hidden(box, picture):
 @pytest.mark.parametrize("before", ["", "! videoflip video-direction=auto"])
 def test_the_people_in_a_portrait_video_are_found_and_hidden(cpu, data, tmp_path, before):
     video, model = data / "video/phone_portrait.mp4", data / YOLOX
-    people = boxes_of("person", answer("detect", model, video)[0])
+    people = boxes_of("person", answer("detect", model, video, "--frames", 1))
     assert len(people) >= 3
 
     options = "pixelate=person show-boxes=false"

@@ -181,7 +181,9 @@ def test_a_decimal_comma_changes_neither_what_is_read_nor_what_is_written(tmp_pa
     run = detect(model, then=then, env=german)
     assert objects_in(run)[0, 2:].tolist() == [61.7, 34.9, 82.3, 45.1]
     assert run.frames[0]["zones"][0]["points"] == [[0.5, 1.5], [150.5, 1.5], [80.5, 90.5]]
-    assert run.frames == detect(model, then=then).frames
+    [plain] = detect(model, then=then).frames
+    plain["events"][0]["id"] = run.frames[0]["events"][0]["id"]
+    assert run.frames == [plain]
 
 
 @pytest.mark.parametrize(

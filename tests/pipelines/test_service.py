@@ -70,9 +70,8 @@ def test_cameras_share_a_model_and_fail_one_at_a_time(notifying, rtsp):
     service = notifying.start(pipelines(a=CAMERA, b=f"{rtsp.source} ! decodebin", c=CAMERA))
     service.wait_for_results(pipeline="b")
     rtsp.unplug()
-    report = service.wait_for_reports(lambda report: is_waiting_and_fed(report) and "a: " in report)
+    report = service.wait_for_reports(lambda text: is_fed(text) and text.count(" fps") == 2)
     assert "| b: Waiting for the source. " in report
-    assert report.count(" fps") == 2
     rtsp.plug_in()
     service.wait_for_results(2, "b")
     service.stop()

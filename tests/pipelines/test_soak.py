@@ -114,8 +114,8 @@ def test_resources_stay_flat(tmp_path, parts, frames):
                 wait_until(lambda: " as gstnpu" in (tmp_path / "mosquitto.log").read_text())
 
             history = []
-            # The first part fills the caches and pools.
-            for count in [max(frames // 10, CLIP_FRAMES), *[frames] * parts]:
+            # The first part fills the caches, the pools and the log of the latest events.
+            for count in [15 * CLIP_FRAMES, *[frames] * parts]:
                 history.append(play(count))
                 print(*history[-1])
                 restart_broker()

@@ -1,7 +1,6 @@
 """Three RTSP cameras on one model, while everything around them fails in a seeded order."""
 
 import itertools
-import os
 import random
 import time
 from collections import Counter
@@ -153,7 +152,6 @@ def check_broker(name, lines, storm):
     missed_lines = [
         line for line in lines if {event["id"] for event in line.get("events", [])} - received()
     ]
-    started = time.time()
     wait_until(lambda: storm.broker.received("status", name)[-1]["online"])
     dropped = storm.broker.received("status", name)[-1]["dropped"]
     lost_with_kills = sum(
@@ -161,7 +159,7 @@ def check_broker(name, lines, storm):
         for start, end in zip(storm.runs, storm.killed_at, strict=False)
     )
     print(f"{name}: {len(written)} events, {len(missed_lines)} lines missed, {dropped} dropped")
-    assert len(missed_lines) <= dropped + lost_with_kills, started
+    assert len(missed_lines) <= dropped + lost_with_kills
 
 
 def check_ring(name, disk):
@@ -185,7 +183,7 @@ def test_the_storm_loses_nothing(service, broker, disk, tmp_path, seed, rounds):
     line = f"multifilesrc location={pictures} loop=true caps=image/jpeg,framerate={FPS}/1 ! jpegdec"
     with ExitStack() as stack:
         cameras = {name: stack.enter_context(RtspCamera(f"{line} ! {H264}")) for name in NAMES}
-        storm = Storm(service, broker, disk, cameras, int(os.environ.get("STORM_SEED", seed)))
+        storm = Storm(service, broker, disk, cameras, seed)
         storm.blow(rounds)
         storm.calm_down()
 

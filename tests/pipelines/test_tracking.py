@@ -120,6 +120,7 @@ def test_still_objects_stay_however_slow_the_results(
     camera = f"{twelve_codes} ! imagefreeze num-buffers={count} ! video/x-raw,framerate={rate}"
     if not tells_rate:
         camera += " ! capssetter caps=video/x-raw,framerate=0/1"
+    settings += ' rectangles="0,0,640,480;640,0,640,480;0,480,640,480;640,480,640,480"'
     line = f"{camera} ! {DETECT} {settings} ! nputrack ! npuzones location={zones} ! {{publish}}"
     frames = launch(f"{line} ! fakesink").succeeded().frames
     events = [event["type"] for frame in frames for event in frame.get("events", [])]

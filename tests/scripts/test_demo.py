@@ -113,7 +113,7 @@ def test_a_photo_on_its_side_is_written_upright(start, tmp_path):
     if not exif_reader("photo.jpg"):
         pytest.skip("jpegparse is not installed")
     source = [["filesrc", setting("location", PICTURE)], ["jpegdec"], ["videoconvert"]]
-    turn = [["videoflip", "method=counterclockwise"], ["jpegenc", "quality=95"]]
+    turn = [["videoflip", "video-direction=90l"], ["jpegenc", "quality=95"]]
     assert Launch([*source, *turn, ["filesink", "location=side.jpg"]]).succeeds(60, tmp_path)
     jpeg = (tmp_path / "side.jpg").read_bytes()
     exif = b"Exif\0\0MM" + struct.pack(">HIHHHIH6x", 42, 8, 1, 0x112, 3, 1, 6)

@@ -44,10 +44,11 @@ public:
 private:
     uint8_t* address_of(int component, int x, int y) const {
         const GstVideoFormatInfo& format = *frame_.info.finfo;
-        return &GST_VIDEO_FRAME_COMP_DATA(
-            &frame_, component)[(y >> format.h_sub[component]) *
-                                    GST_VIDEO_FRAME_COMP_STRIDE(&frame_, component) +
-                                (x >> format.w_sub[component]) * format.pixel_stride[component]];
+        // GStreamer 1.22 gives P010's V an offset of one byte, in the middle of U.
+        const int to_whole_sample = format.bits > 8 ? format.poffset[component] % 2 : 0;
+        return GST_VIDEO_FRAME_COMP_DATA(&frame_, component) + to_whole_sample +
+               (y >> format.h_sub[component]) * GST_VIDEO_FRAME_COMP_STRIDE(&frame_, component) +
+               (x >> format.w_sub[component]) * format.pixel_stride[component];
     }
 
     GstVideoFrame frame_{};
