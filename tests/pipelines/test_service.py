@@ -266,6 +266,25 @@ def test_an_event_that_was_counted_but_not_yet_written_outlasts_a_kill(service, 
     assert [event["type"] for event in events_in(lines_of(service))] == ["enter", "leave", "enter"]
 
 
+def test_events_that_wait_for_a_full_disk_outlast_a_reload_and_a_kill(service, disk):
+    def text(width):
+        source = BLUE_BALL.replace("pattern=ball", "pattern=solid-color").replace("160", width)
+        return counter(service.folder, source).replace("out.jsonl", "disk/out.jsonl")
+
+    def kinds():
+        return [event["type"] for event in events_in(lines_in(disk.path / "out.jsonl"))]
+
+    disk.fill()
+    service.start(text("160")).wait_for_results()
+    service.reload(text("200"))
+    service.wait_for_results(2)
+    service.kill()
+    disk.free()
+    service.start(text("200")).wait_until(lambda: len(kinds()) >= 3)
+    service.stop()
+    assert kinds() == ["enter", "leave"] * 3
+
+
 def test_a_second_instance_does_not_count_in_the_same_files(service, tmp_path):
     service.start(counter(tmp_path)).wait_for_results()
     (tmp_path / "other").mkdir()

@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import shutil
 import time
 from collections import Counter
 from contextlib import ExitStack
@@ -187,6 +188,8 @@ def test_the_storm_loses_nothing(service, broker, disk, tmp_path, seed, rounds):
         storm.blow(rounds)
         storm.calm_down()
 
+    # The small disk goes with the test, and a failure needs its files.
+    shutil.copytree(disk.path, tmp_path / "kept")
     check_no_frame_is_missed(storm.lines("steady"), storm)
     check_ring("steady", disk)
     for name in NAMES:

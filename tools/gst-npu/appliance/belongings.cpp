@@ -69,10 +69,9 @@ Belongings::file_for(const PublisherSetup& wanted,
 void Belongings::adopt(std::shared_ptr<const Setup> setup) {
     if (setup == setup_)
         return;
-    for (const auto& tally : tallies_)
-        tally->settle(tally->log()->end());
+    settle_events();
     setup_ = std::move(setup);
-    tallies_ = counts_.tallies_for(setup_->zone_files);
+    const auto earlier_tallies = std::exchange(tallies_, counts_.tallies_for(setup_->zone_files));
 
     std::vector<MqttPublisher::Settings> destinations;
     for (const PublisherSetup& wanted : setup_->publishers) {
@@ -90,8 +89,13 @@ void Belongings::adopt(std::shared_ptr<const Setup> setup) {
         if (wanted.mqtt)
             parts.mqtt = couriers_.publisher_for(*wanted.mqtt);
         Publisher& publisher = *publishers_.emplace_back(std::make_shared<Publisher>(parts));
-        for (const size_t zones : wanted.zones)
-            publisher.follow(tallies_[zones]->log(), tallies_[zones]->settled());
+        for (const size_t zones : wanted.zones) {
+            // Events that wait for room on the disk are published, but not yet settled.
+            const auto& tally = tallies_[zones];
+            const bool is_published =
+                std::count(earlier_tallies.begin(), earlier_tallies.end(), tally) > 0;
+            publisher.follow(tally->log(), is_published ? tally->log()->end() : tally->settled());
+        }
     }
     for (const auto& file : earlier_files)
         tell_of_held_lines(*file);
