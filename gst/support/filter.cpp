@@ -22,6 +22,23 @@ bool is_flushing(GstPad* pad) {
     return flushing;
 }
 
+std::string why_refused(const GstStructure* offered) {
+    Size size;
+    gst_structure_get_int(offered, "width", &size.width);
+    gst_structure_get_int(offered, "height", &size.height);
+    if (std::max(size.width, size.height) > kMaxFrameSide)
+        return concat("Frames of ", size, " are refused. Scale them to at most ", kMaxFrameSide,
+                      " pixels a side, with videoscale.");
+
+    const char* format = gst_structure_get_string(offered, "format");
+    const auto& known = pixel_formats();
+    if (!format || !gst_structure_has_name(offered, "video/x-raw") ||
+        std::any_of(known.begin(), known.end(),
+                    [&](const FormatInfo& one) { return g_str_equal(one.name, format); }))
+        return "";
+    return concat("Frames in the format ", format, " are refused. Put videoconvert first.");
+}
+
 } // namespace
 
 Filter::Filter(GstElement* element, OrientationWatch::SpentTag spent_tag)
@@ -50,7 +67,7 @@ void Filter::init_class(GstElementClass* element_class) {
         self.scenes_ = {};
         self.has_seen_results_ = false;
         self.is_interrupted_ = false;
-        self.has_explained_size_ = false;
+        self.has_explained_refusal_ = false;
         return self.attempt([&] { self.start(); });
     };
     klass->stop = [](GstBaseTransform* base) -> gboolean {
@@ -73,7 +90,7 @@ void Filter::init_class(GstElementClass* element_class) {
     };
     klass->query = [](GstBaseTransform* base, GstPadDirection direction, GstQuery* query) {
         if (direction == GST_PAD_SINK)
-            of<Filter>(base).explain_refused_size(query);
+            of<Filter>(base).explain_refusal(query);
         return parent_class()->query(base, direction, query);
     };
     klass->src_event = [](GstBaseTransform* base, GstEvent* event) {
@@ -123,7 +140,7 @@ void Filter::change_scene() {
         interrupt();
 }
 
-void Filter::explain_refused_size(GstQuery* query) {
+void Filter::explain_refusal(GstQuery* query) {
     GstCaps* offered = nullptr;
     if (GST_QUERY_TYPE(query) == GST_QUERY_CAPS)
         gst_query_parse_caps(query, &offered);
@@ -132,16 +149,13 @@ void Filter::explain_refused_size(GstQuery* query) {
     if (!offered || gst_caps_get_size(offered) == 0)
         return;
 
-    Size size;
-    gst_structure_get_int(gst_caps_get_structure(offered, 0), "width", &size.width);
-    gst_structure_get_int(gst_caps_get_structure(offered, 0), "height", &size.height);
-    if (std::max(size.width, size.height) <= kMaxFrameSide)
-        return;
     const MiniRef<GstCaps> taken(
         gst_pad_get_pad_template_caps(GST_BASE_TRANSFORM_SINK_PAD(element())));
-    if (!gst_caps_can_intersect(offered, taken.get()) && !has_explained_size_.exchange(true))
-        post_warning(element(), concat("Frames of ", size, " are refused. Scale them to at most ",
-                                       kMaxFrameSide, " pixels a side, with videoscale."));
+    if (gst_caps_can_intersect(offered, taken.get()))
+        return;
+    const std::string why = why_refused(gst_caps_get_structure(offered, 0));
+    if (!why.empty() && !has_explained_refusal_.exchange(true))
+        post_warning(element(), why);
 }
 
 const GstVideoInfo& Filter::info() const {

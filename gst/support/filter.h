@@ -48,14 +48,14 @@ private:
     void change_scene();
 
     /// GStreamer's own "not-negotiated" names no cause. It is a warning, as upstream may yet adapt.
-    void explain_refused_size(GstQuery* query);
+    void explain_refusal(GstQuery* query);
 
     std::optional<GstVideoInfo> info_;
     OrientationWatch orientation_;
     SceneWatch scenes_;
     bool has_seen_results_ = false;
     std::atomic<bool> is_interrupted_{false};
-    std::atomic<bool> has_explained_size_{false};
+    std::atomic<bool> has_explained_refusal_{false};
 };
 
 /// Lets metadata be changed. The pixels stay shared.

@@ -80,6 +80,16 @@ def test_a_decoded_frame_that_is_too_large_is_explained(folder, decoder):
     assert warnings.count("16400x16 are refused. Scale them to at most 16384 pixels") == 1
 
 
+@pytest.mark.parametrize("converter", ["", "! videoconvert"])
+def test_a_refused_format_is_named(folder, converter):
+    frames = "videotestsrc num-buffers=1 ! video/x-raw,format=I422_10LE"
+    launch(f"{frames} ! avenc_ffv1 ! matroskamux ! filesink location={folder}/deep.mkv").succeeded()
+    source = "filesrc location=deep.mkv ! decodebin"
+    [report] = play_in_one_process([f"{source} {converter} ! {DETECT} ! fakesink"])
+    told = "are refused. Put videoconvert first." in " ".join(report["warnings"])
+    assert told != bool(converter)
+
+
 @pytest.mark.parametrize(
     ("shape", "words"),
     [
