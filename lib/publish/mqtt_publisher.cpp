@@ -104,6 +104,11 @@ public:
             bell_.ring();
     }
 
+    uint64_t undelivered() {
+        const std::lock_guard lock(mutex_);
+        return outbox_.dropped() + waiting();
+    }
+
     uint64_t dropped() {
         const std::lock_guard lock(mutex_);
         return outbox_.dropped();
@@ -331,8 +336,8 @@ void MqttPublisher::set_camera_online(bool is_online) {
     courier_->set_camera_online(is_online);
 }
 
-uint64_t MqttPublisher::dropped() const {
-    return courier_->dropped();
+uint64_t MqttPublisher::undelivered() const {
+    return courier_->undelivered();
 }
 
 void MqttPublisher::drain() {

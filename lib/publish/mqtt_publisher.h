@@ -41,7 +41,8 @@ public:
     /// To TOPIC/`subtopic`. Never waits.
     void publish(std::string subtopic, std::string text, bool has_events);
     void set_camera_online(bool is_online);
-    uint64_t dropped() const;
+    /// Those that were dropped, and those that a kill would drop now.
+    uint64_t undelivered() const;
 
     /// For the end of a stream. Waits up to two seconds, and warns of what was not delivered.
     void drain();

@@ -112,7 +112,7 @@ void Couriers::set_camera_online(bool is_online) {
 void Couriers::store_drops() {
     Backlogs drops;
     for (const auto& [destination, running] : running_)
-        drops[destination].dropped = running.publisher->dropped();
+        drops[destination].dropped = running.publisher->undelivered();
     std::string text = to_text(drops);
     if (!file_ || text == stored_drops_)
         return;
