@@ -18,6 +18,7 @@ TEST(Log, MasksEveryValueOfAnAddressAndNothingElse) {
                        "at rtsp://***@h/s?a=***&loginpas=*** now"},
              {"http://h/s;sig=1;b=2", "http://h/s;sig=***"},
              {"http://h/s?bare&a=1&other", "http://h/s?***&a=***&***"},
+             {"URI 'rtsp:/u:p@h/s' or rtsp//u:p@h", "URI '***@h/s' or ***@h"},
              {"GET /s?auth=1 HTTP/1.1", "GET /s?auth=*** HTTP/1.1"},
              {"rtsp://h:554/s, width=640 & more", "rtsp://h:554/s, width=640 & more"},
          })

@@ -19,7 +19,9 @@ namespace npu::appliance {
 namespace {
 
 // People leave @, / and spaces in passwords unescaped, so after "user:" all goes up to the last @.
-constexpr const char* kLogin = R"((?<=://)(?:[^/\s:]*:.*|[^/\s]*)(?=@))";
+// An address whose :// is mistyped loses all that is before its @.
+constexpr const char* kLogin = R"((?<=://)(?:[^/\s:]*:.*|[^/\s]*)(?=@))"
+                               R"(|(?<![^\s'"=])(?!\S*://)[^\s'"=]*:\S*(?=@))";
 // Any parameter may be a secret, also in a path, without a name, or quoted without its host.
 constexpr const char* kValues = R"((?:://[^\s=?]*|[?&][^\s&=]*)=\K[^&\s]+)"
                                 R"(|(?:://[^\s=?]*\?|(?<=\S)&)\K[^\s&=]+(?![^\s&]))"
