@@ -82,6 +82,16 @@ void load_own_plugin() {
                     ". Put its folder in GST_PLUGIN_PATH.");
 }
 
+std::string advice_on(GstElement* element, GParamSpec* spec) {
+    if (G_IS_PARAM_SPEC_FLOAT(spec))
+        return concat("Use a number from ", G_PARAM_SPEC_FLOAT(spec)->minimum, " to ",
+                      G_PARAM_SPEC_FLOAT(spec)->maximum, ", with a point for decimals.");
+    if (G_IS_PARAM_SPEC_INT(spec))
+        return concat("Use a whole number from ", G_PARAM_SPEC_INT(spec)->minimum, " to ",
+                      G_PARAM_SPEC_INT(spec)->maximum, ".");
+    return concat("gst-inspect-1.0 ", factory_of(element), " shows what it takes.");
+}
+
 } // namespace
 
 void init_gstreamer() {
@@ -186,8 +196,7 @@ void set_property(GstElement* element, const std::string& property, const std::s
     else if (text.empty() || !(read(text) || (is_choice && read(lower_case(text)))) ||
              g_param_value_validate(spec, &value))
         throw Error(Error::Kind::Settings, spec->name, " of ", GST_OBJECT_NAME(element),
-                    " cannot be \"", text, "\". gst-inspect-1.0 ", factory_of(element),
-                    " shows what it takes.");
+                    " cannot be \"", text, "\". ", advice_on(element, spec));
     g_object_set_property(G_OBJECT(element), spec->name, &value);
 }
 

@@ -129,7 +129,8 @@ void ZoneCounter::resize(const Size& size) {
         const Box& bounds = zones_[index].bounds = bounds_of(points);
         if (bounds.x1 > size.width || bounds.y1 > size.height || bounds.x2 < 0 || bounds.y2 < 0)
             throw Error(Error::Kind::Settings, "[", zones_[index].zone.name, "] of ", file_.path,
-                        " lies outside the ", size, " frame. Correct its points, or give the size ",
+                        " lies outside the ", file_.size.value_or(size),
+                        " frame. Correct its points, or give the size ",
                         "of the picture that they are on as size=WIDTHxHEIGHT under [npuzones].");
     }
     for (auto& [track, visitor] : visitors_)

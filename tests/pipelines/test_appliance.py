@@ -274,6 +274,9 @@ LATE_MISTAKES = {
         config(sink="npupublish name=out broker=127.0.0.1 ! fakesink", more="[out]\ntopic = a/#"),
         "in [out] of",
     ),
+    "no location": (config(sink="jpegenc ! splitmuxsink muxer=qtmux"), "location is missing"),
+    "home": (config(sink="npupublish location=~/out ! fakesink"), "Only a shell knows ~"),
+    "range": (config() + "score-threshold = 50", "Use a number from 0 to 1"),
     "pattern": (
         config(sink="multifilesink name=out", more="[out]\nlocation = %s"),
         "location in [out] of",

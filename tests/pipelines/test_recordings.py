@@ -82,6 +82,7 @@ def test_a_steady_ring_has_max_files_clips_with_the_latest_frames(service, tmp_p
         f"clip-00{number}.mkv" for number in range(4)
     ]
     assert sorted(new_frames(tmp_path)) == [5, 10, 10, 10]
+    assert "WARNING" not in service.log()
 
 
 @pytest.mark.parametrize("drops", [8, pytest.param(150, marks=pytest.mark.long)])

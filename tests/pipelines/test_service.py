@@ -350,6 +350,19 @@ def test_drops_are_counted_across_restarts(service, broker):
     service.wait_until(lambda: broker.received("results", "cam") == lines_of(service)[4:])
 
 
+def test_a_queue_that_a_kill_has_cost_counts_as_dropped(service, broker, tmp_path):
+    sink = PUBLISH.replace("!", f"broker={broker.url} topic=cam !")
+    service.start(config(f"{CAMERA} ! identity eos-after=4", sink)).wait_for_log("Trying again")
+    service.wait_until(
+        lambda: any('"dropped":3' in path.read_text() for path in tmp_path.glob("test.state/*"))
+    )
+    service.kill()
+    broker.start()
+    broker.subscribe()
+    service.start(config("udpsrc address=127.0.0.1 port=0 ! decodebin", sink))
+    assert wait_until(lambda: broker.received("status", "cam"))[-1]["dropped"] >= 3
+
+
 def test_no_two_pipelines_or_instances_share_a_default_topic(service, broker, tmp_path):
     def senders():
         lines = (tmp_path / "received").read_text().split("\n")[:-1]
@@ -369,10 +382,26 @@ def test_no_two_pipelines_or_instances_share_a_default_topic(service, broker, tm
 
 
 @pytest.mark.parametrize(
+    ("sink", "expected"),
+    [
+        ("npupublish ! fakesink", "has neither a location nor a broker"),
+        ("npupublish location=a max-file-size=20 ! fakesink", "is in bytes"),
+        ("jpegenc ! splitmuxsink muxer=qtmux location=a%d max-size-time=600", "in nanoseconds"),
+        ("npupublish location=a ! nputrack ! npuzones location=z ! fakesink", "are not published"),
+    ],
+)
+def test_check_warns_of_what_would_lose_results(service, tmp_path, sink, expected):
+    (tmp_path / "z").write_text("[gate]\nline = 0,0; 9,9")
+    assert service.start(config(sink=sink), "--check").exit_status() == 0
+    assert expected in service.log()
+
+
+@pytest.mark.parametrize(
     ("text", "expected"),
     [
         (pipelines(a=CLIP, A=CLIP), "has two pipelines named A"),
         (pipelines("[c.detector]\nlive = true", a=CLIP, b=CLIP), "live in [c.detector] of"),
+        (pipelines("[c.detector]\nlive = true", a=CLIP, b=CLIP), "The pipelines are a, b."),
         (pipelines("[gst-npu]\nstate = here", a=CLIP), "[gst-npu] of test.conf has the key state"),
         (pipelines("[pipeline b]\n", a=CLIP), "[pipeline b] of test.conf needs a launch line"),
         (

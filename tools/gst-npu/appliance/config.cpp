@@ -123,12 +123,20 @@ void Config::read_element(KeySection& section) {
         for (const auto& [key, value] : values)
             pipeline.add({element, key, value}, is_own);
     }
+    if (is_used)
+        return;
+    std::vector<std::string> names;
+    names.reserve(pipelines_.size());
+    for (const PipelineConfig& pipeline : pipelines_)
+        names.push_back(pipeline.name);
     // The names that GStreamer makes up, such as v4l2src0, are others at each reopening.
-    if (!is_used)
-        throw Error(Error::Kind::Settings, values[0].second.origin, ": ",
-                    pipelines_.size() == 1 ? "The launch line has no" : "No launch line has an",
-                    " element with name=", title, ". Give one that name",
-                    pipelines_.size() == 1 ? "." : ", or write the section as [PIPELINE.ELEMENT].");
+    throw Error(Error::Kind::Settings, values[0].second.origin, ": ",
+                names.size() == 1 ? "The launch line has no" : "No launch line has an",
+                " element with name=", title, ". Give one that name",
+                names.size() == 1
+                    ? "."
+                    : concat(", or write the section as [PIPELINE.ELEMENT]. The pipelines are ",
+                             join(names, ", "), "."));
 }
 
 bool Config::has_secrets() const {

@@ -99,7 +99,15 @@ Ending Connection::stop() {
 }
 
 Ending Connection::ending_for(const Error& error) const {
-    return {first_error_.value_or(Cause::Failure), error.what()};
+    Ending ending{first_error_.value_or(Cause::Failure), error.what()};
+    // rtspsrc does not say whom it could not reach.
+    const SourceWatch* source = endless_source();
+    if (ending.cause == Cause::SourceLost && source && sources_.size() == 1) {
+        if (const auto address = app::string_property(source->element(), "location");
+            !address.empty() && ending.message.find(address) == std::string::npos)
+            ending.message += concat(" Check ", address, " and its network.");
+    }
+    return ending;
 }
 
 bool Connection::has_frames() const {

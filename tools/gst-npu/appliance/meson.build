@@ -4,6 +4,7 @@ command_sources += files('run.cpp', 'service_manager.cpp')
 toolbox_sources += files(
   'belongings.cpp',
   'config.cpp',
+  'config_warnings.cpp',
   'connection.cpp',
   'counts.cpp',
   'couriers.cpp',

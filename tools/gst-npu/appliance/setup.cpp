@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <map>
 
-#include "appliance/log.h"
+#include "appliance/config_warnings.h"
 #include "appliance/recording/recordings.h"
 #include "appliance/rehearsal.h"
 #include "core/file.h"
@@ -20,6 +20,14 @@ bool lacks_address(GstElement* element) {
            !GlibString(gst_uri_handler_get_uri(GST_URI_HANDLER(element)));
 }
 
+bool is_recorder_without_location(GstElement* element) {
+    if (app::factory_of(element) != "splitmuxsink")
+        return false;
+    GstElement* sink = nullptr;
+    g_object_get(element, "sink", &sink, nullptr);
+    return !app::Ref<GstElement>(sink) && app::string_property(element, "location").empty();
+}
+
 void check_elements(const PipelineConfig& config, GstElement* pipeline) {
     if (app::sources_of(pipeline).empty() || app::last_of_ours(pipeline).empty())
         throw config.blame("The launch line needs a source, and a gst-npu element after it.");
@@ -30,8 +38,10 @@ void check_elements(const PipelineConfig& config, GstElement* pipeline) {
     for (const auto& child : app::children_of(pipeline)) {
         GstElement* element = child.get();
         const bool needs_one = app::is_source(element) || app::factory_of(element) == "filesink";
-        if (needs_one && lacks_address(element))
+        if ((needs_one && lacks_address(element)) || is_recorder_without_location(element))
             throw config.blame(element, "location", "Its location is missing or malformed.");
+        if (app::string_property(element, "location").rfind("~/", 0) == 0)
+            throw config.blame(element, "location", "Only a shell knows ~. Write the whole path.");
     }
 }
 
@@ -119,15 +129,15 @@ std::string describe_source(GstElement* source) {
 }
 
 /// Refuses what two pipelines would spoil for each other.
-void check_apart(const std::vector<std::shared_ptr<const Setup>>& setups) {
+void check_apart(const std::vector<std::shared_ptr<const Setup>>& setups, const std::string& path) {
     std::map<std::string, const Setup*> owners;
     for (const auto& setup : setups) {
         const auto claim = [&](const std::string& what, const char* property) {
             const Setup* owner = owners.emplace(what, setup.get()).first->second;
             if (owner != setup.get())
-                throw Error(Error::Kind::Settings, setup->config.launch.origin, ": ",
-                            owner->config.name, " and ", setup->config.name, " both use ", what,
-                            ". Give each its own ", property, ", under [PIPELINE.ELEMENT].");
+                throw Error(Error::Kind::Settings, "In ", path, ", ", owner->config.name, " and ",
+                            setup->config.name, " both use ", what, ". Give each its own ",
+                            property, ", under [PIPELINE.ELEMENT].");
         };
         for (const std::string& location : setup->recording_locations)
             claim(std::filesystem::absolute(location).lexically_normal(), "location");
@@ -136,23 +146,6 @@ void check_apart(const std::vector<std::shared_ptr<const Setup>>& setups) {
                 claim(publisher.mqtt->destination(), "topic");
         }
     }
-}
-
-void warn_if_readable_by_all(const std::string& path) {
-    namespace fs = std::filesystem;
-    std::error_code ignored;
-    const auto others_may = [&](const fs::path& file, fs::perms right) {
-        return (fs::status(file, ignored).permissions() & right) != fs::perms::none;
-    };
-    const fs::path file = fs::canonical(path, ignored);
-    bool is_open = others_may(file, fs::perms::others_read);
-    for (fs::path folder = file; is_open && folder.has_relative_path();) {
-        folder = folder.parent_path();
-        is_open = others_may(folder, fs::perms::others_exec);
-    }
-    if (is_open)
-        log(Priority::Warning, concat(path, " seems to hold a password, and every user can read ",
-                                      "it. Give it the service's group and the mode 640."));
 }
 
 } // namespace
@@ -177,6 +170,8 @@ Setup::Setup(PipelineConfig given) : config(std::move(given)) {
             publishers.emplace_back(read_publisher(config, element)).zones =
                 zones_before(stations, index);
     }
+    warn_of_losses(*this, copy.element());
+
     const app::Elements infers = app::elements_in(copy.element(), "npuinfer");
     for (const auto& infer : infers) {
         for (const char* file : {"model", "labels"})
@@ -220,7 +215,7 @@ LoadedConfig::LoadedConfig(const std::string& path) {
     state_directory = config.state_directory();
     for (const PipelineConfig& pipeline : config.pipelines())
         setups.push_back(std::make_shared<const Setup>(pipeline));
-    check_apart(setups);
+    check_apart(setups, path);
     if (config.has_secrets())
         warn_if_readable_by_all(path);
 }

@@ -88,9 +88,12 @@ void init_class(gpointer klass, gpointer) {
                                              GParamSpec*) {
         Clip::of(sink).location = g_value_get_string(value);
     };
+    G_OBJECT_CLASS(klass)->get_property = [](GObject* sink, guint, GValue* value, GParamSpec*) {
+        g_value_set_string(value, Clip::of(sink).location.c_str());
+    };
     g_object_class_install_property(
         G_OBJECT_CLASS(klass), 1,
-        g_param_spec_string("location", nullptr, nullptr, nullptr, G_PARAM_WRITABLE));
+        g_param_spec_string("location", nullptr, nullptr, nullptr, G_PARAM_READWRITE));
 
     const gst::MiniRef<GstCaps> caps(gst_caps_new_any());
     gst_element_class_add_pad_template(

@@ -1,0 +1,75 @@
+#include "appliance/config_warnings.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "app/elements.h"
+#include "appliance/log.h"
+
+namespace npu::appliance {
+
+namespace {
+
+/// Less than this was meant in another unit.
+struct LeastLikely {
+    const char* factory;
+    const char* property;
+    int64_t value;
+    const char* unit;
+};
+
+constexpr LeastLikely kLeastLikely[] = {
+    {"npupublish", "max-file-size", 1000, "bytes"},
+    {"splitmuxsink", "max-size-bytes", 10'000, "bytes"},
+    {"splitmuxsink", "max-size-time", 100'000'000, "nanoseconds"},
+};
+
+bool is_published(size_t zones, const std::vector<PublisherSetup>& publishers) {
+    return std::any_of(publishers.begin(), publishers.end(), [&](const PublisherSetup& publisher) {
+        return std::count(publisher.zones.begin(), publisher.zones.end(), zones) > 0;
+    });
+}
+
+} // namespace
+
+void warn_of_losses(const Setup& setup, GstElement* pipeline) {
+    const auto warn = [&](const auto&... parts) {
+        log(Priority::Warning, concat(setup.config.log_prefix, parts...));
+    };
+    for (const auto& [factory, property, least, unit] : kLeastLikely) {
+        for (const auto& element : app::elements_in(pipeline, factory)) {
+            if (const auto value = app::number_property(element.get(), property);
+                value > 0 && value < least)
+                warn(property, " of ", factory, " is in ", unit, ", so ", value,
+                     " keeps almost nothing. Raise it.");
+        }
+    }
+    for (const PublisherSetup& publisher : setup.publishers) {
+        if (publisher.location.empty() && !publisher.mqtt)
+            warn("An npupublish has neither a location nor a broker. Set one of them.");
+    }
+    for (size_t zones = 0; zones < setup.zone_files.size(); ++zones) {
+        if (!setup.publishers.empty() && !is_published(zones, setup.publishers))
+            warn("The counts and events of ", setup.zone_files[zones]->path,
+                 " are not published. Put npupublish after npuzones.");
+    }
+}
+
+void warn_if_readable_by_all(const std::string& path) {
+    namespace fs = std::filesystem;
+    std::error_code ignored;
+    const auto others_may = [&](const fs::path& file, fs::perms right) {
+        return (fs::status(file, ignored).permissions() & right) != fs::perms::none;
+    };
+    const fs::path file = fs::canonical(path, ignored);
+    bool is_open = others_may(file, fs::perms::others_read);
+    for (fs::path folder = file; is_open && folder.has_relative_path();) {
+        folder = folder.parent_path();
+        is_open = others_may(folder, fs::perms::others_exec);
+    }
+    if (is_open)
+        log(Priority::Warning, concat(path, " seems to hold a password, and every user can read ",
+                                      "it. Give it the service's group and the mode 640."));
+}
+
+} // namespace npu::appliance
