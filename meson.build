@@ -21,6 +21,9 @@ if get_option('optimization') == 's'
     language: 'cpp')
 endif
 
+public_includes = include_directories('include')
+install_subdir('include/npu', install_dir: get_option('includedir') / 'gst-npu-1.0')
+
 subdir('lib')
 subdir('gst')
 if has_tools

@@ -23,6 +23,7 @@ elif not opencv_dep.found()
   endif
 endif
 
+npu_includes = [include_directories('.'), public_includes]
 npu_sources = []
 npu_private_deps = [hwy_dep]
 npu_args = []
@@ -31,15 +32,18 @@ npu_args = []
 npu_modules = []
 npu_module_options = {
   'gnu_symbol_visibility': 'hidden',
-  'include_directories': include_directories('.'),
+  'include_directories': npu_includes,
   'install': true,
 }
 
-subdir('core')
+subdir('base')
+subdir('formats')
+subdir('media')
+subdir('results')
 subdir('model')
 subdir('preprocess')
 subdir('infer')
-subdir('decode')
+subdir('decoders')
 subdir('publish')
 subdir('draw')
 subdir('track')
@@ -47,6 +51,7 @@ subdir('vision')
 
 npu_lib = shared_library('npu', npu_sources,
   cpp_args: npu_args,
+  include_directories: npu_includes,
   dependencies: [glib_dep, dependency('threads'), npu_private_deps],
   link_depends: npu_modules,
   install: true,
@@ -54,13 +59,13 @@ npu_lib = shared_library('npu', npu_sources,
 
 npu_dep = declare_dependency(
   link_with: npu_lib,
-  include_directories: '.',
+  include_directories: npu_includes,
   dependencies: [glib_dep, dependency('threads')])
 
 if has_tools
   subdir('dump')
 endif
 subdir('backends')
-subdir('camera')
+subdir('boards')
 subdir('embed')
 subdir('vision/opencv')

@@ -1,7 +1,7 @@
 #include "app/bus_error.h"
 
 #include "app/elements.h"
-#include "core/text.h"
+#include "base/text.h"
 
 namespace npu::app {
 

@@ -2,7 +2,7 @@
 
 #include <gst/gst.h>
 
-#include "core/error.h"
+#include "npu/error.h"
 
 namespace npu::app {
 

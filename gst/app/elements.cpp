@@ -4,10 +4,10 @@
 
 #include <dlfcn.h>
 
-#include "core/error.h"
-#include "core/file.h"
-#include "core/parse.h"
-#include "core/text.h"
+#include "npu/error.h"
+#include "base/file.h"
+#include "base/parse.h"
+#include "base/text.h"
 
 namespace npu::app {
 

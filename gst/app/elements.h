@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "support/handles.h"
+#include "base/handles.h"
 
 // Finding the elements of a pipeline, and setting them from text.
 

@@ -3,9 +3,9 @@
 
 #include <unistd.h>
 
-#include "app/pipeline.h"
+#include "npu/pipeline.h"
 #include "meta/meta.h"
-#include "support/video.h"
+#include "base/video.h"
 
 namespace npu {
 

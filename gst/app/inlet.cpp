@@ -3,9 +3,9 @@
 #include <cmath>
 #include <cstring>
 
-#include "core/error.h"
-#include "embed/raw_image.h"
-#include "support/video.h"
+#include "npu/error.h"
+#include "npu/raw_image.h"
+#include "base/video.h"
 
 namespace npu::app {
 

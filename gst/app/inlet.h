@@ -3,7 +3,7 @@
 #include <gst/video/video.h>
 
 #include "app/player.h"
-#include "core/image.h"
+#include "npu/image.h"
 
 namespace npu::app {
 

@@ -1,6 +1,3 @@
-public_headers += files('pipeline.h')
-install_headers(public_headers, subdir: 'gst-npu-1.0/npu')
-
 app_lib = shared_library('gst-npu-1.0',
   'bus_error.cpp',
   'callback_thread.cpp',
@@ -10,7 +7,7 @@ app_lib = shared_library('gst-npu-1.0',
   'outlet.cpp',
   'pipeline.cpp',
   'player.cpp',
-  '../support/video.cpp',
+  '../base/video.cpp',
   dependencies: [meta_dep, network_dep, cpp.find_library('dl', required: false)],
   kwargs: public_library_options)
 
@@ -24,6 +21,8 @@ pkgconfig.generate(
   libraries: ['-L${libdir}', '-lgst-npu-1.0'],
   subdirs: 'gst-npu-1.0')
 
-if meson.is_subproject()
-  subdir('subproject/npu')
-endif
+# A parent project gets none of the private headers.
+public_network_dep = declare_dependency(link_with: network_lib, include_directories: public_includes)
+meson.override_dependency('gst-npu-network-1.0', public_network_dep)
+meson.override_dependency('gst-npu-1.0',
+  declare_dependency(link_with: app_lib, dependencies: [public_network_dep, gst_deps[0]]))

@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "app/pipeline.h"
+#include "npu/pipeline.h"
 #include "app/player.h"
 
 namespace npu::app {

@@ -1,4 +1,4 @@
-#include "app/pipeline.h"
+#include "npu/pipeline.h"
 
 #include <map>
 

@@ -5,7 +5,7 @@
 #include <array>
 
 #include "elements/detect_parts.h"
-#include "support/video.h"
+#include "base/video.h"
 
 namespace npu::gst {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/element.h"
+#include "base/element.h"
 
 namespace npu::gst {
 

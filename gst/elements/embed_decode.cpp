@@ -2,9 +2,9 @@
 //
 //   ... ! npuinfer model=dinov2.onnx ! npuembeddecode normalize=true ! npupublish ! ...
 
-#include "decode/vector_decoders.h"
-#include "support/decoder.h"
-#include "support/properties.h"
+#include "decoders/vector_decoders.h"
+#include "base/decoder.h"
+#include "base/properties.h"
 
 namespace npu::gst {
 

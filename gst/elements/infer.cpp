@@ -4,12 +4,12 @@
 
 #include "elements/detect_parts.h"
 #include "infer/model_store.h"
-#include "support/lane_query.h"
-#include "support/loan.h"
-#include "support/messages.h"
-#include "support/orientation.h"
-#include "support/properties.h"
-#include "support/scheduled_stream.h"
+#include "base/lane_query.h"
+#include "base/loan.h"
+#include "base/messages.h"
+#include "base/orientation.h"
+#include "base/properties.h"
+#include "base/scheduled_stream.h"
 
 namespace npu::gst {
 

@@ -3,16 +3,16 @@
 //   ... ! npuyolodecode ! npuoverlay ! videoconvert ! autovideosink
 
 #include "draw/overlay.h"
-#include "decode/yolo_decoder.h"
+#include "decoders/yolo/yolo_decoder.h"
 #include "draw/held_results.h"
 #include "draw/privacy.h"
 #include "draw/speed_meter.h"
-#include "support/composition.h"
-#include "support/filter.h"
-#include "support/frame_copier.h"
-#include "support/frame_stamp.h"
-#include "support/properties.h"
-#include "support/reference_frames.h"
+#include "base/composition.h"
+#include "base/filter.h"
+#include "base/frame_copier.h"
+#include "base/frame_stamp.h"
+#include "base/properties.h"
+#include "base/reference_frames.h"
 
 namespace npu::gst {
 

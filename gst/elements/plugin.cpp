@@ -1,4 +1,4 @@
-#include "support/element.h"
+#include "base/element.h"
 
 namespace {
 

@@ -2,14 +2,14 @@
 //
 //   ... ! npupreprocess resize=stretch ! npuinfer model=net.onnx ! ...
 
-#include "core/stages.h"
+#include "results/stages.h"
 #include "elements/detect_parts.h"
 #include "meta/meta.h"
-#include "support/filter.h"
-#include "support/frame_source.h"
-#include "support/lane_query.h"
-#include "support/messages.h"
-#include "support/properties.h"
+#include "base/filter.h"
+#include "base/frame_source.h"
+#include "base/lane_query.h"
+#include "base/messages.h"
+#include "base/properties.h"
 
 namespace npu::gst {
 

@@ -5,10 +5,10 @@
 #include <utility>
 
 #include "publish/publisher.h"
-#include "support/filter.h"
-#include "support/loan.h"
-#include "support/messages.h"
-#include "support/properties.h"
+#include "base/filter.h"
+#include "base/loan.h"
+#include "base/messages.h"
+#include "base/properties.h"
 
 namespace npu::gst {
 

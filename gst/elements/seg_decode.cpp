@@ -2,9 +2,9 @@
 //
 //   ... ! npuinfer model=enet.wk ! npusegdecode ! npuoverlay mask-opacity=0.6 ! ...
 
-#include "decode/seg_decoder.h"
-#include "support/decoder.h"
-#include "support/properties.h"
+#include "decoders/segmentation/seg_decoder.h"
+#include "base/decoder.h"
+#include "base/properties.h"
 
 namespace npu::gst {
 

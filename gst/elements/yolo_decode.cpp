@@ -3,10 +3,10 @@
 //
 //   ... ! npuinfer model=yolov8n.onnx ! npuyolodecode score-threshold=0.5 classes=person ! ...
 
-#include "decode/yolo_decoder.h"
+#include "decoders/yolo/yolo_decoder.h"
 #include "elements/detect_parts.h"
-#include "support/decoder.h"
-#include "support/properties.h"
+#include "base/decoder.h"
+#include "base/properties.h"
 
 namespace npu::gst {
 

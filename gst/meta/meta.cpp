@@ -5,8 +5,8 @@
 
 #include <gst/video/video.h>
 
-#include "core/object_ids.h"
-#include "core/stages.h"
+#include "results/object_ids.h"
+#include "results/stages.h"
 
 namespace npu::gst {
 

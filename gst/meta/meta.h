@@ -2,7 +2,7 @@
 
 #include <gst/gst.h>
 
-#include "core/results.h"
+#include "npu/results.h"
 #include "infer/job.h"
 #include "model/frame_outputs.h"
 

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <type_traits>
 
-#include "core/deep_samples.h"
+#include "media/deep_samples.h"
 
 namespace npu::draw {
 

@@ -3,8 +3,8 @@
 #include <array>
 #include <optional>
 
-#include "core/image.h"
-#include "core/turn.h"
+#include "npu/image.h"
+#include "npu/turn.h"
 #include "draw/color.h"
 #include "draw/damage.h"
 #include "draw/mask.h"

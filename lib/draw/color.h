@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "core/image.h"
+#include "npu/image.h"
 
 namespace npu::draw {
 

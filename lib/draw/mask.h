@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/geometry.h"
+#include "npu/geometry.h"
 
 namespace npu::draw {
 

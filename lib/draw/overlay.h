@@ -3,9 +3,9 @@
 #include <memory>
 #include <string>
 
-#include "core/image.h"
-#include "core/results.h"
-#include "core/turn.h"
+#include "npu/image.h"
+#include "npu/results.h"
+#include "npu/turn.h"
 #include "draw/note.h"
 #include "draw/sheet.h"
 

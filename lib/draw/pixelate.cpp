@@ -5,7 +5,7 @@
 #include <functional>
 #include <vector>
 
-#include "core/deep_samples.h"
+#include "media/deep_samples.h"
 
 namespace npu::draw {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/image.h"
+#include "npu/image.h"
 
 namespace npu::draw {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/parse.h"
+#include "base/parse.h"
 #include "draw/pixelate.h"
 
 namespace npu {

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "core/image.h"
+#include "npu/image.h"
 #include "track/timeline.h"
 
 namespace npu {

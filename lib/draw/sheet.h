@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/recycler.h"
+#include "base/recycler.h"
 #include "draw/canvas.h"
 #include "draw/damage.h"
 

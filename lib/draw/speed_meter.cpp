@@ -2,7 +2,7 @@
 
 #include <iomanip>
 
-#include "core/concat.h"
+#include "npu/concat.h"
 
 namespace npu {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <cstdio>
 
-#include "core/text.h"
+#include "base/text.h"
 
 namespace npu::draw {
 

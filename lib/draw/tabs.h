@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/results.h"
+#include "npu/results.h"
 #include "draw/canvas.h"
 #include "draw/label_cache.h"
 #include "draw/overlay.h"

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "core/deep_samples.h"
+#include "media/deep_samples.h"
 
 namespace npu::draw {
 

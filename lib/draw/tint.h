@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/results.h"
+#include "npu/results.h"
 #include "draw/canvas.h"
 
 namespace npu::draw {

@@ -2,8 +2,8 @@
 
 #include <glib.h>
 
-#include "core/error.h"
-#include "core/shared_library.h"
+#include "npu/error.h"
+#include "base/shared_library.h"
 
 namespace npu::draw {
 

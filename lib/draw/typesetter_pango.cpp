@@ -5,8 +5,8 @@
 
 #include <pango/pangocairo.h>
 
-#include "core/error.h"
-#include "core/handle.h"
+#include "npu/error.h"
+#include "base/handle.h"
 
 namespace npu::draw {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/parse.h"
-#include "dump/npy.h"
+#include "base/parse.h"
+#include "formats/npy.h"
 #include "model/backend.h"
 
 // A dump is a folder with the tensors of one run, an .npy file each, and dump.json, which names

@@ -1,5 +1,5 @@
 # Only the command and the replay backend need this, so it stays out of every pipeline's memory.
-dump_lib = static_library('dump', 'dump.cpp', 'npy.cpp', 'packing.cpp', 'recorder.cpp',
+dump_lib = static_library('dump', 'dump.cpp', 'packing.cpp', 'recorder.cpp', '../formats/npy.cpp',
   dependencies: [npu_dep, json_dep],
   override_options: ['optimization=1'],
   gnu_symbol_visibility: 'hidden',

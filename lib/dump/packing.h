@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "core/input.h"
+#include "media/input.h"
 
 // Between tensors as accelerators pad them, and their elements alone in row-major order.
 

@@ -1,10 +1,10 @@
-#include "embed/network.h"
+#include "npu/network.h"
 
 #include <mutex>
 
-#include "core/object_ids.h"
-#include "decode/any_decoder.h"
-#include "decode/assembler.h"
+#include "results/object_ids.h"
+#include "decoders/any_decoder.h"
+#include "decoders/assembler.h"
 #include "embed/process_claim.h"
 #include "infer/direct_runner.h"
 

@@ -4,7 +4,7 @@
 
 #include <unistd.h>
 
-#include "core/error.h"
+#include "npu/error.h"
 
 namespace npu {
 

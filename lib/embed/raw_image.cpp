@@ -1,9 +1,9 @@
-#include "embed/raw_image.h"
+#include "npu/raw_image.h"
 
 #include <algorithm>
 
-#include "core/error.h"
-#include "core/frame_limit.h"
+#include "npu/error.h"
+#include "media/frame_limit.h"
 
 namespace npu {
 

@@ -1,6 +1,6 @@
 #include "infer/direct_runner.h"
 
-#include "core/error.h"
+#include "npu/error.h"
 
 namespace npu {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/recycler.h"
+#include "base/recycler.h"
 #include "model/outputs.h"
 
 namespace npu {

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "core/image.h"
+#include "npu/image.h"
 #include "infer/regions.h"
 #include "infer/stage.h"
 #include "preprocess/preprocessor.h"

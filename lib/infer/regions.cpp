@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "core/stages.h"
+#include "results/stages.h"
 
 namespace npu {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/object_memory.h"
-#include "core/parse.h"
+#include "results/object_memory.h"
+#include "base/parse.h"
 #include "model/frame_outputs.h"
 
 namespace npu {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/file.h"
+#include "base/file.h"
 
 namespace npu {
 

@@ -1,6 +1,6 @@
 #include "infer/stage.h"
 
-#include "core/file.h"
+#include "base/file.h"
 #include "dump/dump.h"
 #include "infer/model_plan.h"
 #include "model/input_format.h"

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/input.h"
+#include "media/input.h"
 
 // What an accelerator's folder implements. Nothing here knows of YOLO or of video.
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <mutex>
 
-#include "core/error.h"
-#include "core/file.h"
-#include "core/shared_library.h"
-#include "core/text.h"
+#include "npu/error.h"
+#include "base/file.h"
+#include "base/shared_library.h"
+#include "base/text.h"
 
 namespace npu {
 

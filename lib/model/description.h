@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/backend.h"
-#include "model/head.h"
+#include "decoders/yolo/head.h"
 
 namespace npu {
 

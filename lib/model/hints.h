@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "core/input.h"
-#include "core/parse.h"
+#include "media/input.h"
+#include "base/parse.h"
 
 namespace npu {
 

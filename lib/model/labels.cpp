@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <iterator>
 
-#include "core/file.h"
-#include "core/yaml.h"
+#include "base/file.h"
+#include "formats/yaml.h"
 
 namespace npu {
 

@@ -1,17 +1,11 @@
 npu_sources += files(
-  'anchor_head.cpp',
   'backend_loader.cpp',
   'description.cpp',
-  'exported_head.cpp',
-  'extras.cpp',
-  'feature_maps.cpp',
-  'head.cpp',
   'hints.cpp',
   'input_format.cpp',
   'labels.cpp',
   'metadata.cpp',
   'modelinfo.cpp',
   'modelinfo_keys.cpp',
-  'raw_head.cpp',
   'tensor_limit.cpp',
 )

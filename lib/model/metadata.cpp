@@ -1,6 +1,6 @@
 #include "model/metadata.h"
 
-#include "core/yaml.h"
+#include "formats/yaml.h"
 
 namespace npu {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/file.h"
+#include "base/file.h"
 #include "model/input_format.h"
 #include "model/labels.h"
 #include "model/modelinfo_keys.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/handle.h"
+#include "base/handle.h"
 #include "model/backend.h"
 #include "model/hints.h"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/file.h"
+#include "base/file.h"
 #include "model/labels.h"
 
 namespace npu {

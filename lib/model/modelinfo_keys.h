@@ -2,7 +2,7 @@
 
 #include <glib.h>
 
-#include "core/parse.h"
+#include "base/parse.h"
 #include "model/hints.h"
 
 namespace npu {

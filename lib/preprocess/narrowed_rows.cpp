@@ -1,6 +1,6 @@
 #include "preprocess/narrowed_rows.h"
 
-#include "core/deep_samples.h"
+#include "media/deep_samples.h"
 
 namespace npu {
 

@@ -3,8 +3,8 @@
 #include <optional>
 #include <tuple>
 
-#include "core/image.h"
-#include "core/input.h"
+#include "npu/image.h"
+#include "media/input.h"
 #include "preprocess/pass.h"
 
 namespace npu {

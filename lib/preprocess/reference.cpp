@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/deep_samples.h"
+#include "media/deep_samples.h"
 
 namespace npu {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/image.h"
-#include "core/input.h"
+#include "npu/image.h"
+#include "media/input.h"
 
 namespace npu {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/input.h"
+#include "media/input.h"
 #include "preprocess/color.h"
 
 namespace npu {

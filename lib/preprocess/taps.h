@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/image.h"
-#include "core/input.h"
+#include "npu/image.h"
+#include "media/input.h"
 #include "preprocess/surface.h"
 
 namespace npu {

@@ -1,8 +1,8 @@
 #include "publish/broker.h"
 
-#include "core/file.h"
-#include "core/key_sections.h"
-#include "core/parse.h"
+#include "base/file.h"
+#include "formats/key_sections.h"
+#include "base/parse.h"
 
 namespace npu {
 

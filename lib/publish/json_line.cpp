@@ -5,7 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/parse.h"
+#include "base/parse.h"
 
 namespace npu {
 

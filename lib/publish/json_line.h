@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "core/results.h"
+#include "npu/results.h"
 
 namespace npu {
 

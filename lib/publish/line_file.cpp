@@ -14,7 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/handle.h"
+#include "base/handle.h"
 #include "publish/json_line.h"
 
 namespace npu {

@@ -1,6 +1,6 @@
 #include "publish/mqtt_session.h"
 
-#include "core/shared_library.h"
+#include "base/shared_library.h"
 
 namespace npu {
 

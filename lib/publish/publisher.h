@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "core/event_log.h"
+#include "results/event_log.h"
 #include "publish/json_line.h"
 #include "publish/mqtt_publisher.h"
 #include "publish/results_file.h"

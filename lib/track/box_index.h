@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/geometry.h"
+#include "npu/geometry.h"
 
 namespace npu {
 

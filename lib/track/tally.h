@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "core/event_log.h"
+#include "results/event_log.h"
 #include "track/zone_counter.h"
 
 namespace npu {

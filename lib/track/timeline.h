@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <limits>
 
-#include "core/results.h"
-#include "core/turn.h"
+#include "npu/results.h"
+#include "npu/turn.h"
 
 namespace npu {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/parse.h"
-#include "core/stages.h"
+#include "base/parse.h"
+#include "results/stages.h"
 
 namespace npu {
 

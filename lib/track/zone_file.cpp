@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/key_sections.h"
-#include "core/parse.h"
+#include "formats/key_sections.h"
+#include "base/parse.h"
 
 namespace npu {
 

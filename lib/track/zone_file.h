@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/results.h"
+#include "npu/results.h"
 
 namespace npu {
 

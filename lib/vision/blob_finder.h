@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "core/image.h"
+#include "npu/image.h"
 #include "vision/color_ranges.h"
 
 namespace npu {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/shared_library.h"
+#include "base/shared_library.h"
 #include "model/frame_outputs.h"
 
 namespace npu {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/recycler.h"
-#include "core/results.h"
+#include "base/recycler.h"
+#include "npu/results.h"
 #include "vision/blob_finder.h"
 #include "vision/packed_copy.h"
 

@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-#include "core/parse.h"
+#include "base/parse.h"
 
 namespace npu {
 

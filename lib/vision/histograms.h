@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/results.h"
+#include "npu/results.h"
 #include "vision/packed_copy.h"
 
 namespace npu {

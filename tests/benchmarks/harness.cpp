@@ -4,7 +4,7 @@
 #include <fstream>
 
 #include "benchmarks/rounds.h"
-#include "core/error.h"
+#include "npu/error.h"
 
 namespace npu::bench {
 

@@ -4,7 +4,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "benchmarks/harness.h"
-#include "core/error.h"
+#include "npu/error.h"
 #include "draw/overlay.h"
 
 namespace npu::bench {

@@ -3,7 +3,7 @@
 #include <opencv2/core.hpp>
 
 #include "benchmarks/harness.h"
-#include "core/input.h"
+#include "media/input.h"
 
 namespace npu::bench {
 

@@ -6,8 +6,8 @@
 #include <opencv2/imgproc.hpp>
 
 #include "benchmarks/preprocess_baselines.h"
-#include "core/error.h"
-#include "core/text.h"
+#include "npu/error.h"
+#include "base/text.h"
 #include "preprocess/placement.h"
 #include "preprocess/preprocessor.h"
 

@@ -4,7 +4,7 @@
 
 #include "benchmarks/harness.h"
 #include "benchmarks/plain_passes.h"
-#include "decode/seg_decoder.h"
+#include "decoders/segmentation/seg_decoder.h"
 #include "draw/color.h"
 #include "draw/overlay.h"
 #include "support/synthetic_model.h"

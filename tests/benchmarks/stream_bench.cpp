@@ -8,7 +8,7 @@
 #include <numeric>
 #include <thread>
 
-#include "core/concat.h"
+#include "npu/concat.h"
 #include "meta/meta.h"
 #include "rig/pipeline.h"
 #include "rig/scripted_model.h"

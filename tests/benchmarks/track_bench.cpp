@@ -5,7 +5,7 @@
 
 #include "benchmarks/growth.h"
 #include "benchmarks/harness.h"
-#include "core/error.h"
+#include "npu/error.h"
 #include "track/tracker.h"
 
 namespace npu::bench {

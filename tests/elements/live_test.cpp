@@ -4,7 +4,7 @@
 
 #include <gmock/gmock.h>
 
-#include "core/error.h"
+#include "npu/error.h"
 #include "infer/pacer.h"
 #include "rig/pipeline.h"
 #include "rig/scripted_model.h"

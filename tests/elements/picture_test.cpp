@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "core/image.h"
+#include "npu/image.h"
 #include "rig/camera_buffer.h"
 #include "rig/pipeline.h"
 #include "rig/scripted_model.h"

@@ -4,7 +4,7 @@
 
 #include <gmock/gmock.h>
 
-#include "core/object_memory.h"
+#include "results/object_memory.h"
 #include "meta/meta.h"
 #include "rig/pipeline.h"
 #include "rig/scripted_model.h"

@@ -5,7 +5,7 @@
 
 #include <gmock/gmock.h>
 
-#include "core/text.h"
+#include "base/text.h"
 #include "meta/meta.h"
 #include "rig/pipeline.h"
 #include "rig/scripted_model.h"

@@ -6,8 +6,8 @@
 
 #include <gmock/gmock.h>
 
-#include "core/error.h"
-#include "core/text.h"
+#include "npu/error.h"
+#include "base/text.h"
 #include "meta/meta.h"
 #include "rig/pipeline.h"
 #include "rig/scripted_model.h"

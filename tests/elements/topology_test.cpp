@@ -1,6 +1,6 @@
 // Queues, tees, small pools and several models around the elements.
 
-#include "core/text.h"
+#include "base/text.h"
 #include "rig/pipeline.h"
 #include "rig/scripted_model.h"
 

@@ -9,15 +9,15 @@
 #include "backends/onnx/onnx_file.h"
 #include "backends/vart/xmodel.h"
 #include "cli/json.h"
-#include "decode/any_decoder.h"
+#include "decoders/any_decoder.h"
 #include "dump/packing.h"
 #include "fuzz/invariants.h"
 #include "fuzz/target.h"
 #include "inspect/xmodel_graph.h"
 #include "inspect/xmodel_json.h"
 #include "media/picture_header.h"
-#include "scoring/compare/layer.h"
-#include "scoring/compare/layer_graph.h"
+#include "compare/layer.h"
+#include "compare/layer_graph.h"
 #include "support/wk_checksum.h"
 
 namespace npu::fuzz {

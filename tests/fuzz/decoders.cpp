@@ -4,9 +4,9 @@
 #include <cmath>
 #include <cstring>
 
-#include "core/half.h"
-#include "decode/any_decoder.h"
-#include "decode/assembler.h"
+#include "media/half.h"
+#include "decoders/any_decoder.h"
+#include "decoders/assembler.h"
 #include "fuzz/invariants.h"
 #include "fuzz/target.h"
 #include "preprocess/placement.h"

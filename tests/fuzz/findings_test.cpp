@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "core/file.h"
+#include "base/file.h"
 #include "fuzz/target.h"
 #include "support/checks.h"
 #include "support/synthetic_model.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/results.h"
+#include "npu/results.h"
 #include "model/description.h"
 
 // What the rest of the product relies on, of whatever a reader or a decoder returns.

@@ -9,7 +9,10 @@ command_readers = [
   'media_pipeline', 'output', 'picture_header', 'picture_reader', 'pipeline_config', 'progress',
   'text_dumps', 'xmodel_graph', 'xmodel_json', 'yolo_dataset',
 ]
-library_folders = ['core', 'decode', 'model']
+library_folders = [
+  'base', 'classes', 'common', 'decoders', 'embedding', 'fastestdet', 'formats', 'media', 'model',
+  'results', 'segmentation', 'yolo',
+]
 library_files = [
   'broker', 'color_ranges', 'placement', 'regions', 'timeline', 'zone_counter', 'zone_file',
   'zone_geometry',

@@ -6,13 +6,13 @@
 #include <gst/video/video.h>
 #include <gtest/gtest.h>
 
-#include "decode/argmax.h"
-#include "decode/assembler.h"
-#include "decode/seg_decoder.h"
+#include "decoders/segmentation/argmax.h"
+#include "decoders/assembler.h"
+#include "decoders/segmentation/seg_decoder.h"
 #include "infer/regions.h"
 #include "meta/meta.h"
 #include "preprocess/placement.h"
-#include "support/handles.h"
+#include "base/handles.h"
 #include "support/synthetic_model.h"
 #include "support/vector_targets.h"
 

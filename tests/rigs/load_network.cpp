@@ -2,7 +2,7 @@
 
 #include <iostream>
 
-#include "embed/network.h"
+#include "npu/network.h"
 
 int main(int argc, char** argv) {
     try {

@@ -5,7 +5,7 @@
 
 #include <glib.h>
 
-#include "core/file.h"
+#include "base/file.h"
 #include "model/backend_loader.h"
 
 namespace npu::test {

@@ -5,7 +5,7 @@
 #include <fstream>
 #include <map>
 
-#include "core/parse.h"
+#include "base/parse.h"
 #include "track/tracker.h"
 
 int main(int argc, char** argv) try {

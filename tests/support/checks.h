@@ -6,8 +6,8 @@
 
 #include <gmock/gmock.h>
 
-#include "core/error.h"
-#include "core/results.h"
+#include "npu/error.h"
+#include "npu/results.h"
 
 namespace npu {
 

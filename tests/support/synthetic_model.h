@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "decode/yolo_decoder.h"
+#include "decoders/yolo/yolo_decoder.h"
 
 namespace npu::test {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/turn.h"
+#include "npu/turn.h"
 
 namespace npu::test {
 

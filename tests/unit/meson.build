@@ -1,10 +1,10 @@
 # One program per folder of lib/. Each folder's file adds its sources and extra dependencies.
 unit_tests = {}
 
-subdir('core')
+subdir('base')
 subdir('model')
 subdir('preprocess')
-subdir('decode')
+subdir('decoders')
 subdir('cvi')
 subdir('nnie')
 subdir('draw')

@@ -3,6 +3,7 @@ command_sources = files(
   'cli/folders.cpp',
   'cli/main.cpp',
   'cli/model_options.cpp',
+  'cli/object_pairs.cpp',
   'cli/options.cpp',
   'cli/output_files.cpp',
 )
@@ -10,15 +11,19 @@ command_deps = []
 command_args = ['-DNPU_VERSION="@0@"'.format(meson.project_version())]
 command_includes = include_directories('.')
 # Sources that no pixel or tensor passes through. Optimising them more only costs build time.
-toolbox_sources = files('cli/output.cpp', 'cli/progress.cpp')
+toolbox_sources = files('cli/output.cpp', 'cli/progress.cpp', 'cli/subgraph.cpp')
 toolbox_deps = []
 
 subdir('appliance')
+subdir('bench')
+subdir('compare')
+subdir('detect')
 subdir('devices')
+subdir('diagnose')
+subdir('dump')
+subdir('eval')
 subdir('inspect')
 subdir('media')
-subdir('running')
-subdir('scoring')
 
 toolbox_lib = static_library('toolbox', toolbox_sources,
   cpp_args: [

@@ -6,10 +6,10 @@
 
 #include <gst/base/gstpushsrc.h>
 
-#include "camera/vpss.h"
-#include "core/error.h"
-#include "support/frame_copier.h"
-#include "support/properties.h"
+#include "boards/vpss.h"
+#include "npu/error.h"
+#include "base/frame_copier.h"
+#include "base/properties.h"
 
 namespace npu::gst {
 

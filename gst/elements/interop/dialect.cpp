@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/handle.h"
+#include "base/handle.h"
 
 namespace npu::gst {
 

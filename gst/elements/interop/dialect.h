@@ -5,8 +5,8 @@
 
 #include <gst/gst.h>
 
-#include "core/parse.h"
-#include "core/results.h"
+#include "base/parse.h"
+#include "npu/results.h"
 
 namespace npu::gst {
 

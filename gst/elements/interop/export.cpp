@@ -3,8 +3,8 @@
 //   ... ! npuyolodecode ! npuexport ! ioutracker ! objectdetectionoverlay ! ...
 
 #include "elements/interop/dialect.h"
-#include "support/filter.h"
-#include "support/properties.h"
+#include "base/filter.h"
+#include "base/properties.h"
 
 namespace npu::gst {
 

@@ -2,13 +2,13 @@
 //
 //   ... ! onnxinference ! yolov8tensordec ! npuimport ! nputrack ! npuoverlay ! ...
 
-#include "core/stages.h"
+#include "results/stages.h"
 #include "elements/interop/dialect.h"
 #include "elements/interop/merge.h"
 #include "meta/meta.h"
 #include "model/labels.h"
-#include "support/filter.h"
-#include "support/properties.h"
+#include "base/filter.h"
+#include "base/properties.h"
 
 namespace npu::gst {
 

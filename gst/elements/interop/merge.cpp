@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "core/object_ids.h"
+#include "results/object_ids.h"
 
 namespace npu::gst {
 

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "core/results.h"
+#include "npu/results.h"
 
 namespace npu::gst {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "meta/meta.h"
-#include "support/filter.h"
-#include "support/frame_stamp.h"
+#include "base/filter.h"
+#include "base/frame_stamp.h"
 
 namespace npu::gst {
 

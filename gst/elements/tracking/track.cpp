@@ -4,7 +4,7 @@
 //   ... ! npudetect model=yolov8n.onnx live=true ! nputrack ! npuoverlay ! ...
 
 #include "elements/tracking/timed_filter.h"
-#include "support/properties.h"
+#include "base/properties.h"
 #include "track/tracker.h"
 
 namespace npu::gst {

@@ -3,12 +3,12 @@
 //
 //   ... ! nputrack ! npuzones location=zones.ini ! npupublish events-only=true location=- ! ...
 
-#include "core/concat.h"
-#include "core/stages.h"
+#include "npu/concat.h"
+#include "results/stages.h"
 #include "elements/tracking/timed_filter.h"
-#include "support/loan.h"
-#include "support/messages.h"
-#include "support/properties.h"
+#include "base/loan.h"
+#include "base/messages.h"
+#include "base/properties.h"
 #include "track/tally.h"
 #include "track/track_set.h"
 

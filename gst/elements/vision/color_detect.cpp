@@ -3,8 +3,8 @@
 //   ... ! npucolordetect ranges="red:170,120,70-10,255,255" ! npuoverlay ! ...
 
 #include "meta/meta.h"
-#include "support/filter.h"
-#include "support/properties.h"
+#include "base/filter.h"
+#include "base/properties.h"
 #include "vision/color_detector.h"
 
 namespace npu::gst {

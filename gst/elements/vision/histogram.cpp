@@ -2,11 +2,11 @@
 //
 //   v4l2src ! npuhistogram bins=32 ! npupublish location=- ! fakesink
 
-#include "core/event_log.h"
+#include "results/event_log.h"
 #include "meta/meta.h"
-#include "support/filter.h"
-#include "support/frame_stamp.h"
-#include "support/properties.h"
+#include "base/filter.h"
+#include "base/frame_stamp.h"
+#include "base/properties.h"
 #include "vision/camera_watch.h"
 
 namespace npu::gst {

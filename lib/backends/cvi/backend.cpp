@@ -2,7 +2,7 @@
 
 #include "backends/cvi/program.h"
 #include "backends/cvi/runtime.h"
-#include "core/error.h"
+#include "npu/error.h"
 #include "model/introspection.h"
 
 namespace npu::cvi {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "backends/cvi/flatbuffer.h"
-#include "core/error.h"
-#include "core/file.h"
+#include "npu/error.h"
+#include "base/file.h"
 
 namespace npu::cvi {
 

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "backends/cvi/abi.h"
-#include "core/handle.h"
+#include "base/handle.h"
 
 // libcviruntime, opened at run time. All calls take turns: there is one TPU, and all models of a
 // process share one scratch buffer, which the runtime guards for only part of a run.

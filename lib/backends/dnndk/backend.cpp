@@ -1,7 +1,7 @@
 #include "backends/dnndk/kernel_file.h"
 #include "backends/dnndk/model.h"
 #include "backends/dpu/trial.h"
-#include "core/error.h"
+#include "npu/error.h"
 #include "model/introspection.h"
 
 namespace npu::dnndk {

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "backends/dnndk/elf_file.h"
-#include "core/error.h"
-#include "core/file.h"
+#include "npu/error.h"
+#include "base/file.h"
 
 namespace npu::dnndk {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backends/dnndk/kernel.h"
-#include "core/handle.h"
+#include "base/handle.h"
 
 namespace npu::dnndk {
 

@@ -1,7 +1,7 @@
 #include "backends/dnndk/n2cube.h"
 
-#include "core/error.h"
-#include "core/shared_library.h"
+#include "npu/error.h"
+#include "base/shared_library.h"
 
 namespace npu::dnndk {
 

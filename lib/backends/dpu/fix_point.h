@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "core/tensor.h"
+#include "npu/tensor.h"
 
 namespace npu::dpu {
 

@@ -8,8 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "core/error.h"
-#include "core/handle.h"
+#include "npu/error.h"
+#include "base/handle.h"
 
 namespace npu::dpu {
 

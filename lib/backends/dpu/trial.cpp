@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "backends/dpu/helper_process.h"
-#include "core/file.h"
-#include "core/parse.h"
+#include "base/file.h"
+#include "base/parse.h"
 
 namespace npu::dpu {
 

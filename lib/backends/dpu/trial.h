@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include "core/error.h"
+#include "npu/error.h"
 #include "model/backend.h"
 
 // VART and DNNDK end the process on most faults, and nothing can catch that. So a helper program

@@ -1,6 +1,6 @@
 #include "backends/nnie/request.h"
 #include "backends/nnie/sdk.h"
-#include "core/file.h"
+#include "base/file.h"
 
 namespace npu::nnie {
 

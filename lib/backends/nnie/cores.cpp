@@ -8,7 +8,7 @@
 #include <thread>
 
 #include "backends/nnie/sdk.h"
-#include "core/parse.h"
+#include "base/parse.h"
 
 namespace npu::nnie {
 

@@ -1,6 +1,6 @@
 #include "backends/nnie/libraries.h"
 
-#include "core/error.h"
+#include "npu/error.h"
 
 namespace npu::nnie {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/shared_library.h"
+#include "base/shared_library.h"
 
 namespace npu::nnie {
 

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "backends/nnie/sdk.h"
-#include "core/error.h"
+#include "npu/error.h"
 
 namespace npu::nnie {
 

@@ -4,7 +4,7 @@
 #include <set>
 #include <tuple>
 
-#include "core/error.h"
+#include "npu/error.h"
 
 namespace npu::nnie {
 

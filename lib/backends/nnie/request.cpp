@@ -5,7 +5,7 @@
 
 #include "backends/nnie/cores.h"
 #include "backends/nnie/sdk.h"
-#include "core/handle.h"
+#include "base/handle.h"
 
 namespace npu::nnie {
 

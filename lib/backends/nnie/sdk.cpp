@@ -3,7 +3,7 @@
 #include <mutex>
 
 #include "backends/nnie/libraries.h"
-#include "core/error.h"
+#include "npu/error.h"
 
 namespace npu::nnie {
 

@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "core/error.h"
-#include "core/handle.h"
+#include "npu/error.h"
+#include "base/handle.h"
 
 namespace npu::nnie {
 

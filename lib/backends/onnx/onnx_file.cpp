@@ -5,10 +5,10 @@
 #include <set>
 #include <utility>
 
-#include "core/error.h"
-#include "core/file.h"
-#include "core/protobuf.h"
-#include "core/text.h"
+#include "npu/error.h"
+#include "base/file.h"
+#include "formats/protobuf.h"
+#include "base/text.h"
 
 namespace npu::onnx {
 

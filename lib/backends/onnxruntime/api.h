@@ -4,7 +4,7 @@
 
 #include <onnxruntime_c_api.h>
 
-#include "core/handle.h"
+#include "base/handle.h"
 
 // ONNX Runtime's C API, opened at run time so that users can choose the library.
 

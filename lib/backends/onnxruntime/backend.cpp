@@ -3,7 +3,7 @@
 
 #include "backends/onnx/onnx_file.h"
 #include "backends/onnxruntime/api.h"
-#include "core/error.h"
+#include "npu/error.h"
 #include "model/introspection.h"
 
 namespace npu::ort {

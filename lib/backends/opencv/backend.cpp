@@ -5,8 +5,8 @@
 
 #include "backends/onnx/onnx_file.h"
 #include "backends/opencv/network_files.h"
-#include "core/error.h"
-#include "core/text.h"
+#include "npu/error.h"
+#include "base/text.h"
 #include "model/introspection.h"
 
 namespace npu::opencv {

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "backends/onnx/onnx_file.h"
-#include "core/file.h"
-#include "core/parse.h"
+#include "base/file.h"
+#include "base/parse.h"
 
 namespace npu::opencv {
 

@@ -1,6 +1,6 @@
 // Answers every picture with the outputs in a dump, so that decoding can be debugged anywhere.
 
-#include "core/error.h"
+#include "npu/error.h"
 #include "dump/dump.h"
 #include "dump/packing.h"
 #include "model/introspection.h"

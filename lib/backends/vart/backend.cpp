@@ -2,7 +2,7 @@
 
 #include "backends/dpu/trial.h"
 #include "backends/vart/model.h"
-#include "core/error.h"
+#include "npu/error.h"
 
 namespace npu::xmodel {
 

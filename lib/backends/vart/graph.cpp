@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "backends/dpu/fix_point.h"
-#include "core/error.h"
-#include "core/file.h"
+#include "npu/error.h"
+#include "base/file.h"
 
 namespace npu::xmodel {
 

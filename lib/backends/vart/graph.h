@@ -3,8 +3,8 @@
 #include <functional>
 #include <map>
 
-#include "core/protobuf.h"
-#include "core/tensor.h"
+#include "formats/protobuf.h"
+#include "npu/tensor.h"
 
 // The operators and subgraphs of an .xmodel, read without XIR. All of it borrows the file's bytes.
 

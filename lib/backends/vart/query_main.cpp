@@ -12,7 +12,7 @@
 #include <xir/xrt_device_handle.hpp>
 
 #include "backends/dpu/trial.h"
-#include "core/shared_library.h"
+#include "base/shared_library.h"
 
 namespace npu::xmodel {
 

@@ -7,7 +7,7 @@
 
 #include "backends/vart/graph.h"
 #include "backends/vart/softmax.h"
-#include "core/error.h"
+#include "npu/error.h"
 
 namespace npu::xmodel {
 

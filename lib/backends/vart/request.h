@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "backends/vart/xmodel.h"
-#include "core/handle.h"
+#include "base/handle.h"
 #include "model/introspection.h"
 
 namespace vart {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/tensor.h"
+#include "npu/tensor.h"
 
 namespace npu::xmodel {
 

@@ -2,7 +2,7 @@
 
 #include "backends/dpu/trial.h"
 #include "backends/vart/model.h"
-#include "core/parse.h"
+#include "base/parse.h"
 
 int main(int argc, char** argv) {
     using namespace npu;

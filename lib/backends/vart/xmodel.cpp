@@ -4,8 +4,8 @@
 #include <set>
 
 #include "backends/vart/graph.h"
-#include "core/error.h"
-#include "core/text.h"
+#include "npu/error.h"
+#include "base/text.h"
 
 namespace npu::xmodel {
 

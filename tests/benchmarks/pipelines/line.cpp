@@ -1,7 +1,7 @@
 #include "benchmarks/pipelines/line.h"
 
 #include "benchmarks/harness.h"
-#include "core/error.h"
+#include "npu/error.h"
 #include "meta/meta.h"
 
 namespace npu::bench {

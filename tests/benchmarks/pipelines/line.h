@@ -3,8 +3,8 @@
 #include <condition_variable>
 #include <mutex>
 
-#include "core/results.h"
-#include "support/handles.h"
+#include "npu/results.h"
+#include "base/handles.h"
 
 namespace npu::bench {
 

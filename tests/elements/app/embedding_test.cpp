@@ -3,8 +3,8 @@
 #include <thread>
 #include <utility>
 
-#include "app/pipeline.h"
-#include "embed/network.h"
+#include "npu/pipeline.h"
+#include "npu/network.h"
 #include "rig/scene.h"
 #include "rig/scripted_model.h"
 

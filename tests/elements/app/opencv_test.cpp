@@ -1,5 +1,5 @@
-#include "app/pipeline.h"
-#include "embed/opencv.h"
+#include "npu/pipeline.h"
+#include "npu/opencv.h"
 #include "support/checks.h"
 
 namespace npu::test {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/handles.h"
+#include "base/handles.h"
 
 namespace npu::test {
 

@@ -1,7 +1,7 @@
 #include <gst/gst.h>
 #include <gtest/gtest.h>
 
-#include "support/handles.h"
+#include "base/handles.h"
 
 int main(int argc, char** argv) {
     testing::InitGoogleTest(&argc, argv);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <thread>
 
-#include "core/text.h"
+#include "base/text.h"
 
 namespace npu::test {
 

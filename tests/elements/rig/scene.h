@@ -5,8 +5,8 @@
 #include <gst/video/video.h>
 #include <gtest/gtest.h>
 
-#include "core/results.h"
-#include "support/handles.h"
+#include "npu/results.h"
+#include "base/handles.h"
 
 namespace npu::test {
 

@@ -6,7 +6,7 @@
 #include <set>
 #include <vector>
 
-#include "core/input.h"
+#include "media/input.h"
 #include "rig/monitor.h"
 #include "support/scratch_file.h"
 

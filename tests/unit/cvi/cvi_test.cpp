@@ -3,8 +3,8 @@
 #include <malloc.h>
 
 #include "backends/cvi/abi.h"
-#include "core/file.h"
-#include "core/shared_library.h"
+#include "base/file.h"
+#include "base/shared_library.h"
 #include "infer/stage.h"
 #include "model/backend_loader.h"
 #include "preprocess/preprocessor.h"

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "core/text.h"
+#include "base/text.h"
 #include "draw/label_cache.h"
 
 namespace npu::draw {

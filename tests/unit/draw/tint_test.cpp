@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "core/text.h"
+#include "base/text.h"
 #include "draw/canvas.h"
 #include "scene.h"
 

@@ -4,7 +4,7 @@
 
 #include <gmock/gmock.h>
 
-#include "decode/seams.h"
+#include "decoders/seams.h"
 #include "support/checks.h"
 
 namespace npu::test {

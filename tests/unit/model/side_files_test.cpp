@@ -1,4 +1,4 @@
-#include "core/file.h"
+#include "base/file.h"
 #include "model/labels.h"
 #include "model/modelinfo.h"
 #include "support/checks.h"

@@ -1,7 +1,7 @@
 // The reader alone, with neither a board nor its stand-in.
 
 #include "backends/nnie/network.h"
-#include "core/file.h"
+#include "base/file.h"
 #include "support/checks.h"
 #include "support/wk_checksum.h"
 

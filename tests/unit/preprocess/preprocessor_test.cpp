@@ -5,7 +5,7 @@
 
 #include <gmock/gmock.h>
 
-#include "core/text.h"
+#include "base/text.h"
 #include "preprocess/preprocessor.h"
 #include "preprocess/reference.h"
 #include "support/test_image.h"

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/input.h"
+#include "media/input.h"
 
 namespace npu::test {
 

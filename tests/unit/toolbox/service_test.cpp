@@ -3,7 +3,7 @@
 #include "appliance/counts.h"
 #include "appliance/log.h"
 #include "appliance/recording/ring.h"
-#include "core/file.h"
+#include "base/file.h"
 #include "support/checks.h"
 
 namespace npu::test {

@@ -4,9 +4,9 @@
 
 #include <gmock/gmock.h>
 
-#include "core/text.h"
+#include "base/text.h"
 #include "devices/launch_line.h"
-#include "running/timing.h"
+#include "bench/timing.h"
 
 namespace npu::cli {
 

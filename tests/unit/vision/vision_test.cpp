@@ -2,7 +2,7 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "core/text.h"
+#include "base/text.h"
 #include "support/checks.h"
 #include "support/plain_colors.h"
 #include "support/test_image.h"

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "appliance/log.h"
-#include "support/loan.h"
+#include "base/loan.h"
 
 namespace npu::appliance {
 

@@ -5,7 +5,7 @@
 
 #include "app/bus_error.h"
 #include "appliance/log.h"
-#include "core/text.h"
+#include "base/text.h"
 
 namespace npu::appliance {
 

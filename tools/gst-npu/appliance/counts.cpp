@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "appliance/storage/stored_forms.h"
-#include "core/concat.h"
+#include "npu/concat.h"
 
 namespace npu::appliance {
 

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "appliance/log.h"
-#include "core/concat.h"
+#include "npu/concat.h"
 
 namespace npu::appliance {
 

@@ -3,7 +3,7 @@
 #include <map>
 #include <mutex>
 
-#include "core/results.h"
+#include "npu/results.h"
 
 namespace npu::appliance {
 

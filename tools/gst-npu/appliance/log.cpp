@@ -11,8 +11,8 @@
 #include <gst/gst.h>
 
 #include "cli/output.h"
-#include "core/handle.h"
-#include "core/text.h"
+#include "base/handle.h"
+#include "base/text.h"
 
 namespace npu::appliance {
 

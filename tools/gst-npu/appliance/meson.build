@@ -26,7 +26,7 @@ toolbox_sources += files(
   'topology.cpp',
   'trial.cpp',
   'unplugged_cameras.cpp',
-  '../../../gst/support/lane_query.cpp',
+  '../../../gst/base/lane_query.cpp',
 )
 command_deps += [app_dep, systemd_dep]
 if systemd_dep.found()

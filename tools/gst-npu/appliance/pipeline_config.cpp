@@ -4,7 +4,7 @@
 
 #include "app/elements.h"
 #include "appliance/log.h"
-#include "core/parse.h"
+#include "base/parse.h"
 
 namespace npu::appliance {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/pipeline.h"
-#include "core/key_sections.h"
+#include "npu/pipeline.h"
+#include "formats/key_sections.h"
 
 namespace npu::appliance {
 

@@ -9,8 +9,8 @@
 #include "infer/regions.h"
 #include "meta/meta.h"
 #include "publish/publisher.h"
-#include "support/lane_query.h"
-#include "support/loan.h"
+#include "base/lane_query.h"
+#include "base/loan.h"
 #include "track/zone_geometry.h"
 
 namespace npu::appliance {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "appliance/service_manager.h"
-#include "core/text.h"
+#include "base/text.h"
 
 namespace npu::appliance {
 

@@ -6,8 +6,8 @@
 #include "appliance/config_warnings.h"
 #include "appliance/recording/recordings.h"
 #include "appliance/rehearsal.h"
-#include "core/file.h"
-#include "core/text.h"
+#include "base/file.h"
+#include "base/text.h"
 #include "publish/mqtt_session.h"
 
 namespace npu::appliance {

@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 #include "app/elements.h"
-#include "core/handle.h"
-#include "core/parse.h"
+#include "base/handle.h"
+#include "base/parse.h"
 
 namespace npu::appliance {
 

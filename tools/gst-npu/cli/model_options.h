@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "decode/yolo_decoder.h"
+#include "decoders/yolo/yolo_decoder.h"
 #include "infer/stage.h"
 
 // Options that mean the same in every subcommand. They are named after the elements' properties.

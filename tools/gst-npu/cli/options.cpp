@@ -2,7 +2,7 @@
 
 #include "cli/command.h"
 #include "cli/output.h"
-#include "core/handle.h"
+#include "base/handle.h"
 
 namespace npu::cli {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/parse.h"
+#include "base/parse.h"
 
 namespace npu::cli {
 

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "cli/progress.h"
-#include "core/error.h"
+#include "npu/error.h"
 
 namespace npu::cli {
 

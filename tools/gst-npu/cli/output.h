@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/concat.h"
+#include "npu/concat.h"
 
 // Answers go to standard output; warnings, errors and progress to standard error.
 

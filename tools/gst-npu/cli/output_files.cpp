@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 
 #include "cli/folders.h"
-#include "core/error.h"
-#include "core/file.h"
+#include "npu/error.h"
+#include "base/file.h"
 #include "dump/dump.h"
 #include "model/modelinfo.h"
 

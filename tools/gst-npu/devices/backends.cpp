@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/error.h"
-#include "core/file.h"
+#include "npu/error.h"
+#include "base/file.h"
 
 namespace npu::cli {
 

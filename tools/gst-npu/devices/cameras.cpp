@@ -6,8 +6,8 @@
 #include <linux/videodev2.h>
 #include <sys/ioctl.h>
 
-#include "core/error.h"
-#include "core/text.h"
+#include "npu/error.h"
+#include "base/text.h"
 #include "devices/device_nodes.h"
 
 namespace npu::cli {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/geometry.h"
+#include "npu/geometry.h"
 
 namespace npu::cli {
 

@@ -6,8 +6,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "core/file.h"
-#include "core/parse.h"
+#include "base/file.h"
+#include "base/parse.h"
 
 namespace npu::cli {
 

@@ -6,11 +6,11 @@
 
 #include "cli/command.h"
 #include "cli/json.h"
-#include "core/file.h"
+#include "base/file.h"
 #include "devices/launch_line.h"
 #include "devices/self_test.h"
 #include "inspect/inspection.h"
-#include "support/handles.h"
+#include "base/handles.h"
 
 namespace npu::cli {
 

@@ -3,8 +3,8 @@
 #include <xf86drm.h>
 #include <xf86drmMode.h>
 
-#include "core/error.h"
-#include "core/handle.h"
+#include "npu/error.h"
+#include "base/handle.h"
 #include "devices/device_nodes.h"
 #include "devices/displays.h"
 

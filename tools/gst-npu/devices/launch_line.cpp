@@ -5,8 +5,8 @@
 #include <iomanip>
 #include <tuple>
 
-#include "core/handle.h"
-#include "core/text.h"
+#include "base/handle.h"
+#include "base/text.h"
 
 namespace npu::cli {
 

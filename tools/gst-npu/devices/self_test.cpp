@@ -4,7 +4,7 @@
 
 #include "cli/output.h"
 #include "cli/progress.h"
-#include "decode/yolo_decoder.h"
+#include "decoders/yolo/yolo_decoder.h"
 #include "infer/direct_runner.h"
 #include "media/picture_reader.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/parse.h"
+#include "base/parse.h"
 #include "devices/backends.h"
 
 namespace npu::cli {

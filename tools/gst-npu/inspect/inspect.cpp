@@ -6,7 +6,7 @@
 #include "cli/json.h"
 #include "cli/model_options.h"
 #include "cli/output_files.h"
-#include "core/file.h"
+#include "base/file.h"
 #include "inspect/modelinfo_text.h"
 #include "inspect/report.h"
 #include "inspect/xmodel_graph.h"

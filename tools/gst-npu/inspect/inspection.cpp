@@ -6,9 +6,9 @@
 
 #include "backends/onnx/onnx_file.h"
 #include "backends/vart/xmodel.h"
-#include "core/file.h"
-#include "decode/any_decoder.h"
-#include "decode/pixel_map.h"
+#include "base/file.h"
+#include "decoders/any_decoder.h"
+#include "decoders/common/pixel_map.h"
 #include "inspect/settings.h"
 #include "model/introspection.h"
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <set>
 
-#include "core/file.h"
+#include "base/file.h"
 #include "inspect/inspection.h"
 #include "inspect/settings.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "core/file.h"
+#include "base/file.h"
 #include "inspect/settings.h"
 #include "model/labels.h"
 

@@ -1,6 +1,6 @@
 #include "inspect/report.h"
 
-#include "decode/any_decoder.h"
+#include "decoders/any_decoder.h"
 #include "inspect/mistakes.h"
 #include "inspect/settings.h"
 #include "inspect/tensor_json.h"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/json.h"
-#include "core/tensor.h"
+#include "npu/tensor.h"
 
 namespace npu::cli {
 

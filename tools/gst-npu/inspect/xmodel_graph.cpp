@@ -1,7 +1,7 @@
 #include "inspect/xmodel_graph.h"
 
 #include "cli/output.h"
-#include "core/text.h"
+#include "base/text.h"
 
 namespace npu::cli {
 

@@ -1,7 +1,7 @@
 #include "media/annotated_files.h"
 
 #include "cli/folders.h"
-#include "core/file.h"
+#include "base/file.h"
 
 namespace npu::cli {
 

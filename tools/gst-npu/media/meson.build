@@ -1,5 +1,5 @@
 command_sources += files(
-  '../../../gst/support/video.cpp',
+  '../../../gst/base/video.cpp',
   'annotated_files.cpp',
   'media_pipeline.cpp',
   'picture_header.cpp',

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "core/geometry.h"
+#include "npu/geometry.h"
 
 namespace npu::cli {
 

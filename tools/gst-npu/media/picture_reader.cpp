@@ -4,11 +4,11 @@
 
 #include "cli/folders.h"
 #include "cli/output.h"
-#include "core/error.h"
-#include "core/file.h"
+#include "npu/error.h"
+#include "base/file.h"
 #include "media/media_pipeline.h"
 #include "media/picture_header.h"
-#include "support/video.h"
+#include "base/video.h"
 
 namespace npu::cli {
 

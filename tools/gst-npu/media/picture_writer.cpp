@@ -5,7 +5,7 @@
 
 #include <gst/app/gstappsrc.h>
 
-#include "core/error.h"
+#include "npu/error.h"
 
 namespace npu::cli {
 

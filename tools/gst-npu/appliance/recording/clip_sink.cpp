@@ -7,7 +7,7 @@
 
 #include "appliance/recording/series.h"
 #include "publish/line_file.h"
-#include "support/loan.h"
+#include "base/loan.h"
 
 namespace npu::appliance {
 

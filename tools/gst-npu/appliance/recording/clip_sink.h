@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "support/handles.h"
+#include "base/handles.h"
 
 namespace npu::appliance {
 

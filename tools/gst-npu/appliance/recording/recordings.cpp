@@ -4,7 +4,7 @@
 
 #include "app/elements.h"
 #include "appliance/recording/split_recorder.h"
-#include "core/file.h"
+#include "base/file.h"
 
 namespace npu::appliance {
 

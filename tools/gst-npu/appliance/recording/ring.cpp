@@ -6,8 +6,8 @@
 #include <filesystem>
 #include <fstream>
 
-#include "core/concat.h"
-#include "core/file.h"
+#include "npu/concat.h"
+#include "base/file.h"
 
 namespace npu::appliance {
 

@@ -4,8 +4,8 @@
 
 #include <sys/stat.h>
 
-#include "core/file.h"
-#include "core/parse.h"
+#include "base/file.h"
+#include "base/parse.h"
 
 namespace npu::appliance {
 

@@ -11,8 +11,8 @@
 #include <unistd.h>
 
 #include "appliance/log.h"
-#include "core/error.h"
-#include "core/file.h"
+#include "npu/error.h"
+#include "base/file.h"
 
 namespace npu::appliance {
 

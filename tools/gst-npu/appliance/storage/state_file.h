@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "core/handle.h"
+#include "base/handle.h"
 
 namespace npu::appliance {
 

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "base/video.h"
+
+namespace npu::gst {
+
+/// Copies frames with their metadata into recycled buffers.
+class FrameCopier {
+public:
+    MiniRef<GstBuffer> copy(const GstVideoInfo& info, GstBuffer* frame);
+
+private:
+    static void close_pool(GstBufferPool* pool);
+
+    Handle<GstBufferPool, close_pool> pool_;
+    size_t buffer_size_ = 0;
+};
+
+} // namespace npu::gst

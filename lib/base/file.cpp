@@ -1,0 +1,82 @@
+#include "base/file.h"
+
+#include <algorithm>
+#include <cerrno>
+
+#include <sys/stat.h>
+
+#include "npu/error.h"
+#include "base/text.h"
+
+namespace npu {
+
+namespace {
+
+std::string size_in_words(uint64_t bytes) {
+    return bytes >> 30 > 0 ? concat(bytes >> 30, " GiB") : concat(bytes >> 20, " MiB");
+}
+
+} // namespace
+
+MappedFile::MappedFile(const std::string& path, std::string_view role, uint64_t max_size) {
+    struct stat status {};
+    if (stat(path.c_str(), &status) != 0)
+        throw Error(Error::Kind::NotFound, "Cannot open the ", role, " ", path, ": ",
+                    g_strerror(errno), ". Check the path.");
+    // Opening a pipe would wait for ever.
+    if (!S_ISREG(status.st_mode))
+        throw Error(Error::Kind::NotFound, "The ", role, " ", path,
+                    " is a folder or a device. Name a file.");
+    if (static_cast<uint64_t>(status.st_size) > max_size)
+        throw Error(Error::Kind::Settings, "The ", role, " ", path, " is larger than ",
+                    size_in_words(max_size), ". Check that it is the right file.");
+
+    GlibError error;
+    file_.reset(g_mapped_file_new(path.c_str(), FALSE, error.out()));
+    if (!file_)
+        throw Error(Error::Kind::NotFound, "Cannot read the ", role, ": ", error->message);
+}
+
+std::string_view MappedFile::bytes() const {
+    return {g_mapped_file_get_contents(file_.get()), g_mapped_file_get_length(file_.get())};
+}
+
+std::string read_text_file(const std::string& path, std::string_view role, size_t max_size) {
+    const MappedFile file(path, role, max_size);
+    std::string_view bytes = file.bytes();
+    if (bytes.substr(0, 3) == "\xEF\xBB\xBF")
+        bytes.remove_prefix(3);
+
+    std::string text;
+    char previous = 0;
+    for (const char byte : bytes) {
+        if (byte != '\n' || previous != '\r')
+            text += byte == '\r' ? '\n' : byte;
+        previous = byte;
+    }
+
+    const char* bad = nullptr;
+    if (!g_utf8_validate(text.c_str(), text.size(), &bad))
+        throw Error(Error::Kind::Settings, "Line ", 1 + std::count(text.c_str(), bad, '\n'),
+                    " of the ", role, " ", path, " is not UTF-8 text. Save the file as UTF-8.");
+    return text;
+}
+
+bool file_exists(const std::string& path) {
+    return g_file_test(path.c_str(), G_FILE_TEST_EXISTS);
+}
+
+std::string without_extension(std::string_view path) {
+    const size_t mark = path.find_last_of("./");
+    return std::string(mark != path.npos && path[mark] == '.' ? path.substr(0, mark) : path);
+}
+
+std::string extension_of(std::string_view path) {
+    return lower_case(path.substr(without_extension(path).size()));
+}
+
+std::string folder_of(const std::string& path) {
+    return GlibString(g_path_get_dirname(path.c_str())).get();
+}
+
+} // namespace npu

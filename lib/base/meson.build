@@ -1,0 +1,2 @@
+npu_sources += files('file.cpp', 'name_key.cpp', 'parse.cpp', 'shared_library.cpp', 'text.cpp')
+npu_private_deps += cpp.find_library('dl', required: false)

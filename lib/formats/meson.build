@@ -1,0 +1,1 @@
+npu_sources += files('key_sections.cpp', 'protobuf.cpp', 'yaml.cpp')

@@ -1,0 +1,1 @@
+unit_tests += {'base': {'sources': files('core_test.cpp')}}

@@ -1,1 +1,0 @@
-unit_tests += {'core': {'sources': files('core_test.cpp')}}

@@ -1,0 +1,1 @@
+toolbox_sources += files('bench.cpp', 'measure.cpp', 'timing.cpp')

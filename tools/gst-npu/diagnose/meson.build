@@ -1,0 +1,1 @@
+command_sources += files('diagnose.cpp', 'evidence.cpp', 'suspects.cpp', 'trials.cpp')

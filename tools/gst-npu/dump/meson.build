@@ -1,0 +1,1 @@
+toolbox_sources += files('dump.cpp', 'dump_sources.cpp')
