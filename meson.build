@@ -51,6 +51,7 @@ summary({
   'Highway': hwy_dep.version(),
   'Label text': pango_dep.found(),
   'MQTT': mosquitto_dep.found(),
+  'YAML': yaml_dep.found(),
   'Command': has_tools,
   'Tests': gtest_dep.found(),
 }, bool_yn: true, section: 'Build')

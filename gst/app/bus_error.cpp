@@ -48,7 +48,7 @@ Error error_of(GstMessage* message) {
     const GlibString owned(debug);
     const auto element = outermost(message->src);
     return {kind_of(error, message), element ? GST_OBJECT_NAME(element.get()) : "pipeline", ": ",
-            error->message, cause_in(debug)};
+            error->message, is_ours(message->src) ? "" : cause_in(debug)};
 }
 
 bool is_about_linking(GstMessage* error) {

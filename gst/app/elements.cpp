@@ -4,10 +4,10 @@
 
 #include <dlfcn.h>
 
-#include "npu/error.h"
 #include "base/file.h"
 #include "base/parse.h"
 #include "base/text.h"
+#include "npu/error.h"
 
 namespace npu::app {
 

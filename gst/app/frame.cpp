@@ -3,9 +3,9 @@
 
 #include <unistd.h>
 
-#include "npu/pipeline.h"
-#include "meta/meta.h"
 #include "base/video.h"
+#include "meta/meta.h"
+#include "npu/pipeline.h"
 
 namespace npu {
 
@@ -77,17 +77,29 @@ struct Frame::State {
 Frame::Frame(GstBuffer* buffer, GstCaps* caps) : state_(new State(), State::free_unless_inherited) {
     if (!buffer || !caps)
         throw Error(Error::Kind::Settings, "Data arrives without caps, so it is not video.");
-    gst::expect_no_outputs(buffer);
     state_->buffer.reset(gst_buffer_ref(buffer));
     state_->info = gst::video_info_of(caps);
     state_->visible = gst::visible_rect(state_->info, buffer);
     state_->results = gst::results_in(buffer, state_->visible);
-    if (!state_->results)
-        state_->results = not_inferred();
 }
 
 const Results& Frame::results() const {
-    return *State::of(*this).results;
+    const State& state = State::of(*this);
+    if (state.results)
+        return *state.results;
+    gst::expect_no_outputs(state.buffer.get());
+    return *not_inferred();
+}
+
+std::vector<Outputs> Frame::tensors() const {
+    const auto* attached = gst::Attachment<FrameOutputs>::find(buffer());
+    if (!attached)
+        throw Error(Error::Kind::Settings, "This frame carries no outputs. Take it right after ",
+                    "npuinfer, before any decoder.");
+    std::vector<Outputs> all;
+    for (const FrameOutputs::Part& part : attached->payload->parts)
+        all.push_back(part.outputs);
+    return all;
 }
 
 Size Frame::size() const {

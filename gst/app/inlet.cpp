@@ -3,9 +3,9 @@
 #include <cmath>
 #include <cstring>
 
+#include "base/video.h"
 #include "npu/error.h"
 #include "npu/raw_image.h"
-#include "base/video.h"
 
 namespace npu::app {
 

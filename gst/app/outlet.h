@@ -2,8 +2,8 @@
 
 #include <deque>
 
-#include "npu/pipeline.h"
 #include "app/player.h"
+#include "npu/pipeline.h"
 
 namespace npu::app {
 

@@ -2,8 +2,8 @@
 
 #include <atomic>
 
-#include "draw/sheet.h"
 #include "base/handles.h"
+#include "draw/sheet.h"
 
 namespace npu::gst {
 

@@ -1,10 +1,11 @@
 #include "base/element.h"
 
+#include <utility>
+
 #include <gst/base/gstbasesrc.h>
 
+#include "base/handle.h"
 #include "npu/error.h"
-
-GST_DEBUG_CATEGORY(npu_debug);
 
 namespace npu::gst {
 
@@ -35,6 +36,15 @@ std::pair<GQuark, int> domain_and_code(const std::exception& exception) {
         }
     }
     return {GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_FAILED};
+}
+
+/// What a report from the field would otherwise lack.
+std::string circumstances_of(GstElement* element) {
+    const Ref<GstPad> sink(gst_element_get_static_pad(element, "sink"));
+    const MiniRef<GstCaps> caps(sink ? gst_pad_get_current_caps(sink.get()) : nullptr);
+    return concat("gst-npu ", NPU_VERSION, " on ", GlibString(gst_version_string()).get(),
+                  ", with ",
+                  caps ? GlibString(gst_caps_to_string(caps.get())).get() : "no caps yet");
 }
 
 void set_property(GObject* object, guint id, const GValue* value, GParamSpec* spec) {
@@ -76,16 +86,23 @@ void init_instance(GTypeInstance* instance, gpointer klass) {
 
 } // namespace
 
+Element::Element(GstElement* element)
+    : element_(element), category_(type_of(G_OBJECT_TYPE(element)).category) {}
+
 Element& Element::state_of(void* object) {
     return *static_cast<Element*>(g_object_get_qdata(static_cast<GObject*>(object), key()));
 }
 
 void Element::fail(const std::exception& error) {
-    if (failed_.exchange(true))
+    const std::lock_guard lock(failing_);
+    if (failed_ || std::exchange(is_posting_error_, true))
         return;
     const auto [domain, code] = domain_and_code(error);
-    gst_element_message_full(element_, GST_MESSAGE_ERROR, domain, code,
-                             g_utf8_make_valid(error.what(), -1), nullptr, __FILE__, "", __LINE__);
+    gst_element_message_full(
+        element_, GST_MESSAGE_ERROR, domain, code, g_utf8_make_valid(error.what(), -1),
+        g_strdup(circumstances_of(element_).c_str()), __FILE__, GST_FUNCTION, __LINE__);
+    is_posting_error_ = false;
+    failed_ = true;
 }
 
 std::vector<Listed::Type>& Listed::all() {
@@ -94,6 +111,7 @@ std::vector<Listed::Type>& Listed::all() {
 }
 
 bool register_element(GstPlugin* plugin, const ElementType& type) {
+    GST_DEBUG_CATEGORY_INIT(type.category, type.name, 0, type.description);
     GTypeQuery parent;
     g_type_query(type.parent, &parent);
     const GType id =

@@ -2,23 +2,20 @@
 
 #include <atomic>
 #include <functional>
+#include <mutex>
 #include <vector>
 
 #include "base/handles.h"
 
-GST_DEBUG_CATEGORY_EXTERN(npu_debug);
-#define GST_CAT_DEFAULT npu_debug
+/// Each element logs under its own name.
+#define GST_CAT_DEFAULT category()
 
 namespace npu::gst {
-
-/// What to return upstream after posting an error. GST_FLOW_ERROR would make the source post a
-/// second one, "Internal data stream error", which names no cause.
-inline constexpr GstFlowReturn kFlowAfterError = GST_FLOW_FLUSHING;
 
 /// The C++ state behind a GstElement, which owns it.
 class Element {
 public:
-    explicit Element(GstElement* element) : element_(element) {}
+    explicit Element(GstElement* element);
     Element(const Element&) = delete;
     Element& operator=(const Element&) = delete;
     virtual ~Element() = default;
@@ -29,6 +26,7 @@ public:
     }
 
     GstElement* element() const { return element_; }
+    GstDebugCategory* category() const { return category_; }
 
     /// Runs the body of a C callback. The first exception becomes a bus error, and from then on
     /// nothing runs until recover().
@@ -45,6 +43,8 @@ public:
         }
     }
 
+    /// True only once the error is on the bus, so that it precedes those which it causes.
+    bool has_failed() const { return failed_; }
     void recover() { failed_ = false; }
 
 private:
@@ -52,6 +52,9 @@ private:
     void fail(const std::exception& error);
 
     GstElement* element_;
+    GstDebugCategory* category_;
+    std::recursive_mutex failing_; ///< A bus handler may call back into the element.
+    bool is_posting_error_ = false;
     std::atomic<bool> failed_{false};
 };
 
@@ -71,8 +74,9 @@ struct ElementType {
     MiniRef<GstCaps> (*caps)(); ///< Of both pads, or of a source's one.
     GType parent;
     void (*init_class)(GstElementClass*);
-    std::unique_ptr<Element> (*create)(GstElement*);
+    std::function<std::unique_ptr<Element>(GstElement*)> create;
     std::vector<Property> properties;
+    mutable GstDebugCategory* category = nullptr; ///< From its registration on.
 };
 
 template <typename Derived>

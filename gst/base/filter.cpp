@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/messages.h"
 #include "media/frame_limit.h"
 #include "meta/meta.h"
-#include "base/messages.h"
 
 namespace npu::gst {
 
@@ -76,6 +76,7 @@ void Filter::init_class(GstElementClass* element_class) {
     };
     klass->set_caps = [](GstBaseTransform* base, GstCaps* caps, GstCaps*) -> gboolean {
         auto& self = of<Filter>(base);
+        GST_CAT_INFO_OBJECT(self.category(), base, "Takes %" GST_PTR_FORMAT, caps);
         self.info_.reset();
         self.attempt([&] { self.info_ = video_info_of(caps); });
         return TRUE;
@@ -84,8 +85,12 @@ void Filter::init_class(GstElementClass* element_class) {
         auto& self = of<Filter>(base);
         MiniRef<GstBuffer> frame(std::exchange(base->queued_buf, nullptr));
         *output = nullptr;
-        if (frame && !self.attempt([&] { *output = self.process(std::move(frame)).release(); }))
-            return kFlowAfterError;
+        if (!frame)
+            return GST_FLOW_OK;
+        GST_CAT_LOG_OBJECT(self.category(), base, "Frame at %" GST_TIME_FORMAT,
+                           GST_TIME_ARGS(frame->pts));
+        if (!self.attempt([&] { *output = self.process(std::move(frame)).release(); }))
+            return GST_FLOW_ERROR;
         return GST_FLOW_OK;
     };
     klass->query = [](GstBaseTransform* base, GstPadDirection direction, GstQuery* query) {
@@ -102,6 +107,7 @@ void Filter::init_class(GstElementClass* element_class) {
 
 GstFlowReturn Filter::take_event(GstEvent* event) {
     const GstEventType type = GST_EVENT_TYPE(event);
+    GST_DEBUG_OBJECT(element(), "Event %s", gst_event_type_get_name(type));
     if (type == GST_EVENT_FLUSH_START)
         begin_interruption();
     if (type == GST_EVENT_FLUSH_STOP) {
@@ -115,6 +121,11 @@ GstFlowReturn Filter::take_event(GstEvent* event) {
     }
     if (scenes_.changes_scene(event))
         change_scene();
+    // A stream that failed has not ended, and no element downstream should act as if it had.
+    if (type == GST_EVENT_EOS && has_failed()) {
+        gst_event_unref(event);
+        return GST_FLOW_FLUSHING;
+    }
     if (type == GST_EVENT_EOS)
         attempt([&] { end_of_stream(); });
 
@@ -173,7 +184,7 @@ std::shared_ptr<const Results> Filter::expect_results(GstBuffer* frame, const Re
 
     expect_no_outputs(frame);
     throw Error(Error::Kind::Settings, "Frames arrive without results. Put npupreprocess ! ",
-                "npuinfer ! npuyolodecode before this element, with nothing between that flips, ",
+                "npuinfer ! npudecode before this element, with nothing between that flips, ",
                 "crops or encodes the video.");
 }
 

@@ -4,11 +4,11 @@
 
 #include <gst/base/gstbasetransform.h>
 
-#include "npu/results.h"
 #include "base/element.h"
 #include "base/orientation.h"
 #include "base/scene_watch.h"
 #include "base/video.h"
+#include "npu/results.h"
 
 namespace npu::gst {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "infer/job.h"
 #include "base/video.h"
+#include "infer/job.h"
 
 namespace npu::gst {
 

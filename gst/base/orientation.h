@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "npu/turn.h"
 #include "base/handles.h"
+#include "npu/turn.h"
 
 namespace npu::gst {
 

@@ -4,14 +4,15 @@
 #include <string>
 #include <type_traits>
 
-#include "base/parse.h"
 #include "base/element.h"
+#include "base/key_property.h"
+#include "base/parse.h"
 
 namespace npu::gst {
 
 /// Settings that any thread may change, while a frame is processed with one unchanging snapshot.
 template <typename Values>
-class Settings {
+class PropertyValues {
 public:
     using Type = Values;
 
@@ -100,6 +101,31 @@ public:
         return bind(field, read, write, [=, flags = flags_] {
             return g_param_spec_enum(name, name, text, type, 0, flags);
         });
+    }
+
+    Property integer(const Key& key, int Values::*field) const {
+        return integer(key.name, field, key.least, key.most, key.help);
+    }
+
+    Property string(const Key& key, std::string Values::*field) const {
+        return string(key.name, field, key.help);
+    }
+
+    /// One for each key. The table holds those that have been set.
+    std::vector<Property> keys(const std::vector<Key>& declared, Settings Values::*table) const {
+        std::vector<Property> all;
+        all.reserve(declared.size());
+        for (const Key& key : declared)
+            all.push_back({[key, flags = flags_] { return spec_for(key, flags); },
+                           [=](Element& element, const GParamSpec*, const GValue* value) {
+                               static_cast<Owner&>(element).settings.change(
+                                   [&](Values& values) { set_from(value, key, values.*table); });
+                           },
+                           [=](Element& element, const GParamSpec* spec, GValue* value) {
+                               get_into(value, spec,
+                                        (*static_cast<Owner&>(element).settings.snapshot()).*table);
+                           }});
+        return all;
     }
 
 private:

@@ -1,7 +1,7 @@
 #include "base/scheduled_stream.h"
 
-#include "meta/meta.h"
 #include "base/frame_source.h"
+#include "meta/meta.h"
 
 namespace npu::gst {
 
@@ -94,6 +94,8 @@ void ScheduledStream::pause_task() {
 }
 
 GstFlowReturn ScheduledStream::chain(MiniRef<GstBuffer> frame, const Turn& upright) {
+    GST_LOG_OBJECT(owner_.element(), "Frame at %" GST_TIME_FORMAT " arrives",
+                   GST_TIME_ARGS(frame->pts));
     bool accepted = false;
     owner_.attempt([&] {
         const auto job = expect_job(frame.get());
@@ -110,7 +112,8 @@ GstFlowReturn ScheduledStream::chain(MiniRef<GstBuffer> frame, const Turn& uprig
              lateness_.is_late(frame.get()), hand_over,
              [&] { return retain_picture(info_, frame.get(), upright); }});
     });
-    static_assert(kFlowAfterError == GST_FLOW_FLUSHING);
+    if (owner_.has_failed())
+        return GST_FLOW_ERROR;
     return reported_flow_ = accepted ? flow_.load() : GST_FLOW_FLUSHING;
 }
 
@@ -121,7 +124,7 @@ void ScheduledStream::push_next() {
     else if (GST_IS_EVENT(item->payload.get()))
         gst_pad_push_event(src_pad_, GST_EVENT(item->payload.release()));
     else if (flow_ != GST_FLOW_ERROR && !owner_.attempt([&] { push_frame(std::move(*item)); }))
-        flow_ = kFlowAfterError;
+        flow_ = GST_FLOW_ERROR;
 }
 
 void ScheduledStream::push_frame(Scheduler::Item item) {
@@ -136,7 +139,11 @@ void ScheduledStream::push_frame(Scheduler::Item item) {
     // Outputs that come late may be of a frame of another size.
     const Size seen = item.outputs->source.size;
     Attachment<FrameOutputs>{std::move(item.outputs), seen, to_box(item.visible)}.attach_to(frame);
+    GST_LOG_OBJECT(owner_.element(), "Frame at %" GST_TIME_FORMAT " leaves",
+                   GST_TIME_ARGS(frame->pts));
     flow_ = gst_pad_push(src_pad_, frame);
+    if (flow_ != GST_FLOW_OK)
+        GST_DEBUG_OBJECT(owner_.element(), "Downstream answers %s", gst_flow_get_name(flow_));
 }
 
 void ScheduledStream::observe_upstream_event(GstEvent* event) {
@@ -145,6 +152,7 @@ void ScheduledStream::observe_upstream_event(GstEvent* event) {
 }
 
 GstFlowReturn ScheduledStream::send_event(MiniRef<GstEvent> event) {
+    GST_DEBUG_OBJECT(owner_.element(), "Event %s", GST_EVENT_TYPE_NAME(event.get()));
     lateness_.observe(event.get());
     switch (GST_EVENT_TYPE(event.get())) {
     case GST_EVENT_FLUSH_START: {
@@ -200,7 +208,7 @@ GstFlowReturn ScheduledStream::flush(MiniRef<GstEvent> flush_stop) {
 
 GstFlowReturn ScheduledStream::finish(MiniRef<GstEvent> eos) {
     // A stream that failed has not ended, and no element downstream should act as if it had.
-    if (!scheduler_.drain() || flow_ == kFlowAfterError)
+    if (!scheduler_.drain() || flow_ == GST_FLOW_FLUSHING || owner_.has_failed())
         return GST_FLOW_FLUSHING;
     // No later frame can carry a failure of the last pushes upstream.
     const GstFlowReturn flow = flow_;

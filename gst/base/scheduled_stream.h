@@ -1,11 +1,11 @@
 #pragma once
 
-#include "infer/latency_estimate.h"
-#include "infer/scheduler.h"
 #include "base/element.h"
 #include "base/lateness.h"
 #include "base/scene_watch.h"
 #include "base/video.h"
+#include "infer/latency_estimate.h"
+#include "infer/scheduler.h"
 
 namespace npu::gst {
 
@@ -31,6 +31,7 @@ public:
     void add_latency(GstQuery* query);
 
 private:
+    GstDebugCategory* category() const { return owner_.category(); }
     void push_next();
     void push_frame(Scheduler::Item item);
     void pause_task();

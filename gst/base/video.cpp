@@ -2,9 +2,9 @@
 
 #include <cstring>
 
-#include "npu/error.h"
-#include "media/frame_limit.h"
 #include "base/text.h"
+#include "media/frame_limit.h"
+#include "npu/error.h"
 
 namespace npu::gst {
 

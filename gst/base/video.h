@@ -2,8 +2,8 @@
 
 #include <gst/video/video.h>
 
-#include "npu/image.h"
 #include "base/handles.h"
+#include "npu/image.h"
 
 namespace npu::gst {
 

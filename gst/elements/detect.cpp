@@ -1,17 +1,17 @@
-// npudetect is npupreprocess ! npuinfer ! npuyolodecode, with the properties of all three.
+// npudetect is npupreprocess ! npuinfer ! npudecode, with the properties of all three.
 //
 //   ... ! npudetect model=yolox_nano.onnx score-threshold=0.4 ! npuoverlay ! ...
 
 #include <array>
 
-#include "elements/detect_parts.h"
 #include "base/video.h"
+#include "elements/detect_parts.h"
 
 namespace npu::gst {
 
 namespace {
 
-constexpr std::array kParts{preprocess_type, infer_type, yolo_decode_type};
+constexpr std::array kParts{preprocess_type, infer_type, decode_type};
 
 class Detect : public Element {
 public:
@@ -67,7 +67,7 @@ const ElementType& detect_type() {
                                   "GstNpuDetect",
                                   "NPU object detection",
                                   "Filter/Analyzer/Video",
-                                  "Finds objects with a YOLO model",
+                                  "Runs a model on each frame, and decodes its outputs",
                                   supported_video_caps,
                                   GST_TYPE_BIN,
                                   nullptr,

@@ -6,6 +6,6 @@ namespace npu::gst {
 
 const ElementType& preprocess_type();
 const ElementType& infer_type();
-const ElementType& yolo_decode_type();
+const ElementType& decode_type();
 
 } // namespace npu::gst

@@ -1,15 +1,17 @@
 // npuinfer loads a model and runs it on worker threads. Frames leave in order, with its outputs.
 //
-//   ... ! npupreprocess ! npuinfer model=yolox_nano.onnx ! npuyolodecode ! ...
+//   ... ! npupreprocess ! npuinfer model=yolox_nano.onnx ! npudecode ! ...
 
-#include "elements/detect_parts.h"
-#include "infer/model_store.h"
 #include "base/lane_query.h"
 #include "base/loan.h"
 #include "base/messages.h"
 #include "base/orientation.h"
 #include "base/properties.h"
 #include "base/scheduled_stream.h"
+#include "elements/detect_parts.h"
+#include "infer/model_store.h"
+#include "meta/meta.h"
+#include "model/notes.h"
 
 namespace npu::gst {
 
@@ -39,7 +41,7 @@ public:
 
     static void init_class(GstElementClass* klass) { klass->change_state = change_state; }
 
-    Settings<InferSettings> settings;
+    PropertyValues<InferSettings> settings;
 
 private:
     GstPad* add_pad(const char* name) {
@@ -60,7 +62,10 @@ private:
         const auto chosen = settings.snapshot();
         const auto lent = borrow<Dispatcher>(element());
         const auto model = lent ? lent : share_model(*chosen);
-        report(model->stage());
+        // Whoever lends a model has told about it.
+        is_untold_ = false;
+        if (!lent)
+            report(model->stage());
         const Scheduler::Options options{chosen->stage, chosen->live, chosen->interval,
                                          std::chrono::milliseconds(chosen->batch_timeout_ms)};
         loader_.emplace();
@@ -103,10 +108,20 @@ private:
         GST_INFO_OBJECT(element(), "%s runs on %s", model.path.c_str(), stage.runtime.c_str());
         for (const std::string& warning : model.warnings)
             post_warning(element(), warning);
-        if (!model.assumptions.empty())
-            post_info(element(),
-                      concat("Assumed for ", model.path, ": ", join(model.assumptions, "; "),
-                             ". A .modelinfo file or properties can change these."));
+        is_untold_ = true;
+    }
+
+    /// Only a frame shows which pixel settings npupreprocess has.
+    void tell_notes(const ScheduledStream& stream, GstBuffer* frame) {
+        const auto* job = is_untold_ ? Attachment<Job>::find(frame) : nullptr;
+        if (!job)
+            return;
+        is_untold_ = false;
+        const Notes notes(*stream.lane()->stage().description, job->payload->settings().overrides);
+        for (const std::string& warning : notes.warnings)
+            post_warning(element(), warning);
+        for (const std::string& text : notes.information())
+            post_info(element(), text);
     }
 
     static GstStateChangeReturn change_state(GstElement* element, GstStateChange transition) {
@@ -139,8 +154,14 @@ private:
         MiniRef<GstBuffer> frame(buffer);
         const auto stream = stream_of(parent);
         auto& self = of<Infer>(parent);
-        if (!stream || !self.attempt([&] { self.follow_model(*stream); }))
+        if (!stream)
             return GST_FLOW_FLUSHING;
+        const auto prepare = [&] {
+            self.follow_model(*stream);
+            self.tell_notes(*stream, frame.get());
+        };
+        if (!self.attempt(prepare))
+            return GST_FLOW_ERROR;
         return stream->chain(std::move(frame), self.orientation_.upright());
     }
 
@@ -181,47 +202,46 @@ private:
     OrientationWatch orientation_{sink_pad_};
     std::shared_ptr<ScheduledStream> stream_;
     std::atomic<bool> has_new_model_{false};
+    bool is_untold_ = false;
     std::optional<BackgroundLoader> loader_;
 };
+
+std::vector<Property> infer_properties() {
+    using S = InferSettings;
+    const Properties<Infer> add(kAtStart);
+    std::vector<Property> all{
+        Properties<Infer>(kAtOnce).string("model", &S::model, "The model file"),
+        add.string(kBackend, &S::backend),
+        add.string(kLabels, &S::labels),
+        add.integer(kThreads, &S::threads),
+        add.integer(kRequests, &S::requests),
+        add.integer("batch-timeout", &S::batch_timeout_ms, 0, 60'000,
+                    "Milliseconds that a frame waits for a model's batch to fill"),
+        add.flag("live", &S::live,
+                 "Whether frames pass without waiting, and results come with a later one"),
+        add.integer("interval", &S::interval, 1, 1'000'000, "Infers one frame in so many"),
+        add.flag("qos", &S::qos, "Whether frames that are late for the sink pass uninferred"),
+        add.string("stage", &S::stage,
+                   "The name on this model's results (unset: the model's file name)"),
+    };
+    for (Property& property : add.keys(description_keys(), &S::typed))
+        all.push_back(std::move(property));
+    return all;
+}
 
 } // namespace
 
 const ElementType& infer_type() {
-    using S = InferSettings;
-    const Properties<Infer> add(kAtStart);
-    static const ElementType type{
-        "npuinfer",
-        "GstNpuInfer",
-        "NPU inference",
-        "Filter/Analyzer/Video",
-        "Runs a model on an accelerator or the CPU",
-        supported_video_caps,
-        GST_TYPE_ELEMENT,
-        Infer::init_class,
-        create<Infer>,
-        {
-            Properties<Infer>(kAtOnce).string("model", &S::model, "The model file"),
-            add.string("backend", &S::backend,
-                       "The runtime to use (unset: by the model's extension)"),
-            add.string("family", &S::family,
-                       "How to read the outputs, such as yolov8 or yolox (unset: by their shapes)"),
-            add.string("labels", &S::labels, "A file with one class name a line"),
-            add.string("anchors", &S::anchors,
-                       "Widths and heights for raw anchor-based heads, finest head first"),
-            add.string("input-size", &S::input_size,
-                       "WIDTHxHEIGHT, for a model with a dynamic input"),
-            add.integer("threads", &S::threads, 0, 256,
-                        "CPU threads for one run (0: the cores that requests leave free)"),
-            add.integer("requests", &S::requests, 1, 64, "How many runs are in flight at once"),
-            add.integer("batch-timeout", &S::batch_timeout_ms, 0, 60'000,
-                        "Milliseconds that a frame waits for a model's batch to fill"),
-            add.flag("live", &S::live,
-                     "Whether frames pass without waiting, and results come with a later one"),
-            add.integer("interval", &S::interval, 1, 1'000'000, "Infers one frame in so many"),
-            add.flag("qos", &S::qos, "Whether frames that are late for the sink pass uninferred"),
-            add.string("stage", &S::stage,
-                       "The name on this model's results (unset: the model's file name)"),
-        }};
+    static const ElementType type{"npuinfer",
+                                  "GstNpuInfer",
+                                  "NPU inference",
+                                  "Filter/Analyzer/Video",
+                                  "Runs a model on an accelerator or the CPU",
+                                  supported_video_caps,
+                                  GST_TYPE_ELEMENT,
+                                  Infer::init_class,
+                                  create<Infer>,
+                                  infer_properties()};
     return type;
 }
 

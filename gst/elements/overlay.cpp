@@ -1,18 +1,18 @@
 // npuoverlay draws results on the video, and pixelates chosen classes.
 //
-//   ... ! npuyolodecode ! npuoverlay ! videoconvert ! autovideosink
+//   ... ! npudecode ! npuoverlay ! videoconvert ! autovideosink
 
 #include "draw/overlay.h"
-#include "decoders/yolo/yolo_decoder.h"
-#include "draw/held_results.h"
-#include "draw/privacy.h"
-#include "draw/speed_meter.h"
 #include "base/composition.h"
 #include "base/filter.h"
 #include "base/frame_copier.h"
 #include "base/frame_stamp.h"
 #include "base/properties.h"
 #include "base/reference_frames.h"
+#include "decoders/decoding.h"
+#include "draw/held_results.h"
+#include "draw/privacy.h"
+#include "draw/speed_meter.h"
 
 namespace npu::gst {
 
@@ -37,7 +37,7 @@ struct OverlaySettings : OverlayStyle {
     int hold_time_ms = 3000;
     std::string pixelate;
     int pixelate_max_age_ms = 500;
-    float pixelate_threshold = YoloDecoder::kWeakScore;
+    float pixelate_threshold = Decoding::kWeakScore;
 
     const OverlayStyle& style() const { return *this; }
 };
@@ -48,7 +48,7 @@ public:
     explicit OverlayFilter(GstElement* element)
         : Filter(element, OrientationWatch::SpentTag::Reset) {}
 
-    Settings<OverlaySettings> settings;
+    PropertyValues<OverlaySettings> settings;
 
 private:
     void stop() override {

@@ -2,14 +2,14 @@
 //
 //   ... ! npupreprocess resize=stretch ! npuinfer model=net.onnx ! ...
 
-#include "results/stages.h"
-#include "elements/detect_parts.h"
-#include "meta/meta.h"
 #include "base/filter.h"
 #include "base/frame_source.h"
 #include "base/lane_query.h"
 #include "base/messages.h"
 #include "base/properties.h"
+#include "elements/detect_parts.h"
+#include "meta/meta.h"
+#include "results/stages.h"
 
 namespace npu::gst {
 
@@ -88,7 +88,7 @@ class Preprocess : public Filter {
 public:
     using Filter::Filter;
 
-    Settings<PreprocessSettings> settings;
+    PropertyValues<PreprocessSettings> settings;
 
 private:
     void start() override {
@@ -134,6 +134,8 @@ private:
         const bool fills = regions == RegionSource::Frame && lane && lane->wants_slots_filled();
         auto job = fills ? filler_.fill_ahead(lane->stage(), source.picture(), job_settings_)
                          : std::make_shared<const Job>(job_settings_);
+        GST_LOG_OBJECT(element(), "%s",
+                       fills ? "Tries to fill a slot ahead" : "Leaves the picture to npuinfer");
         source.unmap();
         frame = make_writable(std::move(frame));
         attach(frame.get(), std::move(job), visible);
@@ -164,16 +166,12 @@ const ElementType& preprocess_type() {
         Filter::init_class,
         create<Preprocess>,
         {
-            add.choice("color-order", &S::color_order, "GstNpuColorOrder", kColorOrders,
-                       "The order of the model's channels"),
-            add.string(
-                "mean", &S::mean,
-                "Subtracted from pixels of 0..255: one number, or three in the model's order"),
-            add.string("scale", &S::scale,
-                       "Multiplies pixels after the mean: one number such as 1/255, or three"),
-            add.choice("resize", &S::resize, "GstNpuResize", kResizeModes,
-                       "How a frame is fitted to the input"),
-            add.integer("pad-value", &S::pad_value, -1, 255,
+            add.choice(kColorOrder.name, &S::color_order, "GstNpuColorOrder", kColorOrders,
+                       kColorOrder.help),
+            add.string(kMean, &S::mean),
+            add.string(kScale, &S::scale),
+            add.choice(kResize.name, &S::resize, "GstNpuResize", kResizeModes, kResize.help),
+            add.integer(kPadValue.name, &S::pad_value, -1, kPadValue.most,
                         "The grey of a letterbox's borders (-1: the model's)"),
             add.choice("regions", &S::regions, "GstNpuRegions", kRegionSources,
                        "The pieces of a frame that the model sees"),

@@ -1,14 +1,14 @@
 // npupublish writes each frame's results as a line of JSON, to a file, the bus or MQTT.
 //
-//   ... ! npuyolodecode ! npupublish location=out.jsonl ! ...
+//   ... ! npudecode ! npupublish location=out.jsonl ! ...
 
 #include <utility>
 
-#include "publish/publisher.h"
 #include "base/filter.h"
 #include "base/loan.h"
 #include "base/messages.h"
 #include "base/properties.h"
+#include "publish/publisher.h"
 
 namespace npu::gst {
 
@@ -35,7 +35,7 @@ class Publish : public Filter {
 public:
     using Filter::Filter;
 
-    Settings<PublishSettings> settings;
+    PropertyValues<PublishSettings> settings;
 
 private:
     void start() override {

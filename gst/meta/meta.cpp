@@ -155,8 +155,7 @@ void add_results(GstBuffer* buffer, Results found, const Rect& visible) {
 void expect_no_outputs(GstBuffer* buffer) {
     if (const auto* outputs = Attachment<FrameOutputs>::find(buffer))
         throw Error(Error::Kind::Settings, "The outputs of ", outputs->payload->model->path,
-                    " have not been decoded. Put npuyolodecode, or another decoder, right after ",
-                    "its npuinfer.");
+                    " have not been decoded. Put npudecode right after ", "its npuinfer.");
 }
 
 void replace_outputs(GstBuffer* buffer, Results decoded, const Rect& visible) {

@@ -2,9 +2,9 @@
 
 #include <gst/gst.h>
 
-#include "npu/results.h"
 #include "infer/job.h"
 #include "model/frame_outputs.h"
+#include "npu/results.h"
 
 namespace npu::gst {
 

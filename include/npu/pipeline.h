@@ -6,6 +6,7 @@
 #include <gst/gst.h>
 
 #include "error.h"
+#include "outputs.h"
 #include "raw_image.h"
 #include "results.h"
 
@@ -22,6 +23,9 @@ public:
     Frame(GstBuffer* buffer, GstCaps* caps);
 
     const Results& results() const;
+    /// The raw outputs of a frame that has left npuinfer and met no decoder: one for each region
+    /// that the model saw, and none if it was not inferred. They may outlive the frame.
+    std::vector<Outputs> tensors() const;
     Size size() const;
     std::optional<std::chrono::nanoseconds> pts() const;
     /// For reading only, while this frame or a copy of it lives.

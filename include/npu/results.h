@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <optional>
+#include <variant>
 
 #include "events.h"
 #include "segmentation.h"
@@ -17,6 +18,15 @@ struct Classification {
 
 struct Embedding {
     std::vector<float> values;
+    std::string stage{};
+};
+
+/// A result of any other kind, such as an age or a number plate. It is drawn and published as it
+/// is.
+struct Attribute {
+    std::string name; ///< Valid UTF-8, as is a text.
+    std::variant<std::string, float, std::vector<float>> value;
+    float score = 1;
     std::string stage{};
 };
 
@@ -49,6 +59,7 @@ struct Object : Classification {
     std::vector<Object> objects{};
     std::vector<Classification> classes{};
     std::vector<Embedding> embeddings{};
+    std::vector<Attribute> attributes{}; ///< Also from the model that found it.
 
     void move(const Transform& transform);
 };
@@ -105,6 +116,7 @@ struct Results {
     std::vector<Event> events{};
     std::vector<StageReport> stages{}; ///< In the pipeline's order.
     std::vector<std::shared_ptr<const EventMark>> event_marks{};
+    std::vector<Attribute> attributes{}; ///< Of the whole frame, in the pipeline's order.
 
     /// False if there are stages, and none but those that refine has results with this frame.
     bool inferred() const;

@@ -5,8 +5,8 @@
 
 #include <sys/stat.h>
 
-#include "npu/error.h"
 #include "base/text.h"
+#include "npu/error.h"
 
 namespace npu {
 

@@ -1,2 +1,11 @@
-npu_sources += files('file.cpp', 'name_key.cpp', 'parse.cpp', 'shared_library.cpp', 'text.cpp')
+npu_sources += files(
+  'file.cpp',
+  'keys.cpp',
+  'log.cpp',
+  'name_key.cpp',
+  'parse.cpp',
+  'settings.cpp',
+  'shared_library.cpp',
+  'text.cpp',
+)
 npu_private_deps += cpp.find_library('dl', required: false)

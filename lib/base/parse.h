@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "npu/error.h"
 #include "base/text.h"
+#include "npu/error.h"
 
 // Readers for values that users type. `origin` says where the value stands, for example
 // "mean in a.modelinfo", and begins the text of the error.

@@ -3,8 +3,8 @@
 #include <chrono>
 #include <cstring>
 
-#include "npu/image.h"
 #include "base/shared_library.h"
+#include "npu/image.h"
 
 namespace npu::camera {
 

@@ -2,10 +2,10 @@
 
 #include <utility>
 
-#include "results/object_ids.h"
-#include "results/stages.h"
 #include "decoders/seams.h"
 #include "decoders/turned_outputs.h"
+#include "results/object_ids.h"
+#include "results/stages.h"
 
 namespace npu {
 
@@ -16,11 +16,13 @@ void append(std::vector<T>& to, std::vector<T> more) {
     to.insert(to.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
 }
 
-/// Classes and vectors have no place of their own, so their rectangle becomes an object.
+/// Classes, vectors and attributes have no place of their own, so their rectangle becomes an
+/// object.
 Object object_for(const Region& region, int index, const std::string& stage, Results& found) {
     Object object{{index, region.name, 1, stage}, to_box(region.area)};
     object.classes = std::move(found.classes);
     object.embeddings = std::move(found.embeddings);
+    object.attributes = std::move(found.attributes);
     return object;
 }
 
@@ -65,7 +67,8 @@ Results Assembler::decode(const FrameOutputs& outputs, const Decode& decode_part
         if (region.kind == Region::Kind::Frame) {
             all.classes = std::move(found.classes);
             all.embeddings = std::move(found.embeddings);
-        } else if (!found.classes.empty() || !found.embeddings.empty()) {
+            all.attributes = std::move(found.attributes);
+        } else if (found.classes.size() + found.embeddings.size() + found.attributes.size() > 0) {
             all.objects.push_back(object_for(region, tiles.size(), report.name, found));
         }
         tiles.push_back({region.area, std::move(found.objects)});
@@ -112,6 +115,7 @@ void Assembler::refine(Object& object, Results& frame) {
     append(object.objects, std::move(found.objects));
     append(object.classes, std::move(found.classes));
     append(object.embeddings, std::move(found.embeddings));
+    append(object.attributes, std::move(found.attributes));
     append(frame.segmentations, std::move(found.segmentations));
 }
 

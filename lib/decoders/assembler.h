@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "results/object_memory.h"
 #include "model/frame_outputs.h"
+#include "results/object_memory.h"
 
 namespace npu {
 

@@ -1,26 +1,27 @@
+# Each is a folder that defines NAME_decoder(), as in registry.h.
+decoders = [
+  'yolo',
+  'fastestdet',
+  'classes',
+  'embedding',
+  'segmentation',
+]
+
 npu_sources += files(
-  'any_decoder.cpp',
   'assembler.cpp',
-  'common/at_least.cpp',
-  'common/oriented_box.cpp',
-  'common/pixel_map.cpp',
-  'common/suppressor.cpp',
+  'choice.cpp',
+  'decoding.cpp',
+  'foreign_results.cpp',
+  'registry.cpp',
   'seams.cpp',
-  'segmentation/argmax.cpp',
-  'segmentation/one_channel.cpp',
-  'segmentation/seg_decoder.cpp',
   'turned_outputs.cpp',
-  'vector_decoders.cpp',
-  'yolo/anchor_head.cpp',
-  'yolo/box_coding.cpp',
-  'yolo/candidates.cpp',
-  'yolo/exported_head.cpp',
-  'yolo/extras.cpp',
-  'yolo/feature_maps.cpp',
-  'yolo/head.cpp',
-  'yolo/keypoints.cpp',
-  'yolo/mask_decoder.cpp',
-  'yolo/plausibility.cpp',
-  'yolo/raw_head.cpp',
-  'yolo/yolo_decoder.cpp',
 )
+subdir('common')
+
+rows = []
+foreach name : decoders
+  subdir(name)
+  rows += 'NPU_DECODER(@0@)'.format(name)
+endforeach
+configure_file(input: 'decoders.inc.in', output: 'decoders.inc',
+  configuration: {'ROWS': '\n'.join(rows)})

@@ -2,8 +2,8 @@
 
 #include <functional>
 
+#include "npu/outputs.h"
 #include "npu/results.h"
-#include "model/outputs.h"
 
 namespace npu {
 

@@ -3,11 +3,11 @@
 #include <array>
 #include <optional>
 
-#include "npu/image.h"
-#include "npu/turn.h"
 #include "draw/color.h"
 #include "draw/damage.h"
 #include "draw/mask.h"
+#include "npu/image.h"
+#include "npu/turn.h"
 
 namespace npu::draw {
 

@@ -19,9 +19,10 @@ void add_from(const std::string& stage, const std::vector<T>& held, std::vector<
 }
 
 bool has_findings(const std::string& stage, const Object& object) {
-    const auto is_own = [&](const Classification& item) { return item.stage == stage; };
+    const auto is_own = [&](const auto& item) { return item.stage == stage; };
     return std::any_of(object.objects.begin(), object.objects.end(), is_own) ||
-           std::any_of(object.classes.begin(), object.classes.end(), is_own);
+           std::any_of(object.classes.begin(), object.classes.end(), is_own) ||
+           std::any_of(object.attributes.begin(), object.attributes.end(), is_own);
 }
 
 /// Tracked objects keep their findings by themselves. Others are recognised by their place.
@@ -38,6 +39,7 @@ void add_inside(const std::string& stage, const std::vector<Object>& held,
             continue;
         add_from(stage, same->objects, object.objects);
         add_from(stage, same->classes, object.classes);
+        add_from(stage, same->attributes, object.attributes);
     }
 }
 
@@ -48,6 +50,7 @@ void add_held(const StageReport& stage, const Results& held, Results& to) {
         add_from(stage.name, held.objects, to.objects);
     add_from(stage.name, held.classes, to.classes);
     add_from(stage.name, held.embeddings, to.embeddings);
+    add_from(stage.name, held.attributes, to.attributes);
     // Those of tracked objects have come by themselves.
     const auto is_own = [&](const Segmentation& map) { return map.stage == stage.name; };
     if (std::none_of(to.segmentations.begin(), to.segmentations.end(), is_own))

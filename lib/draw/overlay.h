@@ -3,11 +3,11 @@
 #include <memory>
 #include <string>
 
+#include "draw/note.h"
+#include "draw/sheet.h"
 #include "npu/image.h"
 #include "npu/results.h"
 #include "npu/turn.h"
-#include "draw/note.h"
-#include "draw/sheet.h"
 
 namespace npu {
 

@@ -65,7 +65,7 @@ Error unknown_class(std::string_view word, const std::vector<StageReport>& repor
         }
     }
     if (!has_detector)
-        return {Error::Kind::Settings, "pixelate needs npuyolodecode or npucolordetect before ",
+        return {Error::Kind::Settings, "pixelate needs npudecode or npucolordetect before ",
                 "this element. A classifier or npuimport cannot tell that a frame has nothing ",
                 "to hide."};
     return {Error::Kind::Settings,

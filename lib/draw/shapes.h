@@ -1,7 +1,7 @@
 #pragma once
 
-#include "npu/results.h"
 #include "draw/canvas.h"
+#include "npu/results.h"
 
 namespace npu::draw {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "npu/results.h"
 #include "draw/note.h"
+#include "npu/results.h"
 
 namespace npu {
 

@@ -70,7 +70,7 @@ bool has_tabs(const OverlayStyle& style, const Results& results, const std::vect
     return Typesetter::available() &&
            (!status.empty() || (style.show_zones && !results.zones.empty()) ||
             (shows_classes && !results.classes.empty()) ||
-            (style.show_labels && !results.embeddings.empty()) ||
+            (style.show_labels && !(results.embeddings.empty() && results.attributes.empty())) ||
             (style.show_boxes &&
              std::any_of(results.objects.begin(), results.objects.end(), has_tab)));
 }
@@ -148,6 +148,10 @@ void TabLayout::stack_in_corner(const Canvas& canvas, const Results& results) {
         if (!add(Tabs::Item{&item}))
             return;
     }
+    for (const Attribute& attribute : results.attributes) {
+        if (!add(&attribute))
+            return;
+    }
     if (!results.embeddings.empty())
         add(&results.embeddings.back().values);
 }
@@ -179,7 +183,8 @@ void TabLayout::attach_to_objects(const Canvas& canvas, const Transform& to_fram
         attach_to_objects(canvas, to_frame, object.objects);
 }
 
-/// Under the object's own tab comes the best class of each model that looked inside it.
+/// Under the object's own tab come the best class of each model that looked inside it, and then its
+/// attributes.
 void TabLayout::attach_to_box(const Canvas& canvas, const Rect& box, const Object& object) {
     Tabs::Item own{&object, style_.show_ids ? figures_of(object) : ""};
     const Size own_size = tabs_->measure(own);
@@ -188,16 +193,21 @@ void TabLayout::attach_to_box(const Canvas& canvas, const Rect& box, const Objec
     Rect rect = free_place(canvas, box, own_size);
     placed_.push_back({rect, std::move(own)});
 
+    const auto hang_below = [&](const auto& content) {
+        const Size size = tabs_->measure(content);
+        if (size.width == 0)
+            return;
+        rect = canvas.keep_inside({box.x, rect.y + rect.height, size.width, size.height});
+        placed_.push_back({rect, content});
+    };
     const Classification* before = nullptr;
     for (const Classification& found : object.classes) {
-        const bool is_best = !before || before->stage != found.stage;
+        if (!before || before->stage != found.stage)
+            hang_below(Tabs::Item{&found});
         before = &found;
-        const Size size = is_best ? tabs_->measure(Tabs::Item{&found}) : Size{};
-        if (size.width == 0)
-            continue;
-        rect = canvas.keep_inside({box.x, rect.y + rect.height, size.width, size.height});
-        placed_.push_back({rect, Tabs::Item{&found}});
     }
+    for (const Attribute& attribute : object.attributes)
+        hang_below(&attribute);
 }
 
 /// A tab stands on its box. Where the frame's edge or a better tab is in the way, it hangs inside,

@@ -15,7 +15,7 @@ public:
               const std::vector<Note>& status);
 
 private:
-    using Content = std::variant<Tabs::Item, Note, const std::vector<float>*>;
+    using Content = std::variant<Tabs::Item, Note, const Attribute*, const std::vector<float>*>;
 
     struct PlacedTab {
         Rect rect;

@@ -5,6 +5,7 @@
 #include <cstdio>
 
 #include "base/text.h"
+#include "results/attributes.h"
 
 namespace npu::draw {
 
@@ -48,6 +49,16 @@ void draw_bars(const Canvas& canvas, const Rect& strip, int pitch,
             {strip.x + bar * strip.width / count, y, strip.width / count - pitch / 3, length},
             kEmbeddingBars);
     }
+}
+
+std::string words_of(const Attribute& attribute) {
+    const auto* text = std::get_if<std::string>(&attribute.value);
+    return text ? attribute.name + ": " + *text : attribute.name + ":";
+}
+
+/// Numbers seldom repeat, so they stay out of the cache of labels.
+std::string figures_of(const Attribute& attribute) {
+    return std::holds_alternative<std::string>(attribute.value) ? "" : value_text(attribute);
 }
 
 TextStyle regular_style(int font_size, int height) {
@@ -100,6 +111,16 @@ Size Tabs::measure(const Note& note) {
 
 void Tabs::draw(const Canvas& canvas, const Rect& tab, const Note& note) {
     write(canvas, tab, kSlate, labels_.get(note.name), note.figures, kNoText);
+}
+
+Size Tabs::measure(const Attribute* attribute) {
+    if (!shows_labels_)
+        return {};
+    return size_for(labels_.get(words_of(*attribute)), figures_of(*attribute), kNoText);
+}
+
+void Tabs::draw(const Canvas& canvas, const Rect& tab, const Attribute* attribute) {
+    write(canvas, tab, kSlate, labels_.get(words_of(*attribute)), figures_of(*attribute), kNoText);
 }
 
 Size Tabs::measure(const std::vector<float>* embedding) {

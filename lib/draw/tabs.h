@@ -2,10 +2,10 @@
 
 #include <vector>
 
-#include "npu/results.h"
 #include "draw/canvas.h"
 #include "draw/label_cache.h"
 #include "draw/overlay.h"
+#include "npu/results.h"
 
 namespace npu::draw {
 
@@ -33,6 +33,9 @@ public:
 
     Size measure(const Note& note);
     void draw(const Canvas& canvas, const Rect& tab, const Note& note);
+
+    Size measure(const Attribute* attribute);
+    void draw(const Canvas& canvas, const Rect& tab, const Attribute* attribute);
 
     /// The length of the vector and a strip of bars.
     Size measure(const std::vector<float>* embedding);

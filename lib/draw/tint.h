@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "npu/results.h"
 #include "draw/canvas.h"
+#include "npu/results.h"
 
 namespace npu::draw {
 

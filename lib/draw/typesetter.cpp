@@ -2,8 +2,8 @@
 
 #include <glib.h>
 
-#include "npu/error.h"
 #include "base/shared_library.h"
+#include "npu/error.h"
 
 namespace npu::draw {
 

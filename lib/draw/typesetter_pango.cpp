@@ -5,8 +5,8 @@
 
 #include <pango/pangocairo.h>
 
-#include "npu/error.h"
 #include "base/handle.h"
+#include "npu/error.h"
 
 namespace npu::draw {
 

@@ -20,7 +20,6 @@ constexpr size_t kMaxNameInFile = 80;
 constexpr int kMaxDepth = 8;
 constexpr int kMaxCoordinate = 1 << 20;
 
-constexpr Choice<ColorOrder> kOrders[] = {{"rgb", ColorOrder::Rgb}, {"bgr", ColorOrder::Bgr}};
 constexpr Choice<DataType> kTypes[] = {
     {"uint8", DataType::UInt8},     {"int8", DataType::Int8},   {"int16", DataType::Int16},
     {"int32", DataType::Int32},     {"int64", DataType::Int64}, {"float16", DataType::Float16},
@@ -44,7 +43,7 @@ Json json_of(const Signature& signature) {
     if (signature.layout)
         json["layout"] = name_in(kInputLayouts, *signature.layout);
     if (signature.color_order)
-        json["color_order"] = name_in(kOrders, *signature.color_order);
+        json["color_order"] = name_in(kColorOrders, *signature.color_order);
     if (signature.mean)
         json["mean"] = *signature.mean;
     if (signature.scale)
@@ -138,7 +137,7 @@ private:
         if (json.contains("layout"))
             signature.layout = choice_in(json, "layout", kInputLayouts);
         if (json.contains("color_order"))
-            signature.color_order = choice_in(json, "color_order", kOrders);
+            signature.color_order = choice_in(json, "color_order", kColorOrders);
         if (json.contains("mean"))
             signature.mean = json["mean"].get<std::array<float, 3>>();
         if (json.contains("scale"))

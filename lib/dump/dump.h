@@ -3,18 +3,13 @@
 #include "base/parse.h"
 #include "formats/npy.h"
 #include "model/backend.h"
+#include "model/input_keys.h"
+#include "model/model_file.h"
 
 // A dump is a folder with the tensors of one run, an .npy file each, and dump.json, which names
 // them and gives their quantisation. docs/command.md describes the format.
 
 namespace npu {
-
-inline constexpr char kDumpIndex[] = "dump.json";
-
-inline constexpr Choice<InputLayout> kInputLayouts[] = {{"nchw", InputLayout::Planar},
-                                                        {"nhwc", InputLayout::Packed},
-                                                        {"nv12", InputLayout::NV12},
-                                                        {"nv21", InputLayout::NV21}};
 
 enum class TensorRole { Input, Layer, Output };
 

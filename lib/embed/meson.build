@@ -9,7 +9,8 @@ public_library_options = {
 network_lib = shared_library('gst-npu-network-1.0',
   'network.cpp', 'process_claim.cpp', 'raw_image.cpp',
   # What the installed headers declare, so that no program has to link the private library.
-  '../media/geometry.cpp', '../media/image.cpp', '../results/results.cpp',
+  '../base/settings.cpp', '../media/geometry.cpp', '../media/half.cpp', '../media/image.cpp',
+  '../media/outputs.cpp', '../media/tensor.cpp', '../media/turn.cpp', '../results/results.cpp',
   '../results/segmentation.cpp',
   dependencies: npu_dep,
   kwargs: public_library_options)

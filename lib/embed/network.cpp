@@ -2,52 +2,69 @@
 
 #include <mutex>
 
-#include "results/object_ids.h"
-#include "decoders/any_decoder.h"
-#include "decoders/assembler.h"
+#include "decoders/common/shared_keys.h"
 #include "embed/process_claim.h"
-#include "infer/direct_runner.h"
+#include "infer/host_copies.h"
+#include "infer/runner.h"
+#include "model/notes.h"
 
 namespace npu {
 
 namespace {
 
-template <typename T>
-T within(T value, T least, T most, const char* name) {
-    if (!(value >= least && value <= most))
-        throw Error(Error::Kind::Settings, name, " is ", value, ". Use a number from ", least,
-                    " to ", most, ".");
-    return value;
+Settings table_of(std::initializer_list<std::pair<const char*, std::string>> values) {
+    Settings table;
+    for (const auto& [key, text] : values) {
+        if (!text.empty())
+            table.set(key, text);
+    }
+    return table;
 }
 
 StageSettings stage_settings(const std::string& model, const NetworkOptions& options) {
-    StageSettings settings;
-    settings.model = model;
-    settings.backend = options.backend;
-    settings.family = options.family;
-    settings.labels = options.labels;
-    settings.anchors = options.anchors;
-    settings.input_size = options.input_size;
-    settings.threads = within(options.threads, 0, 256, "threads");
-    settings.requests = 1;
-    return settings;
+    checked(kThreads, concat(options.threads), kThreads.name);
+    Settings typed = table_of({{kFamily.name, options.family},
+                               {"anchors", options.anchors},
+                               {kInputSize.name, options.input_size}});
+    typed.overlay(options.settings);
+    return {model, options.backend, options.labels, options.threads, 1, std::move(typed)};
 }
 
-YoloSettings yolo_settings(const NetworkOptions& options) {
-    YoloSettings settings;
-    settings.score_threshold = within(options.score_threshold, 0.F, 1.F, "score_threshold");
-    settings.iou_threshold = within(options.iou_threshold, 0.F, 1.F, "iou_threshold");
-    settings.max_detections =
-        within(options.max_detections, 1, Assembler::kMaxObjects, "max_detections");
-    settings.classes = options.classes;
-    return settings;
+Settings decoder_options(const NetworkOptions& options) {
+    Settings typed = table_of({{kIouThreshold.name, number_text(options.iou_threshold)},
+                               {kMaxDetections.name, concat(options.max_detections)},
+                               {kClasses.name, options.classes}});
+    // A classifier has a default of its own.
+    if (options.score_threshold != NetworkOptions().score_threshold)
+        typed.set(kScoreThreshold.name, number_text(options.score_threshold));
+    typed.overlay(options.settings);
+    checked(options_of(built_in_decoders()), typed);
+    return typed;
+}
+
+void refuse_unknown_keys(const Settings& settings) {
+    Keys keys = description_keys();
+    add_keys(keys, pixel_keys());
+    add_keys(keys, options_of(all_decoders()));
+    const Settings known = checked(keys, settings);
+    for (const Setting& setting : settings.all()) {
+        if (!known.find(setting.key))
+            throw Error(Error::Kind::Settings, "NetworkOptions::settings has the unknown key \"",
+                        setting.key, "\". Use the name of a property of npudetect.");
+    }
 }
 
 } // namespace
 
 struct Network::State {
-    State(const std::string& model, const NetworkOptions& options)
-        : settings(yolo_settings(options)), runner(open_stage(stage_settings(model, options))) {}
+    State(const std::string& model, const NetworkOptions& options, const Settings& decoding)
+        : pixels(PixelHints::in(options.settings)),
+          runner(open_stage(stage_settings(model, options)), decoding),
+          warnings(runner.model().warnings) {
+        const Notes notes(runner.model(), pixels);
+        for (const auto& more : {notes.warnings, notes.information()})
+            warnings.insert(warnings.end(), more.begin(), more.end());
+    }
 
     static State& of(const Network& network) {
         if (!network.state_)
@@ -58,14 +75,16 @@ struct Network::State {
     }
 
     std::mutex mutex;
-    YoloSettings settings;
-    DirectRunner runner;
-    AnyDecoder decoder;
+    const PixelHints pixels;
+    Runner runner;
+    HostCopies copies;
+    std::vector<std::string> warnings;
 };
 
 Network::Network(const std::string& model, const NetworkOptions& options) {
     claim_process();
-    state_ = std::make_unique<State>(model, options);
+    refuse_unknown_keys(options.settings);
+    state_ = std::make_unique<State>(model, options, decoder_options(options));
 }
 
 Network::Network(Network&& other) noexcept = default;
@@ -85,17 +104,24 @@ Results Network::run(const Image& image) {
     State& state = State::of(*this);
     check_image(image);
     const std::lock_guard lock(state.mutex);
-    Results results = state.decoder.decode(state.runner.run(image), state.settings);
-    number_objects(results.objects);
-    return results;
+    return state.runner.run(whole_picture(image), state.pixels);
+}
+
+Outputs Network::infer(const Image& image) {
+    State& state = State::of(*this);
+    check_image(image);
+    const std::lock_guard lock(state.mutex);
+    Outputs outputs = state.runner.infer(whole_picture(image), state.pixels);
+    state.copies.take_over(outputs);
+    return outputs;
 }
 
 std::vector<std::string> Network::warnings() const {
-    const Description& model = *State::of(*this).runner.stage().description;
-    std::vector<std::string> all = model.warnings;
-    for (const std::string& assumption : model.assumptions)
-        all.push_back(concat("Assumed for ", model.path, ": ", assumption, "."));
-    return all;
+    State& state = State::of(*this);
+    const std::lock_guard lock(state.mutex);
+    for (std::string& warning : state.runner.take_warnings())
+        state.warnings.push_back(std::move(warning));
+    return state.warnings;
 }
 
 } // namespace npu

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "npu/error.h"
 #include "media/frame_limit.h"
+#include "npu/error.h"
 
 namespace npu {
 

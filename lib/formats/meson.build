@@ -1,1 +1,9 @@
-npu_sources += files('key_sections.cpp', 'protobuf.cpp', 'yaml.cpp')
+npu_sources += files('bracket_list.cpp', 'key_file.cpp', 'protobuf.cpp', 'yaml_values.cpp')
+
+yaml_dep = dependency('yaml-0.1', required: get_option('yaml'), include_type: 'system')
+if yaml_dep.found()
+  npu_modules += shared_module('yaml-parser', 'yaml_parser.cpp',
+    dependencies: yaml_dep,
+    install_dir: private_libdir / 'formats',
+    kwargs: npu_module_options)
+endif

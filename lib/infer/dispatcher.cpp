@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "base/log.h"
 #include "infer/host_copies.h"
 
 namespace npu {
@@ -36,6 +37,7 @@ struct Dispatcher::State {
     }
 
     std::shared_ptr<const Stage> stage;
+    std::shared_ptr<const TimeSource> time;
     HostCopies host_copies;
     std::atomic<int> lanes{0};
 
@@ -50,18 +52,20 @@ struct Dispatcher::State {
 struct Dispatcher::Run {
     struct Task {
         int slot;
-        std::weak_ptr<Inference> inference;
+        std::shared_ptr<Inference> inference;
         size_t part;
         bool has_siblings;
     };
 
     std::shared_ptr<Batch> batch;
-    Lane::Clock::time_point since = Lane::Clock::now();
+    Lane::Clock::time_point since;
     std::vector<Task> tasks{};
     bool is_started = false;
 
     void execute(State& state) {
-        const auto start = Lane::Clock::now();
+        const auto start = state.time->now();
+        NPU_LOG(Frame, "A run of ", state.stage->description->path, " begins with ", tasks.size(),
+                " pictures.");
         std::vector<Outputs> outputs;
         std::exception_ptr failure;
         try {
@@ -73,19 +77,23 @@ struct Dispatcher::Run {
                 Error(Error::Kind::Runtime, "Running ", state.stage->description->path,
                       " failed: ", error.what(), ". Check the device and its free memory."));
         }
-        const auto time_each = (Lane::Clock::now() - start) / static_cast<int>(tasks.size());
+        const auto end = state.time->now();
+        const auto time_each = (end - start) / static_cast<int>(tasks.size());
+        NPU_LOG(Frame, "A run of ", state.stage->description->path, failure ? " failed" : " ended",
+                " after ", std::chrono::duration<double, std::milli>(end - start).count(), " ms.");
 
         batch.reset();
         std::unique_lock lock(state.mutex);
         state.started_runs.erase(state.started_runs.find(since));
         lock.unlock();
         for (size_t index = 0; index < tasks.size(); ++index) {
-            const auto inference = tasks[index].inference.lock();
-            if (inference && failure)
-                inference->fail(failure);
-            else if (inference)
-                inference->finish_part(tasks[index].part, std::move(outputs[index]), time_each);
+            Inference& inference = *tasks[index].inference;
+            if (failure)
+                inference.fail(failure);
+            else if (!inference.is_cancelled)
+                inference.finish_part(tasks[index].part, std::move(outputs[index]), time_each, end);
         }
+        tasks.clear();
         outputs.clear();
         lock.lock();
         state.changed.notify_all();
@@ -95,7 +103,7 @@ struct Dispatcher::Run {
     std::vector<Outputs> infer(State& state) const {
         int slots = 0;
         for (const Task& task : tasks)
-            slots = task.inference.expired() ? slots : std::max(slots, task.slot + 1);
+            slots = task.inference->is_cancelled ? slots : std::max(slots, task.slot + 1);
         if (slots == 0)
             return {};
         batch->wait_until_filled();
@@ -124,14 +132,19 @@ struct Dispatcher::Run {
     }
 };
 
-Dispatcher::Dispatcher(std::shared_ptr<const Stage> stage)
+Dispatcher::Dispatcher(std::shared_ptr<const Stage> stage, std::shared_ptr<const TimeSource> time)
     : stage_(std::move(stage)), state_(std::make_shared<State>()), workers_(stage_->requests) {
     state_->stage = stage_;
+    state_->time = std::move(time);
     // The mutex may be held here. A waiter who misses this is woken by the end of the next run.
     stage_->pool->on_return([weak = std::weak_ptr(state_)] {
         if (const auto state = weak.lock())
             state->changed.notify_all();
     });
+}
+
+const std::shared_ptr<const TimeSource>& Dispatcher::time() const {
+    return state_->time;
 }
 
 bool Dispatcher::has_run_from_before(Inference::Clock::time_point time) const {
@@ -161,21 +174,24 @@ bool Lane::has_idle_worker() const {
 
 std::optional<Slot> Lane::try_slot() {
     const std::lock_guard lock(state_.mutex);
-    return take_turn(Clock::now() + kPlaceIsKept, nullptr);
+    return take_turn(time().now() + kPlaceIsKept, nullptr);
 }
 
 std::optional<Slot> Lane::wait_for_slot() {
     std::unique_lock lock(state_.mutex);
     while (!interrupted_) {
-        if (auto slot = take_turn(Clock::now() + 2 * kPlaceIsKept, &moved_up_)) {
+        if (auto slot = take_turn(time().now() + 2 * kPlaceIsKept, &moved_up_)) {
             state_.move_up();
             return slot;
         }
         // With nothing running, a batch that lacks a dropped frame may be all that can end.
         while (state_.started_runs.empty() && !state_.collecting.empty())
             start(std::shared_ptr(state_.collecting.front()));
-        (state_.first_sleeper() == &moved_up_ ? state_.changed : moved_up_)
-            .wait_for(lock, kPlaceIsKept);
+        NPU_LOG(Debug, "A picture waits for a request of ", stage().description->path,
+                ". Running: ", state_.started_runs.size(),
+                ". Streams in line: ", state_.line.size(), ".");
+        time().wait_until(state_.first_sleeper() == &moved_up_ ? state_.changed : moved_up_, lock,
+                          time().now() + kPlaceIsKept);
     }
     return std::nullopt;
 }
@@ -183,7 +199,7 @@ std::optional<Slot> Lane::wait_for_slot() {
 std::optional<Slot> Lane::take_turn(Clock::time_point keep_place_until,
                                     std::condition_variable* sleeper) {
     auto& line = state_.line;
-    line.remove_if([this, now = Clock::now()](const auto& place) {
+    line.remove_if([this, now = time().now()](const auto& place) {
         return place.lane != this && place.kept_until < now;
     });
     auto own = std::find_if(line.begin(), line.end(),
@@ -220,7 +236,7 @@ void Lane::leave_line() {
 bool Lane::feed(const std::shared_ptr<Inference>& inference, const Picture& picture,
                 std::optional<Job::Filled> filled, std::optional<Slot> spare) {
     const auto add_time = [&](std::chrono::nanoseconds time) {
-        const std::lock_guard lock(inference->progress->mutex);
+        const std::lock_guard lock(inference->monitor->mutex);
         inference->outputs.report.preprocess_time += time;
     };
     const auto& plans = inference->plans;
@@ -250,8 +266,9 @@ bool Lane::submit(Slot slot, const std::shared_ptr<Inference>& inference, size_t
     auto& runs = state_.collecting;
     const auto found = std::find_if(runs.begin(), runs.end(),
                                     [&](const auto& run) { return run->batch == slot.batch; });
-    const auto run =
-        found != runs.end() ? *found : runs.emplace_back(std::make_shared<Run>(Run{slot.batch}));
+    const auto run = found != runs.end()
+                         ? *found
+                         : runs.emplace_back(std::make_shared<Run>(Run{slot.batch, time().now()}));
     if (latest_run_ != run)
         start(std::exchange(latest_run_, run));
 

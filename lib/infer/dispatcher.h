@@ -11,9 +11,11 @@ namespace npu {
 /// never take the last one, and a run that ends while none is free copies its outputs.
 class Dispatcher {
 public:
-    explicit Dispatcher(std::shared_ptr<const Stage> stage);
+    explicit Dispatcher(std::shared_ptr<const Stage> stage,
+                        std::shared_ptr<const TimeSource> time = std::make_shared<TimeSource>());
 
     const Stage& stage() const { return *stage_; }
+    const std::shared_ptr<const TimeSource>& time() const;
     /// Whether the model is still at a run that began earlier.
     bool has_run_from_before(Inference::Clock::time_point time) const;
 
@@ -65,6 +67,7 @@ public:
 private:
     using Run = Dispatcher::Run;
 
+    const TimeSource& time() const { return *dispatcher_->time(); }
     std::optional<Slot> wait_for_slot();
     std::optional<Slot> take_turn(Clock::time_point keep_place_until,
                                   std::condition_variable* sleeper);

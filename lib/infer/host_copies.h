@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/recycler.h"
-#include "model/outputs.h"
+#include "npu/outputs.h"
 
 namespace npu {
 

@@ -4,25 +4,27 @@
 
 namespace npu {
 
-Inference::Inference(std::shared_ptr<Progress> progress, FrameOutputs header,
-                     std::vector<Region> regions, const Picture& picture,
+Inference::Inference(std::shared_ptr<StreamMonitor> monitor, Clock::time_point now,
+                     FrameOutputs header, std::vector<Region> regions, const Picture& picture,
                      const PixelHints& overrides)
-    : progress(std::move(progress)), outputs(std::move(header)), unfinished(regions.size()) {
+    : monitor(std::move(monitor)), started(now), outputs(std::move(header)),
+      unfinished(regions.size()) {
     const auto& model = outputs.model;
     const PixelSettings pixels = model->pixels_with(overrides);
     for (Region& region : regions) {
         Placement placement = place(region.area, picture.pixel_aspect, model->input.size,
                                     pixels.resize, picture.upright);
-        outputs.parts.push_back({std::move(region), {model, {}, placement, nullptr}});
+        outputs.parts.push_back({std::move(region), {{}, model->input.size, placement}});
         placement.source.x += picture.visible.x;
         placement.source.y += picture.visible.y;
         plans.push_back({model, placement, pixels});
     }
 }
 
-void Inference::finish_part(size_t part, Outputs tensors, Clock::duration run_time) {
-    const std::lock_guard lock(progress->mutex);
-    if (failure)
+void Inference::finish_part(size_t part, Outputs tensors, Clock::duration run_time,
+                            Clock::time_point now) {
+    const std::lock_guard lock(monitor->mutex);
+    if (failure || is_cancelled)
         return;
     Outputs& kept = outputs.parts[part].outputs;
     kept.tensors = std::move(tensors.tensors);
@@ -30,17 +32,23 @@ void Inference::finish_part(size_t part, Outputs tensors, Clock::duration run_ti
     outputs.report.infer_time += run_time;
     if (--unfinished > 0)
         return;
-    finished = Clock::now();
-    progress->changed.notify_all();
+    finished = now;
+    monitor->changed.notify_all();
 }
 
 void Inference::fail(std::exception_ptr cause) {
-    const std::lock_guard lock(progress->mutex);
+    const std::lock_guard lock(monitor->mutex);
     if (is_finished())
         return;
     failure = std::move(cause);
     outputs.parts.clear();
-    progress->changed.notify_all();
+    monitor->changed.notify_all();
+}
+
+void Inference::cancel() {
+    const std::lock_guard lock(monitor->mutex);
+    is_cancelled = true;
+    outputs.parts.clear();
 }
 
 } // namespace npu

@@ -16,14 +16,23 @@ Job::Plan make_plan(const Stage& stage, const Picture& picture, const PixelHints
 }
 
 Job::Job(std::shared_ptr<const JobSettings> settings, std::optional<Filled> filled,
-         std::shared_ptr<void> unfilled_token)
+         std::shared_ptr<Backlog> backlog)
     : settings_(std::move(settings)), filled_for_(filled ? filled->plan.model : nullptr),
-      filled_(std::move(filled)), unfilled_token_(std::move(unfilled_token)) {}
+      filled_(std::move(filled)), backlog_(std::move(backlog)) {
+    if (backlog_)
+        ++*backlog_;
+}
+
+Job::~Job() {
+    if (backlog_ && !claimed_)
+        --*backlog_;
+}
 
 std::optional<Job::Filled> Job::claim(const Description& model) const {
     if ((filled_for_ && filled_for_.get() != &model) || claimed_.exchange(true))
         return std::nullopt;
-    unfilled_token_.reset();
+    if (backlog_)
+        --*backlog_;
     return std::exchange(filled_, std::nullopt);
 }
 
@@ -32,15 +41,12 @@ std::shared_ptr<const Job> SlotFiller::fill_ahead(const Stage& stage, const Pict
     Job::Plan plan = make_plan(stage, picture, settings->overrides);
 
     // While earlier jobs wait unfilled, free slots are better left to them.
-    std::shared_ptr<void> token = unfilled_jobs_.lock();
-    if (auto slot = token ? std::nullopt : stage.pool->try_slot_ahead()) {
+    if (auto slot = *backlog_ > 0 ? std::nullopt : stage.pool->try_slot_ahead()) {
         const auto time = fill(*slot, plan, picture);
         return std::make_shared<Job>(std::move(settings),
                                      Job::Filled{std::move(plan), std::move(*slot), time});
     }
-    if (!token)
-        unfilled_jobs_ = token = std::make_shared<char>();
-    return std::make_shared<Job>(std::move(settings), std::nullopt, std::move(token));
+    return std::make_shared<Job>(std::move(settings), std::nullopt, backlog_);
 }
 
 std::chrono::nanoseconds SlotFiller::fill(const Slot& slot, const Job::Plan& plan,

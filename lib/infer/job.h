@@ -2,9 +2,9 @@
 
 #include <functional>
 
-#include "npu/image.h"
 #include "infer/regions.h"
 #include "infer/stage.h"
+#include "npu/image.h"
 #include "preprocess/preprocessor.h"
 
 namespace npu {
@@ -22,6 +22,9 @@ struct JobSettings {
     RegionSettings regions;
 };
 
+/// How many jobs of a stream wait with no slot.
+using Backlog = std::atomic<int>;
+
 /// How to infer one frame, and perhaps the slot that already holds it. Copies of a frame share it.
 class Job {
 public:
@@ -38,8 +41,10 @@ public:
         std::chrono::nanoseconds time{};
     };
 
+    /// It counts in `backlog` until it is claimed or dropped.
     explicit Job(std::shared_ptr<const JobSettings> settings, std::optional<Filled> filled = {},
-                 std::shared_ptr<void> unfilled_token = {});
+                 std::shared_ptr<Backlog> backlog = {});
+    ~Job();
 
     const JobSettings& settings() const { return *settings_; }
 
@@ -51,7 +56,7 @@ private:
     std::shared_ptr<const Description> filled_for_;
     mutable std::atomic<bool> claimed_{false};
     mutable std::optional<Filled> filled_;
-    mutable std::shared_ptr<void> unfilled_token_;
+    std::shared_ptr<Backlog> backlog_;
 };
 
 Job::Plan make_plan(const Stage& stage, const Picture& picture, const PixelHints& overrides);
@@ -68,7 +73,7 @@ public:
 
 private:
     Preprocessor preprocessor_;
-    std::weak_ptr<void> unfilled_jobs_;
+    std::shared_ptr<Backlog> backlog_ = std::make_shared<Backlog>(0);
 };
 
 } // namespace npu

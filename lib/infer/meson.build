@@ -1,14 +1,15 @@
 npu_sources += files(
-  'direct_runner.cpp',
   'dispatcher.cpp',
   'host_copies.cpp',
   'inference.cpp',
   'job.cpp',
-  'live_runs.cpp',
+  'live_schedule.cpp',
   'model_store.cpp',
   'regions.cpp',
   'request_pool.cpp',
+  'runner.cpp',
   'scheduler.cpp',
   'stage.cpp',
+  'trial_run.cpp',
   'worker_threads.cpp',
 )

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "decoders/choice.h"
 #include "infer/stage.h"
 #include "model/backend_loader.h"
 
@@ -14,17 +15,17 @@ struct ModelPlan {
     std::string side_file; ///< The .modelinfo, if there is one.
     Signature described;
     LoadOptions options;
-    std::vector<std::string> assumptions;
 
     /// What each source states, from the weakest to the strongest.
-    Hints in_original; ///< The model that this one was converted from, if a tool names it.
-    Hints in_model;
-    Hints in_side_file;
-    Hints in_settings;
+    Statements in_original; ///< The model that this one was converted from, if a tool names it.
+    Statements in_model;
+    Statements in_side_file;
+    Statements in_settings;
 
-    Hints hints() const;
+    Statements stated() const;
     std::unique_ptr<Model> load() const;
-    Description describe(const Signature& signature) const;
+    std::shared_ptr<RequestPool> make_pool(std::unique_ptr<Model> model) const;
+    Description describe(const Signature& signature, const Trial& trial = {}) const;
     std::shared_ptr<const Stage> make_stage(std::unique_ptr<Model> model) const;
 };
 

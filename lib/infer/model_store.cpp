@@ -24,18 +24,18 @@ std::string version_of(const std::string& path) {
 }
 
 std::vector<std::string> key_of(const StageSettings& settings) {
-    const auto& [model, backend, family, labels, anchors, input_size, threads, requests] = settings;
-    return {model,
-            backend,
-            family,
-            anchors,
-            input_size,
-            concat(threads, ' ', requests),
-            labels,
-            version_of(model),
-            version_of(labels),
-            version_of(model + ".modelinfo"),
-            version_of(without_extension(model) + ".modelinfo")};
+    const auto& [model, backend, labels, threads, requests, typed] = settings;
+    std::vector<std::string> key{model,
+                                 backend,
+                                 concat(threads, ' ', requests),
+                                 labels,
+                                 version_of(model),
+                                 version_of(labels),
+                                 version_of(model + ".modelinfo"),
+                                 version_of(without_extension(model) + ".modelinfo")};
+    for (const Key& declared : description_keys())
+        key.push_back(typed.text(declared.name));
+    return key;
 }
 
 std::shared_ptr<Shelf> shelf_for(const StageSettings& settings) {
@@ -80,9 +80,9 @@ void BackgroundLoader::request(const StageSettings& settings,
         try {
             auto model = share_model(settings);
             const Description& next = *model->stage().description;
-            if (running->head && !next.head)
+            if (running->finds_objects() && !next.finds_objects())
                 throw Error(Error::Kind::Model, next.path, " cannot replace a detector. ",
-                            next.why_no_head);
+                            next.decoder.factory ? "It finds no objects." : next.why_no_decoder);
             outcome.model = std::move(model);
         } catch (const std::exception& error) {
             outcome.failure = error.what();

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "results/object_memory.h"
 #include "base/parse.h"
 #include "model/frame_outputs.h"
+#include "results/object_memory.h"
 
 namespace npu {
 

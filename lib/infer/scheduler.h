@@ -3,13 +3,27 @@
 #include <atomic>
 #include <deque>
 
-#include "infer/live_runs.h"
 #include "infer/pacer.h"
+#include "infer/schedule.h"
 
 namespace npu {
 
 /// Runs the frames of one stream through a model, side by side and in batches, and returns them
-/// in order. One thread pushes and another pops; any may interrupt.
+/// in order.
+///
+/// Threads:
+/// - One pushes. It plans each frame and fills its slots. Only it calls push(), drain(), cut(),
+///   use() and run_partial_batch(), and reset() while nothing pops.
+/// - One pops, and starts a batch whose time is up.
+/// - The Dispatcher's workers run the requests of all streams, and finish their inferences.
+/// - A live stream may have a feeder, which fills slots when that could mean waiting.
+/// - Any thread may call interrupt(), lane() and capacity().
+///
+/// Locks are taken in this order, and none is held while a model runs or a payload is released:
+/// 1. the StreamMonitor of one stream;
+/// 2. the Dispatcher's, which the streams of one model share;
+/// 3. the RequestPool's, or the WorkerThreads'.
+/// A Batch's lock for filling is held alone.
 class Scheduler {
 public:
     using Clock = Inference::Clock;
@@ -73,31 +87,32 @@ public:
 private:
     struct Entry {
         Payload payload;
-        std::shared_ptr<Inference> inference{};
+        Ticket inference{};
         std::shared_ptr<Lane> lane{}; ///< Keeps a replaced model running until then.
         Rect visible{};
         Clock::time_point queued{};
     };
 
-    std::shared_ptr<Inference> plan(const Frame& frame, bool inferred);
-    int capacity_of(const Lane& lane) const;
+    Ticket plan(const Frame& frame, bool inferred);
+    bool has_room() const { return frames_ < schedule_->queue_size(lane_->stage()); }
     void wait_for_first(std::unique_lock<std::mutex>& lock);
     Item to_item(Entry entry);
 
     const Options options_;
+    const std::shared_ptr<const TimeSource> time_;
     uint64_t frame_number_ = 0;
     std::atomic<uint64_t> first_of_scene_{0};
     Pacer pacer_;
     RegionFinder regions_;
 
-    std::shared_ptr<Progress> progress_; ///< Its mutex guards the members below.
+    std::shared_ptr<StreamMonitor> monitor_; ///< Its mutex guards the members below.
     std::shared_ptr<Lane> lane_;
     std::deque<Entry> entries_;
     int frames_ = 0;
     bool popped_item_in_use_ = false;
     bool interrupted_ = false;
 
-    LiveRuns live_runs_;
+    const std::unique_ptr<Schedule> schedule_;
 };
 
 } // namespace npu

@@ -1,11 +1,13 @@
 #include "infer/stage.h"
 
 #include "base/file.h"
-#include "dump/dump.h"
+#include "base/log.h"
 #include "infer/model_plan.h"
+#include "infer/trial_run.h"
 #include "model/input_format.h"
 #include "model/labels.h"
 #include "model/metadata.h"
+#include "model/model_file.h"
 #include "model/modelinfo.h"
 #include "model/tensor_limit.h"
 
@@ -16,48 +18,48 @@ namespace {
 /// Beside those that run: one being filled, one being decoded, and the reserve.
 constexpr int kExtraRequests = 3;
 
-/// The faults that a failed download leaves, whatever the format.
-void check_download(const std::string& path) {
-    if (path.empty())
-        throw Error(Error::Kind::Settings, "No model is set. Set model to a model file.");
-    const MappedFile file(path, "model");
-    const std::string start = lower_case(trim(file.bytes().substr(0, 64)));
-    const auto begins = [&](std::string_view text) { return start.rfind(text, 0) == 0; };
-    if (file.bytes().empty())
-        throw Error(Error::Kind::Model, "The model ", path,
-                    " is empty. Copy or download it again.");
-    if (begins("version https://git-lfs"))
-        throw Error(Error::Kind::Model, path,
-                    " is a Git LFS pointer, not the model. Run git lfs pull.");
-    if (begins("<!doctype html") || begins("<html"))
-        throw Error(Error::Kind::Model, path,
-                    " is a web page, not a model. Download the raw file.");
-}
-
-Hints hints_in(const StageSettings& settings) {
-    Hints hints;
-    if (!settings.family.empty())
-        hints.family = parse_family(settings.family, "family");
+Statements stated_by_user(const StageSettings& settings) {
+    Statements stated;
+    stated.settings = checked(description_keys(), settings.typed);
     if (!settings.labels.empty())
-        hints.labels = read_labels(settings.labels);
-    if (!settings.anchors.empty())
-        hints.anchors = parse_anchors(settings.anchors, "anchors");
-    if (!settings.input_size.empty())
-        hints.input_size = parse_size(settings.input_size, "input-size");
-    return hints;
+        stated.labels = read_labels(settings.labels);
+    return stated;
 }
 
-/// A dump's folder stands for its index.
-std::string model_file_of(const std::string& path) {
-    std::string index = path + "/" + kDumpIndex;
-    return !path.empty() && file_exists(index) ? index : path;
+/// The input is what it is, whatever was stated.
+void record_input(const ModelPlan& plan, Description& model) {
+    Settings& settings = model.settings;
+    const std::string size = concat(model.input.size);
+    if (picture_size_in(plan.described.input.shape, model.input.layout)) {
+        const Setting* given = settings.find(kInputSize.name);
+        if (given && given->source >= Source::SideFile && given->text != size)
+            model.warnings.push_back(concat("The input of ", model.path, " is fixed at ", size,
+                                            ", so the stated size of ", given->text,
+                                            " is ignored."));
+        settings.erase(kInputSize.name);
+        settings.set(kInputSize.name, size, Source::Shapes);
+    }
+    settings.set(kInputSize.name, size, Source::Usual);
+
+    if (model.signature.layout)
+        settings.erase(kLayout.name);
+    settings.set(kLayout.name, name_in(kInputLayouts, model.input.layout),
+                 model.signature.layout ? Source::Model : Source::Shapes);
 }
 
 } // namespace
 
+const Keys& description_keys() {
+    static const Keys all = [] {
+        Keys keys = keys_of(built_in_decoders());
+        add_keys(keys, {kInputSize, kLayout});
+        return keys;
+    }();
+    return all;
+}
+
 ModelPlan plan_model(const StageSettings& settings, BackendChooser choose) {
-    const std::string path = model_file_of(settings.model);
-    check_download(path);
+    const std::string path = find_model_file(settings.model);
     ModelPlan plan;
     plan.chosen = choose(path, settings.backend);
     const ModelInfo sidecar(path);
@@ -65,18 +67,22 @@ ModelPlan plan_model(const StageSettings& settings, BackendChooser choose) {
     plan.side_file = sidecar.path();
     plan.described = plan.chosen.backend->describe(plan.file);
 
-    plan.in_side_file = sidecar.hints(plan.described);
-    plan.in_settings = hints_in(settings);
-    plan.in_model = hints_in_model(plan.described);
-    plan.options = {choose_input_shape(plan.described.input, plan.hints(), plan.assumptions),
+    plan.in_side_file = sidecar.statements(plan.described, keys_of(all_decoders()));
+    if (const std::string shared = without_extension(path) + ".modelinfo";
+        plan.side_file != shared && file_exists(shared))
+        plan.in_side_file.warnings.push_back(
+            concat(shared, " is ignored, because ", plan.side_file, " exists."));
+    plan.in_settings = stated_by_user(settings);
+    plan.in_model = stated_in_model(plan.described);
+    plan.options = {choose_input_shape(plan.described.input, plan.stated().settings),
                     settings.threads, settings.requests, settings.requests + kExtraRequests};
     check_tensor_sizes(path, plan.described, plan.options.input_shape);
     return plan;
 }
 
-Hints ModelPlan::hints() const {
-    Hints all = in_original;
-    for (const Hints* stronger : {&in_model, &in_side_file, &in_settings})
+Statements ModelPlan::stated() const {
+    Statements all = in_original;
+    for (const Statements* stronger : {&in_model, &in_side_file, &in_settings})
         all.overlay(*stronger);
     return all;
 }
@@ -90,28 +96,28 @@ std::unique_ptr<Model> ModelPlan::load() const {
     }
 }
 
-Description ModelPlan::describe(const Signature& signature) const {
-    Description description = describe_model(file.path, signature, hints());
-    description.assumptions.insert(description.assumptions.end(), assumptions.begin(),
-                                   assumptions.end());
+std::shared_ptr<RequestPool> ModelPlan::make_pool(std::unique_ptr<Model> model) const {
+    return std::make_shared<RequestPool>(std::move(model), options.requests, options.capacity);
+}
+
+Description ModelPlan::describe(const Signature& signature, const Trial& trial) const {
+    Description model = describe_model(file.path, signature, stated(), trial);
     if (!chosen.passed_over.empty())
-        description.warnings.push_back("Using the " + chosen.name + " backend. " +
-                                       chosen.passed_over);
-    const auto size = in_settings.input_size ? in_settings.input_size : in_side_file.input_size;
-    if (size && !(*size == description.input.size))
-        description.warnings.push_back(concat("The input of ", file.path, " is fixed at ",
-                                              description.input.size, ", so the stated size of ",
-                                              *size, " is ignored."));
-    return description;
+        model.warnings.push_back(
+            concat("Using the ", chosen.name, " backend. ", chosen.passed_over));
+    record_input(*this, model);
+    return model;
 }
 
 std::shared_ptr<const Stage> ModelPlan::make_stage(std::unique_ptr<Model> model) const {
-    auto description = std::make_shared<Description>(describe(model->signature()));
+    const Signature signature = model->signature();
     const std::string runtime = model->runtime();
-    return std::make_shared<Stage>(
-        Stage{std::move(description),
-              std::make_shared<RequestPool>(std::move(model), options.requests, options.capacity),
-              options.requests, runtime});
+    const auto pool = make_pool(std::move(model));
+    auto description = std::make_shared<Description>(describe(signature, {TrialRun(pool)}));
+    NPU_LOG(Info, file.path, " runs on ", runtime, " with ", options.requests,
+            " requests. Its decoder is ",
+            description->decoder.factory ? description->decoder.factory->name : "unknown", ".");
+    return std::make_shared<Stage>(Stage{std::move(description), pool, options.requests, runtime});
 }
 
 std::shared_ptr<const Stage> open_stage(const StageSettings& settings) {

@@ -5,16 +5,25 @@
 
 namespace npu {
 
-/// A user's settings for one model, as text where they are typed. Empty or 0 means unset.
+inline constexpr Key kBackend =
+    Key::text("backend", "The runtime to use (unset: by the model's extension)");
+inline constexpr Key kLabels = Key::text("labels", "A file with one class name a line");
+inline constexpr Key kThreads = Key::integer(
+    "threads", 0, 1024, "0", "CPU threads for one run (0: the cores that requests leave free)");
+inline constexpr Key kRequests =
+    Key::integer("requests", 1, 64, "2", "How many runs are in flight at once");
+
+/// What a user can state about a model with no side file, apart from its pixels.
+const Keys& description_keys();
+
+/// A user's settings for one model. Empty or 0 means unset.
 struct StageSettings {
     std::string model;
     std::string backend;
-    std::string family;
     std::string labels; ///< A file.
-    std::string anchors;
-    std::string input_size;
     int threads = 0;
     int requests = 2;
+    Settings typed; ///< For description_keys(), not yet checked.
 };
 
 /// A loaded model, ready to take pictures.

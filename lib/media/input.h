@@ -3,9 +3,7 @@
 #include <array>
 #include <tuple>
 
-#include "npu/geometry.h"
-#include "npu/tensor.h"
-#include "npu/turn.h"
+#include "npu/outputs.h"
 
 namespace npu {
 
@@ -46,13 +44,6 @@ struct PixelSettings {
     int pad_value = 114; ///< A grey pixel, normalised like any other.
 };
 
-/// The `source` pixels of a frame fill the `target` pixels of the input; the rest is padding.
-struct Placement {
-    Rect source;
-    Rect target;
-    Turn turn{}; ///< From the frame as it is stored to the input.
-};
-
 inline bool operator==(const InputFormat& a, const InputFormat& b) {
     const auto fields = [](const InputFormat& f) {
         return std::tie(f.size, f.channels, f.layout, f.type, f.quantization.scale,
@@ -66,10 +57,6 @@ inline bool operator==(const PixelSettings& a, const PixelSettings& b) {
         return std::tie(s.color_order, s.mean, s.scale, s.resize, s.pad_value);
     };
     return fields(a) == fields(b);
-}
-
-inline bool operator==(const Placement& a, const Placement& b) {
-    return a.source == b.source && a.target == b.target && a.turn == b.turn;
 }
 
 } // namespace npu

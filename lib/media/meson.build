@@ -1,1 +1,8 @@
-npu_sources += files('geometry.cpp', 'half.cpp', 'image.cpp', 'tensor.cpp', 'turn.cpp')
+npu_sources += files(
+  'geometry.cpp',
+  'half.cpp',
+  'image.cpp',
+  'outputs.cpp',
+  'tensor.cpp',
+  'turn.cpp',
+)

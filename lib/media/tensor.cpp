@@ -4,8 +4,8 @@
 #include <cmath>
 #include <limits>
 
-#include "media/half.h"
 #include "base/text.h"
+#include "media/half.h"
 
 namespace npu {
 

@@ -21,13 +21,14 @@ struct Signature {
 
     std::optional<InputLayout> layout;
     std::optional<ColorOrder> color_order;
-    std::optional<std::array<float, 3>> mean;
+    std::optional<std::array<float, 3>> mean; ///< With `scale`, what makes a pixel its input.
     std::optional<std::array<float, 3>> scale;
     bool takes_raw_pixels = false; ///< Normalisation is compiled into the model.
     bool keeps_input = true;       ///< A run leaves the input's bytes as they were.
 
     /// The steps in which float outputs move because the model rounds them, by output name.
     std::map<std::string, float> output_steps;
+    float least_score = 0;             ///< The model itself drops the objects that score less.
     std::vector<std::string> warnings; ///< For the user.
 };
 

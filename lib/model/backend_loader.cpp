@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <mutex>
 
-#include "npu/error.h"
 #include "base/file.h"
 #include "base/shared_library.h"
 #include "base/text.h"
+#include "npu/error.h"
 
 namespace npu {
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/file.h"
 #include "model/input_format.h"
 #include "model/labels.h"
 #include "model/tensor_limit.h"
@@ -11,133 +12,76 @@ namespace npu {
 
 namespace {
 
-constexpr std::array<float, 3> kUnitScale{1 / 255.F, 1 / 255.F, 1 / 255.F};
+constexpr Channels kUnitScale{1 / 255.F, 1 / 255.F, 1 / 255.F};
+constexpr Channels kNoMean{0, 0, 0};
+constexpr Channels kNoScale{1, 1, 1};
+constexpr int kCocoClasses = 80;
 
-PixelSettings customs_of(const Description& model) {
-    if (!model.head) {
-        const auto format = model.signature.metadata.find("format");
-        if (format != model.signature.metadata.end() && format->second == "caffe")
-            return {ColorOrder::Bgr, {0, 0, 0}, {1, 1, 1}, ResizeMode::Stretch};
-        if (model.input.channels == 1)
-            return {ColorOrder::Rgb, {0, 0, 0}, kUnitScale, ResizeMode::Stretch};
-        // ImageNet's statistics.
-        return {ColorOrder::Rgb,
-                {123.675F, 116.28F, 103.53F},
-                {1 / 58.395F, 1 / 57.12F, 1 / 57.375F},
-                ResizeMode::Stretch};
-    }
-    switch (model.head->family) {
-    case Family::Yolox:
-    case Family::YoloxDecoded:
-        return {ColorOrder::Bgr, {0, 0, 0}, {1, 1, 1}, ResizeMode::TopLeft};
-    case Family::Yolov2:
-    case Family::Yolov3:
-    case Family::Yolov4:
-    case Family::Darknet:
-        return {ColorOrder::Rgb, {0, 0, 0}, kUnitScale, ResizeMode::Stretch, 128};
-    default:
-        return {ColorOrder::Rgb, {0, 0, 0}, kUnitScale, ResizeMode::Letterbox};
-    }
+/// For a model whose decoder knows no better.
+PixelHints general_defaults(const Description& model) {
+    const int grey = PixelSettings().pad_value;
+    const auto format = model.signature.metadata.find("format");
+    if (format != model.signature.metadata.end() && format->second == "caffe")
+        return {ColorOrder::Bgr, kNoMean, kNoScale, ResizeMode::Stretch, grey};
+    if (model.input.channels == 1)
+        return {ColorOrder::Rgb, kNoMean, kUnitScale, ResizeMode::Stretch, grey};
+    // ImageNet's statistics.
+    return {ColorOrder::Rgb, Channels{123.675F, 116.28F, 103.53F},
+            Channels{1 / 58.395F, 1 / 57.12F, 1 / 57.375F}, ResizeMode::Stretch, grey};
 }
 
-std::string to_text(const std::array<float, 3>& channels) {
-    const bool alike = channels[0] == channels[1] && channels[1] == channels[2];
-    return alike ? concat(channels[0]) : join(channels, ",");
-}
-
-void resolve_pixels(Description& model, PixelHints stated) {
-    PixelSettings customs = customs_of(model);
+/// What the input's own form says, whatever the kind of model.
+Settings settled_by_input(const Description& model) {
+    PixelHints pixels;
+    if (model.signature.takes_raw_pixels) {
+        // A .modelinfo describes the float model, whose normalisation is now compiled in.
+        pixels = {model.signature.color_order.value_or(ColorOrder::Rgb), kNoMean, kNoScale, {}, {}};
+        return pixels.as_settings(Source::CompiledIn);
+    }
     if (is_integer(model.input.type) && model.input.quantization.scale == 1) {
         // Unscaled integers can only be the pixels themselves.
-        customs.mean.fill(model.input.type == DataType::Int8 ? 128 : 0);
-        customs.scale.fill(1);
+        pixels.mean.emplace().fill(model.input.type == DataType::Int8 ? 128 : 0);
+        pixels.scale = kNoScale;
     }
     // A file that records only a mean follows Caffe, whose default is no scale.
     if (model.signature.mean)
-        customs.scale.fill(1);
-    if (model.signature.takes_raw_pixels) {
-        // A .modelinfo describes the float model, whose normalisation is now compiled in.
-        stated.color_order = model.signature.color_order.value_or(ColorOrder::Rgb);
-        stated.mean = PixelSettings().mean;
-        stated.scale = PixelSettings().scale;
-    }
-
-    const PixelSettings& pixels = model.pixels = stated.over(customs);
-    if (!stated.color_order && model.input.channels == 3)
-        model.assumptions.push_back(
-            concat(name_in(kColorOrders, pixels.color_order), " pixels (color-order)"));
-    if (!stated.mean || !stated.scale)
-        model.assumptions.push_back(concat("inputs of (pixel - ", to_text(pixels.mean), ") * ",
-                                           to_text(pixels.scale), " (mean, scale)"));
-    if (!stated.resize)
-        model.assumptions.push_back(
-            concat(name_in(kResizeModes, pixels.resize), " resizing (resize)"));
+        pixels.scale = kNoScale;
+    return pixels.as_settings(Source::Usual);
 }
 
-void resolve_head(Description& model, const Hints& hints) {
-    if (hints.family == Family::Segmentation) {
-        model.why_no_head = "Its family is segmentation. Use npusegdecode.";
-        return;
-    }
-    if (hints.family == Family::Classifier || hints.family == Family::Embedding) {
-        model.why_no_head =
-            concat("Its family is ", name_in(kFamilies, *hints.family), ". Use ",
-                   hints.family == Family::Classifier ? "npuclassdecode." : "npuembeddecode.");
-        return;
-    }
-    try {
-        std::vector<std::string> assumptions;
-        model.head = recognize_head({model.signature.outputs, model.input, hints, assumptions});
-        model.assumptions = assumptions;
-    } catch (const UnknownHead& error) {
-        if (hints.family)
-            throw Error(error.kind(), "Cannot decode ", model.path, ". ", error.what());
-        model.why_no_head = error.what();
-    }
-}
+void resolve_settings(Description& model, const Statements& stated) {
+    const Settings& found = model.fit.settings;
+    const auto complete = [&](const Settings& known) {
+        Settings all = general_defaults(model).as_settings(Source::Usual);
+        for (const Settings& stronger : {known, found, settled_by_input(model)})
+            all.overlay(stronger);
+        return all;
+    };
+    model.settings = complete(stated.settings);
+    model.pixels = PixelHints::in(model.settings).over({});
 
-/// 0 where the outputs do not tell.
-int class_count_of(const Description& model) {
-    if (model.head)
-        return model.head->class_count;
-    const auto& outputs = model.signature.outputs;
-    const auto is_vector = [](const TensorInfo& output) { return output.is_vector(); };
-    if (std::count_if(outputs.begin(), outputs.end(), is_vector) != 1)
-        return 0;
-    return std::find_if(outputs.begin(), outputs.end(), is_vector)->element_count();
+    Settings own = stated.overruled;
+    for (const auto& [key, text, source] : stated.settings.all()) {
+        if (source < Source::SideFile)
+            own.set(key, text, source);
+    }
+    model.own_pixels = checked(pixel_keys(), complete(own));
 }
 
 void resolve_labels(Description& model) {
-    const int count = class_count_of(model);
+    const int count = model.fit.class_count;
     if (model.labels && count > 0) {
         model.labels->names = fit_labels(*model.labels, count);
-    } else if (model.labels && model.head) {
+    } else if (model.labels && model.finds_objects()) {
         const auto& names = model.labels->names;
         const auto odd = std::find_if(names.begin(), names.end(), may_be_no_name);
         if (odd != names.end())
             model.warnings.push_back(concat(model.labels->origin, " has \"", *odd,
                                             "\", which is taken for the name of class ",
                                             odd - names.begin(), ". Remove it if it is none."));
-    } else if (model.head && count == 80) {
-        model.labels = {coco_labels(), "COCO"};
-        model.assumptions.emplace_back("the 80 COCO class names (labels)");
+    } else if (model.finds_objects() && count == kCocoClasses) {
+        model.labels = {coco_labels(), "COCO", "", Source::Usual};
     }
-}
-
-/// One scale cannot serve both pixel coordinates and scores, which all round to 0 or 1.
-void warn_of_coarse_scores(Description& model) {
-    if (!model.head || model.head->scores != ScoreKind::Probabilities)
-        return;
-    const TensorInfo& output = model.signature.outputs[model.head->grids[0].classes.output];
-    float step = is_integer(output.type) ? output.quantization.scale : 0;
-    if (const auto rounded = model.signature.output_steps.find(output.name);
-        rounded != model.signature.output_steps.end())
-        step = rounded->second;
-    if (step > 0.1F)
-        model.warnings.push_back(concat(
-            "Scores share a quantiser with boxes in the output \"", output.name, "\" of ",
-            model.path, ", so they move in steps of ", step, " and most become 0. Quantise the ",
-            "model again with its decoding left in float, or cut it at the heads."));
 }
 
 /// Decoders compare stored values, which must be in the order of the real ones.
@@ -159,6 +103,41 @@ float levels_kept(const InputFormat& input, float mean, float scale) {
 }
 
 } // namespace
+
+Description::Description(std::string model_path, Signature given, const Statements& stated)
+    : path(std::move(model_path)), signature(std::move(given)), labels(stated.labels),
+      warnings(stated.warnings) {
+    check_tensor_sizes(path, signature, signature.input.shape);
+    input =
+        input_format_of(signature.input,
+                        signature.layout ? signature.layout
+                                         : choice_in(stated.settings, kLayout.name, kInputLayouts));
+    check_scale(signature.input, path);
+    for (const TensorInfo& output : signature.outputs)
+        check_scale(output, path);
+
+    facts.path = path;
+    facts.input_size = input.size;
+    facts.has_channels_last = input.layout == InputLayout::Packed;
+    facts.outputs = signature.outputs;
+    facts.output_steps = signature.output_steps;
+    facts.metadata = signature.metadata;
+    facts.settings = stated.settings;
+    if (labels) {
+        facts.labels = labels->names;
+        facts.labels_origin = labels->origin;
+    }
+}
+
+void Description::complete(const Statements& stated) {
+    warnings.insert(warnings.end(), fit.warnings.begin(), fit.warnings.end());
+    resolve_labels(*this);
+    resolve_settings(*this, stated);
+}
+
+std::string Description::name() const {
+    return GlibString(g_filename_display_basename(without_extension(path).c_str())).get();
+}
 
 std::string Description::label_of(int class_id) const {
     if (labels && class_id < static_cast<int>(labels->names.size()))
@@ -186,35 +165,21 @@ PixelSettings Description::pixels_with(const PixelHints& overrides) const {
             survives = kept >= 8 && kept >= wanted / 4;
         }
         if (!survives)
-            throw Error(Error::Kind::Settings, "With mean ", to_text(result.mean), " and scale ",
-                        to_text(result.scale), ", little of a picture survives in the ",
-                        name_of(input.type), " input of ", path,
-                        ". Set mean and scale as in the model's training.");
+            throw Error(Error::Kind::Settings, "With mean ", channels_text(result.mean),
+                        " and scale ", channels_text(result.scale),
+                        ", little of a picture survives in the ", name_of(input.type), " input of ",
+                        path, ". Set mean and scale as in the model's training.");
     }
     return result;
 }
 
-Description describe_model(std::string path, Signature signature, const Hints& hints) {
-    check_tensor_sizes(path, signature, signature.input.shape);
-    Description model;
-    model.path = std::move(path);
-    model.signature = std::move(signature);
-    model.input = input_format_of(model.signature.input,
-                                  model.signature.layout ? model.signature.layout : hints.layout);
-    model.family = hints.family;
-    model.labels = hints.labels;
-    model.scores = hints.scores;
-    model.warnings = hints.warnings;
-
-    check_scale(model.signature.input, model.path);
-    for (const TensorInfo& output : model.signature.outputs)
-        check_scale(output, model.path);
-
-    resolve_head(model, hints);
-    resolve_labels(model);
-    resolve_pixels(model, hints.pixels);
-    warn_of_coarse_scores(model);
-    return model;
+PixelSettings Description::harmless_pixels() const {
+    // From 0 to 1 is a picture to most models, and a dark one to those that take 0 to 255.
+    const PixelSettings unit{ColorOrder::Rgb, kNoMean, kUnitScale, ResizeMode::Stretch};
+    PixelHints fixed = PixelHints::in(settled_by_input(*this));
+    if (!fixed.mean)
+        fixed.scale.reset();
+    return fixed.over(unit);
 }
 
 } // namespace npu

@@ -1,34 +1,48 @@
 #pragma once
 
 #include "model/backend.h"
-#include "decoders/yolo/head.h"
+#include "model/input_keys.h"
+#include "model/statements.h"
+#include "npu/decoder.h"
 
 namespace npu {
 
+struct KnownDecoder {
+    const DecoderFactory* factory = nullptr;
+    std::string file{}; ///< Of its module. Empty for a built-in one.
+};
+
 /// All that is known about a loaded model. It is resolved once and then shared.
 struct Description {
+    /// Checks the tensors. The description is whole after complete().
+    Description(std::string model_path, Signature given, const Statements& stated);
+    /// Resolves the labels and the pixels, once `fit` is known.
+    void complete(const Statements& stated);
+
+    /// Of its file, for the stage.
+    std::string name() const;
+    /// "class 7" for a class without a name.
+    std::string label_of(int class_id) const;
+    bool finds_objects() const { return decoder.factory && fit.finds_objects; }
+    /// `pixels` with a user's changes. Throws if the input cannot carry the result.
+    PixelSettings pixels_with(const PixelHints& overrides) const;
+    /// Values that suit any model with such an input, whatever it was trained on.
+    PixelSettings harmless_pixels() const;
+
     std::string path;
     Signature signature;
     InputFormat input;
+    ModelFacts facts; ///< With no trial.
+
+    KnownDecoder decoder; ///< Without a factory if none fits.
+    Fit fit;
+    std::string why_no_decoder; ///< Only decoding makes this an error.
+
+    Settings settings;   ///< Every value in force, with its source.
+    Settings own_pixels; ///< As they would be without a side file or a user's word.
     PixelSettings pixels;
-
-    std::optional<Family> family; ///< As stated.
-    std::optional<Head> head;
-    std::string why_no_head; ///< Only a YOLO decoder makes this an error.
     std::optional<Labels> labels;
-    std::optional<ScoreKind> scores;
-
-    std::vector<std::string> assumptions; ///< Each ends with the key that overrides it.
     std::vector<std::string> warnings;
-
-    /// "class 7" for a class without a name.
-    std::string label_of(int class_id) const;
-
-    /// `pixels` with a user's changes. Throws if the input cannot carry the result.
-    PixelSettings pixels_with(const PixelHints& overrides) const;
 };
-
-/// Completes `hints` from the tensors' shapes and each family's customs.
-Description describe_model(std::string path, Signature signature, const Hints& hints);
 
 } // namespace npu

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "model/description.h"
 #include "npu/results.h"
-#include "model/outputs.h"
 
 namespace npu {
 

@@ -66,29 +66,26 @@ std::optional<Size> picture_size_in(const Dims& shape, std::optional<InputLayout
     return Size{static_cast<int>(shape[axes.column]), static_cast<int>(shape[axes.row])};
 }
 
-Dims choose_input_shape(const TensorInfo& input, const Hints& hints,
-                        std::vector<std::string>& assumptions) {
+Dims choose_input_shape(const TensorInfo& input, const Settings& stated) {
+    const auto layout = choice_in(stated, kLayout.name, kInputLayouts);
     Dims shape = input.shape;
     if (!has_picture_rank(shape))
         refuse(input);
-    const Axes axes = axes_of(shape, hints.layout);
+    const Axes axes = axes_of(shape, layout);
     const auto settle = [&](size_t axis, int size) {
         if (shape[axis] == kDynamic)
             shape[axis] = size;
     };
 
-    const bool open_size = !picture_size_in(shape, hints.layout);
-    const Size size = hints.input_size.value_or(kUsualSize);
+    const Setting* given = stated.find(kInputSize.name);
+    const Size size = given ? parse_size(given->text, given->key) : kUsualSize;
     settle(axes.channel, 3);
     settle(axes.row, size.height);
     settle(axes.column, size.width);
     settle(0, 1);
 
-    if (!is_picture(shape, hints.layout))
+    if (!is_picture(shape, layout))
         refuse(TensorInfo::dense(input.name, input.type, shape));
-    if (open_size && !hints.input_size)
-        assumptions.push_back(
-            concat("an input of ", *picture_size_in(shape, hints.layout), " (input-size)"));
     return shape;
 }
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "model/hints.h"
+#include "model/input_keys.h"
 
 // Finds the picture in the shape of an input tensor.
 
@@ -17,8 +17,7 @@ std::optional<InputLayout> layout_of(const Dims& shape);
 std::optional<Size> picture_size_in(const Dims& shape, std::optional<InputLayout> layout);
 
 /// The shape of `input` with its dynamic sizes chosen. Throws if it is not a picture's.
-Dims choose_input_shape(const TensorInfo& input, const Hints& hints,
-                        std::vector<std::string>& assumptions);
+Dims choose_input_shape(const TensorInfo& input, const Settings& stated);
 
 InputFormat input_format_of(const TensorInfo& input, std::optional<InputLayout> layout);
 

@@ -4,7 +4,8 @@
 #include <iterator>
 
 #include "base/file.h"
-#include "formats/yaml.h"
+#include "base/parse.h"
+#include "formats/yaml_values.h"
 
 namespace npu {
 
@@ -38,26 +39,6 @@ Labels checked(Labels labels) {
     return labels;
 }
 
-/// A mapping may be in any order, as JSON with sorted keys is, and either way round.
-std::vector<std::string> names_of(std::vector<yaml::Item> items, int first,
-                                  const std::string& origin) {
-    std::vector<std::string> names(items.size());
-    std::vector<bool> is_named(items.size());
-    for (size_t place = 0; place < items.size(); ++place) {
-        auto& [key, name] = items[place];
-        if (!key.empty() && !to_int(key))
-            std::swap(key, name);
-        const uint64_t id = key.empty() ? place : uint64_t(to_int(key).value_or(-1)) - first;
-        if (id >= names.size() || is_named[id])
-            throw Error(Error::Kind::Settings, origin, " pairs ", excerpt(name), " with ",
-                        excerpt(key), ". Number the ", names.size(),
-                        " names from 0, each number once.");
-        is_named[id] = true;
-        names[id] = std::move(name);
-    }
-    return names;
-}
-
 /// A list or dictionary as Python or JSON prints it. Numbers may run from 1, as on lines.
 std::optional<std::vector<std::string>> names_in_brackets(std::string_view text,
                                                           const std::string& origin) {
@@ -65,13 +46,13 @@ std::optional<std::vector<std::string>> names_in_brackets(std::string_view text,
     const bool has_bracket = text.substr(0, 1) == "[" || text.substr(0, 1) == "{";
     // Without one of these it is a name such as [unknown].
     const bool is_list = has_bracket && text.find_first_of(",\"'") != text.npos;
-    auto items = is_list ? yaml::items_in(text, yaml::Dialect::Python) : std::nullopt;
+    auto items = is_list ? items_in_brackets(text) : std::nullopt;
     if (!items)
         return std::nullopt;
-    const bool has_zero = std::any_of(items->begin(), items->end(), [](const yaml::Item& item) {
+    const bool has_zero = std::any_of(items->begin(), items->end(), [](const ListItem& item) {
         return (to_int(item.key) ? item.key : item.value) == "0";
     });
-    return names_of(std::move(*items), has_zero ? 0 : 1, origin);
+    return names_by_number(std::move(*items), origin, has_zero ? 0 : 1);
 }
 
 /// Spreadsheets, and lines copied from a program, end each name but perhaps the last with one.
@@ -153,15 +134,42 @@ std::vector<std::string_view> lines_in(std::string_view text) {
     return lines;
 }
 
-Labels labels_in_yaml(std::string_view names, const std::string& origin) {
-    auto items = yaml::items_in(names);
-    if (!items)
+/// Outside a .yaml file, "names:" may be a class.
+bool has_yaml_names(const std::string& path, const std::string& text) {
+    const char* pattern = yaml::has_extension(path) ? "^names *:" : R"(^names *: \[)";
+    const auto flags = static_cast<GRegexCompileFlags>(G_REGEX_MULTILINE | G_REGEX_CASELESS);
+    return g_regex_match_simple(pattern, text.c_str(), flags, {});
+}
+
+Labels labels_in_yaml(const std::string& text, const std::string& origin) {
+    const yaml::Document document(text, origin);
+    const yaml::Entry* names = document.find("names");
+    if (!names || !names->items)
         throw Error(Error::Kind::Settings, origin, " has \"names\" that are no plain list. Write ",
                     "them as [cat, dog], or one a line as \"0: cat\" or \"- cat\".");
-    return checked({names_of(std::move(*items), 0, origin), origin});
+    return checked({names_by_number(*names->items, origin), origin});
 }
 
 } // namespace
+
+std::vector<std::string> names_by_number(std::vector<ListItem> items, const std::string& origin,
+                                         int first) {
+    std::vector<std::string> names(items.size());
+    std::vector<bool> is_named(items.size());
+    for (size_t place = 0; place < items.size(); ++place) {
+        auto& [key, name] = items[place];
+        if (!key.empty() && !to_int(key))
+            std::swap(key, name);
+        const uint64_t id = key.empty() ? place : uint64_t(to_int(key).value_or(-1)) - first;
+        if (id >= names.size() || is_named[id])
+            throw Error(Error::Kind::Settings, origin, " pairs ", excerpt(name), " with ",
+                        excerpt(key), ". Number the ", names.size(),
+                        " names from 0, each number once.");
+        is_named[id] = true;
+        names[id] = std::move(name);
+    }
+    return names;
+}
 
 Labels make_labels(const std::vector<std::string_view>& entries, std::string origin) {
     const auto lines = filled(entries);
@@ -183,10 +191,8 @@ Labels make_labels(const std::vector<std::string_view>& entries, std::string ori
 Labels read_labels(const std::string& path) {
     const std::string text = read_text_file(path, "label file");
     const std::string origin = "The label file " + path;
-    // Elsewhere "names:" may be a class.
-    const auto listed = yaml::text_under(text, "names");
-    if (listed && (yaml::has_extension(path) || listed->substr(0, 2) == " ["))
-        return labels_in_yaml(*listed, origin);
+    if (has_yaml_names(path, text))
+        return labels_in_yaml(text, origin);
 
     const auto lines = filled(lines_in(text));
     if (auto names = lines.size() > 1 ? names_in_brackets(text, origin) : std::nullopt)

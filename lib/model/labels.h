@@ -1,8 +1,23 @@
 #pragma once
 
-#include "model/hints.h"
+#include "formats/bracket_list.h"
+#include "npu/settings.h"
 
 namespace npu {
+
+inline constexpr int kMaxClasses = 100'000;
+
+struct Labels {
+    std::vector<std::string> names;
+    std::string origin;    ///< For errors.
+    std::string unsplit{}; ///< A lone entry, which may instead be one name with commas.
+    Source source = Source::User;
+};
+
+/// The names of a list, or of a mapping by its numbers from `first`. A mapping may be in any order,
+/// and either way round.
+std::vector<std::string> names_by_number(std::vector<ListItem> items, const std::string& origin,
+                                         int first = 0);
 
 /// Drops empty entries, quotation marks, and a running index before each name.
 Labels make_labels(const std::vector<std::string_view>& entries, std::string origin);

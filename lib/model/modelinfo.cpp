@@ -4,30 +4,15 @@
 
 #include "base/file.h"
 #include "model/input_format.h"
-#include "model/labels.h"
+#include "model/input_keys.h"
 #include "model/modelinfo_keys.h"
 
 namespace npu {
 
 namespace {
 
-constexpr Choice<ScoreKind> kScoreKinds[] = {{"logits", ScoreKind::Logits},
-                                             {"probabilities", ScoreKind::Probabilities}};
-constexpr Choice<bool> kCoordinates[] = {{"pixels", false}, {"normalized", true}};
-constexpr Choice<InputLayout> kLayouts[] = {{"nchw", InputLayout::Planar},
-                                            {"nhwc", InputLayout::Packed}};
-constexpr Choice<Role> kRoles[] = {{"boxes", Role::Boxes}, {"scores", Role::Scores}};
-constexpr Choice<bool> kIsInput[] = {{"input", true}, {"output", false}};
-
-// Upstream's ids that name a family.
-constexpr Choice<Family> kGroupIds[] = {
-    {"yolo-v8-out", Family::Yolov8},
-    {"yolo-v8-segmentation-out", Family::Yolov8},
-    {"yolo-26-end2end-out", Family::Yolo26},
-    {"yolox-out", Family::Yolox},
-    {"classification-generic-out", Family::Classifier},
-    {"classification-generic-softmaxed-out", Family::Classifier},
-};
+constexpr Key kRole = Key::choice("role", "boxes|scores", "What an output holds");
+constexpr Key kDirection = Key::choice("dir", "input|output", "Which kind of tensor it is");
 
 /// Notepad adds .txt to a name, and Windows and macOS mind no letter case.
 std::string misnamed_file_of(const std::string& model_path) {
@@ -41,7 +26,8 @@ std::string misnamed_file_of(const std::string& model_path) {
 }
 
 /// Pixels 0..255 map linearly onto min..max, once or per channel.
-void read_ranges(const ModelInfoKeys::Value& ranges, PixelHints& pixels) {
+PixelHints read_ranges(const ModelInfoKeys::Value& ranges) {
+    PixelHints pixels;
     const auto bounds = parse_numbers(ranges.text, ranges.origin);
     pixels.mean.emplace();
     pixels.scale.emplace();
@@ -54,6 +40,7 @@ void read_ranges(const ModelInfoKeys::Value& ranges, PixelHints& pixels) {
         (*pixels.scale)[channel] = scale;
         (*pixels.mean)[channel] = 0 - bounds[low] / scale;
     }
+    return pixels;
 }
 
 } // namespace
@@ -79,17 +66,19 @@ public:
         return {take_text("kernel"), take_text("input-node"), {names.begin(), names.end()}};
     }
 
-    void read(const Signature& signature, Hints& hints) {
+    Statements read(const Signature& signature, const Keys& header_keys) {
         if (is_header())
-            read_header(hints);
-        else if (take_choice("dir", kIsInput).value_or(is_named_after_input(signature)))
-            read_input(signature, hints);
+            read_header(header_keys);
+        else if (take(kDirection).value_or(is_named_after_input(signature) ? "input" : "") ==
+                 "input")
+            read_input(signature);
         else
-            read_output(signature, hints);
+            read_output(signature);
 
         for (const char* upstream_only : {"id", "type", "dims", "dims-order"})
             take(upstream_only);
-        hints.warnings = warnings();
+        stated_.warnings = take_warnings();
+        return std::move(stated_);
     }
 
 private:
@@ -100,82 +89,78 @@ private:
                 std::none_of(signature.outputs.begin(), signature.outputs.end(), is_namesake));
     }
 
-    void read_header(Hints& hints) {
+    void state(std::string_view key, std::string text) {
+        stated_.settings.set(key, std::move(text), Source::SideFile);
+    }
+
+    void read_declared(const Keys& keys) {
+        for (const Key& key : keys) {
+            if (auto text = take(key))
+                state(key.name, std::move(*text));
+        }
+    }
+
+    void read_header(const Keys& keys) {
         const auto version = take("version");
         if (version && split(version->text, ".,")[0] != "1")
             throw Error(Error::Kind::Settings, version->origin, " is \"", version->text,
                         "\", but this gst-npu reads version 1.0. Correct it, or update gst-npu.");
         read_program();
         read_node_names();
+        read_group_id(keys);
+        read_declared(keys);
 
-        const auto group_id = take("group-id");
-        for (const auto& known : kGroupIds) {
-            if (group_id && same_name(group_id->text, known.name))
-                hints.family = known.value;
-        }
-        if (const auto family = take("family"))
-            hints.family = parse_family(family->text, family->origin);
-
-        hints.labels = take_names();
+        stated_.labels = take_names();
         if (const std::string labels = read_label_file(); !labels.empty()) {
-            if (hints.labels)
+            if (stated_.labels)
                 throw Error(Error::Kind::Settings, origin_of("labels"),
                             " stands beside names. Remove one of the two.");
-            hints.labels = read_labels(labels);
+            stated_.labels = read_labels(labels);
         }
-        if (const auto count = take("class-count"))
-            hints.class_count = parse_int(count->text, 1, kMaxClasses, count->origin);
-        if (const auto anchors = take("anchors"))
-            hints.anchors = parse_anchors(anchors->text, anchors->origin);
-        hints.scores = take_choice("scores", kScoreKinds);
-        hints.normalized_boxes = take_choice("coordinates", kCoordinates);
-        read_task(hints);
+        if (stated_.labels)
+            stated_.labels->source = Source::SideFile;
     }
 
-    void read_task(Hints& hints) {
-        hints.extras = take_choice("task", kTasks);
-        const auto keypoints = take("keypoints");
-        if (!keypoints)
+    /// Some of upstream's ids name a family. It may have any other.
+    void read_group_id(const Keys& keys) {
+        const std::string id = lower_case(take("group-id").value_or(Value()).text);
+        if (id.size() < 4 || id.compare(id.size() - 3, 3, "out") != 0)
             return;
-        hints.keypoints = to_keypoint_shape(keypoints->text);
-        if (!hints.keypoints)
-            throw Error(Error::Kind::Settings, keypoints->origin, " is \"", keypoints->text,
-                        "\". Give their count and 2 or 3 values for each, such as 17x3.");
-        hints.extras = hints.extras.value_or(Extras::Keypoints);
+        try {
+            Settings as_family;
+            as_family.set("family", id, Source::SideFile);
+            stated_.settings.overlay(checked(keys, as_family));
+        } catch (const Error&) {
+            return;
+        }
     }
 
-    void read_input(const Signature& signature, Hints& hints) {
-        PixelHints& pixels = hints.pixels;
-        const auto mean = take("mean");
-        const auto scale = take("scale");
-        if (mean)
-            pixels.mean = parse_channels(mean->text, mean->origin);
-        if (scale)
-            pixels.scale = parse_channels(scale->text, scale->origin);
+    void read_input(const Signature& signature) {
+        read_declared(pixel_keys());
+        read_declared({kLayout});
+        const Settings& settings = stated_.settings;
         if (const auto ranges = take("ranges")) {
-            if (mean || scale)
+            if (settings.find(kMean.name) || settings.find(kScale.name))
                 throw Error(Error::Kind::Settings, ranges->origin,
                             " stands beside mean or scale. Give either ranges, or those two.");
-            read_ranges(*ranges, pixels);
+            stated_.settings.overlay(read_ranges(*ranges).as_settings(Source::SideFile));
         }
-        pixels.color_order = take_choice("color-order", kColorOrders);
-        pixels.resize = take_choice("resize", kResizeModes);
-        if (const auto pad = take("pad-value"))
-            pixels.pad_value = parse_int(pad->text, 0, 255, pad->origin);
-        hints.layout = take_choice("layout", kLayouts);
 
-        if (const auto dims = take("dims")) {
-            Dims shape;
-            for (const auto size : words(dims->text, ",;x \t[]"))
-                shape.push_back(parse_int(size, -1, G_MAXINT, "A size of " + dims->origin));
-            hints.input_size = picture_size_in(shape, hints.layout);
-            if (!hints.layout && !signature.layout && signature.input.is_dynamic())
-                hints.layout = layout_of(shape);
-        }
+        const auto dims = take("dims");
+        if (!dims)
+            return;
+        Dims shape;
+        for (const auto size : words(dims->text, ",;x \t[]"))
+            shape.push_back(parse_int(size, -1, G_MAXINT, "A size of " + dims->origin));
+        const auto layout = choice_in(settings, kLayout.name, kInputLayouts);
+        if (const auto size = picture_size_in(shape, layout))
+            state(kInputSize.name, concat(*size));
+        if (!layout && !signature.layout && signature.input.is_dynamic() && layout_of(shape))
+            state(kLayout.name, name_in(kInputLayouts, *layout_of(shape)));
     }
 
-    void read_output(const Signature& signature, Hints& hints) {
-        const auto role = take_choice("role", kRoles);
+    void read_output(const Signature& signature) {
+        auto role = take(kRole);
         if (!role)
             return;
         std::vector<std::string> names;
@@ -186,34 +171,28 @@ private:
             throw Error(Error::Kind::Settings, origin_of("role"),
                         " is for an output that the model lacks. Name the section after one of ",
                         join(names, ", "), ".");
-        hints.roles[name()] = *role;
+        state(role_key(name()), std::move(*role));
     }
+
+    Statements stated_;
 };
 
-ModelInfo::ModelInfo(const std::string& model_path)
-    : path_(model_path + ".modelinfo"), keys_(g_key_file_new()) {
+ModelInfo::ModelInfo(const std::string& model_path) : path_(model_path + ".modelinfo") {
     if (!file_exists(path_))
         path_ = without_extension(model_path) + ".modelinfo";
-    if (!file_exists(path_)) {
-        path_.clear();
-        misnamed_ = misnamed_file_of(model_path);
+    if (file_exists(path_)) {
+        sections_ = KeySection::read_all(path_, kModelInfoRules);
         return;
     }
-
-    const std::string text = read_text_file(path_, "model description");
-    GlibError error;
-    if (!g_key_file_load_from_data(keys_.get(), text.c_str(), text.size(), G_KEY_FILE_NONE,
-                                   error.out()))
-        throw Error(Error::Kind::Settings, "Cannot read ", path_, ": ", error->message,
-                    ". Begin with [modelinfo], and write each line as [section], key=value or ",
-                    "# comment.");
+    path_.clear();
+    misnamed_ = misnamed_file_of(model_path);
 }
 
 std::vector<ModelInfo::Section> ModelInfo::sections() const {
     std::vector<Section> result;
-    const Handle<char*, g_strfreev> names(g_key_file_get_groups(keys_.get(), nullptr));
-    for (char** name = names.get(); *name; ++name)
-        result.emplace_back(keys_.get(), *name, path_);
+    result.reserve(sections_.size());
+    for (const KeySection& section : sections_)
+        result.emplace_back(section, path_);
     return result;
 }
 
@@ -241,15 +220,12 @@ std::string ModelInfo::label_file() const {
     return "";
 }
 
-Hints ModelInfo::hints(const Signature& signature) const {
-    Hints all;
+Statements ModelInfo::statements(const Signature& signature, const Keys& header_keys) const {
+    Statements all;
     if (!misnamed_.empty())
         all.warnings.push_back(misnamed_ + " is not read. Let its name end in .modelinfo.");
-    for (Section& section : sections()) {
-        Hints hints;
-        section.read(signature, hints);
-        all.overlay(hints);
-    }
+    for (Section& section : sections())
+        all.overlay(section.read(signature, header_keys));
     return all;
 }
 

@@ -1,12 +1,13 @@
 #pragma once
 
-#include "base/handle.h"
+#include "base/keys.h"
+#include "formats/key_file.h"
 #include "model/backend.h"
-#include "model/hints.h"
+#include "model/statements.h"
 
 namespace npu {
 
-/// The key file beside a model. It extends upstream GStreamer's; docs/models.md lists the keys.
+/// The key file beside a model. It extends upstream GStreamer's; docs/settings.md lists the keys.
 class ModelInfo {
 public:
     /// Reads `<model>.modelinfo`, else the same with the model's extension replaced, else nothing.
@@ -19,7 +20,8 @@ public:
     NodeNames node_names() const;
     /// Empty if it names none.
     std::string label_file() const;
-    Hints hints(const Signature& signature) const;
+    /// `header_keys` are those that the decoders declare, with `family`.
+    Statements statements(const Signature& signature, const Keys& header_keys) const;
 
 private:
     class Section;
@@ -28,7 +30,7 @@ private:
 
     std::string path_;
     std::string misnamed_; ///< A file that was probably meant to be it.
-    Handle<GKeyFile, g_key_file_unref> keys_;
+    std::vector<KeySection> sections_;
 };
 
 } // namespace npu

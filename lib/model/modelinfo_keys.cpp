@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/file.h"
-#include "model/labels.h"
 
 namespace npu {
 
@@ -39,46 +38,47 @@ std::string unquote_list(const std::string& list) {
 
 } // namespace
 
-ModelInfoKeys::ModelInfoKeys(GKeyFile* file, std::string name, std::string path)
-    : file_(file), name_(std::move(name)), path_(std::move(path)) {
-    size_t count = 0;
-    const StringList keys(g_key_file_get_keys(file_, name_.c_str(), &count, nullptr));
-    unread_.assign(keys.get(), keys.get() + count);
-}
+ModelInfoKeys::ModelInfoKeys(KeySection section, const std::string& path)
+    : section_(std::move(section)), folder_(folder_of(path)) {}
 
 std::string ModelInfoKeys::origin_of(std::string_view key) const {
-    return concat(key, " in [", name_, "] of ", path_);
+    return concat(key, " in ", section_.origin());
 }
 
-std::optional<ModelInfoKeys::Value> ModelInfoKeys::take(std::string_view key) {
-    const auto text = take_as_written(key);
-    if (!text)
-        return std::nullopt;
-    return Value{std::string(bare(*text)), origin_of(key)};
+std::optional<ModelInfoKeys::Value> ModelInfoKeys::take(const char* key) {
+    auto value = section_.take_as_written(key);
+    if (value)
+        value->text = std::string(bare(value->text));
+    return value;
 }
 
-std::string ModelInfoKeys::take_path(std::string_view key) {
+std::optional<std::string> ModelInfoKeys::take(const Key& key) {
+    const auto value = take(key.name);
+    return value ? std::optional(checked(key, value->text, value->origin)) : std::nullopt;
+}
+
+std::string ModelInfoKeys::take_path(const char* key) {
     const auto path_of = [&](std::string_view name) {
         const std::string path(name);
-        return path.empty() || g_path_is_absolute(path.c_str()) ? path
-                                                                : folder_of(path_) + "/" + path;
+        return path.empty() || g_path_is_absolute(path.c_str()) ? path : folder_ + "/" + path;
     };
-    const std::string text = take_as_written(key).value_or("");
+    const std::string text = section_.take_as_written(key).value_or(Value()).text;
     // What looks like a comment may be part of the file's name.
     const std::string whole = path_of(unquote(trim(text)));
     return file_exists(whole) ? whole : path_of(bare(text));
 }
 
 std::optional<Labels> ModelInfoKeys::take_names() {
-    const auto text = take_as_written("names");
-    if (!text)
+    const auto value = section_.take_as_written("names");
+    if (!value)
         return std::nullopt;
-    if (comment_in(trim(text->substr(text->rfind(';') + 1))) != text->npos)
+    const std::string& text = value->text;
+    if (comment_in(trim(text.substr(text.rfind(';') + 1))) != text.npos)
         warnings_.push_back(origin_of("names") + " has a # that is kept in the last name. Give a " +
                             "comment a line of its own, or end the name with a semicolon.");
 
     constexpr const char* kAdvice = "Write a backslash as \\\\ and a semicolon as \\;.";
-    const std::string names = unquote_list(*text);
+    const std::string names = unquote_list(text);
     // GLib logs a bug of its own if this fault follows another.
     if ((names.size() - (names.find_last_not_of('\\') + 1)) % 2 == 1)
         throw Error(Error::Kind::Settings, origin_of("names"), " ends in a backslash. ", kAdvice);
@@ -95,27 +95,14 @@ std::optional<Labels> ModelInfoKeys::take_names() {
     return make_labels({list.get(), list.get() + count}, origin_of("names"));
 }
 
-std::vector<std::string> ModelInfoKeys::warnings() const {
-    std::vector<std::string> all = warnings_;
-    for (const auto& key : unread_)
-        all.push_back(origin_of(key) + " is not a key of that section and is ignored. " +
-                      "Check its spelling and its place.");
-    return all;
-}
-
-/// Of several spellings of the key the last counts, as in any key file.
-std::optional<std::string> ModelInfoKeys::take_as_written(std::string_view key) {
-    const auto others = [&](const std::string& spelt) { return !same_name(spelt, key); };
-    const auto matches = std::stable_partition(unread_.begin(), unread_.end(), others);
-    if (matches == unread_.end())
-        return std::nullopt;
-    if (unread_.end() - matches > 1)
+std::vector<std::string> ModelInfoKeys::take_warnings() {
+    for (const std::string& key : section_.repeated_keys())
         warnings_.push_back(origin_of(key) + " stands more than once, and only the last " +
                             "counts. Remove the others.");
-    const GlibString text(
-        g_key_file_get_value(file_, name_.c_str(), unread_.back().c_str(), nullptr));
-    unread_.erase(matches, unread_.end());
-    return text.get();
+    for (const auto& [key, value] : section_.take_rest())
+        warnings_.push_back(value.origin + " is not a key of that section and is ignored. " +
+                            "Check its spelling and its place.");
+    return std::move(warnings_);
 }
 
 } // namespace npu

@@ -1,50 +1,37 @@
 #pragma once
 
-#include <glib.h>
-
-#include "base/parse.h"
-#include "model/hints.h"
+#include "base/keys.h"
+#include "formats/key_file.h"
+#include "model/labels.h"
 
 namespace npu {
 
-/// One section of a .modelinfo. It hands out each key once, so that what remains is unknown.
+inline constexpr KeyFileRules kModelInfoRules{"model description", "", true, 4096, 256};
+
+/// One section of a .modelinfo, whose values may end in a comment.
 class ModelInfoKeys {
 public:
-    struct Value {
-        std::string text;
-        std::string origin;
-    };
+    using Value = KeySection::Value;
 
-    /// `file` must outlive this.
-    ModelInfoKeys(GKeyFile* file, std::string name, std::string path);
+    ModelInfoKeys(KeySection section, const std::string& path);
 
-    const std::string& name() const { return name_; }
+    const std::string& name() const { return section_.name(); }
     std::string origin_of(std::string_view key) const;
 
     /// Without a comment or quotation marks.
-    std::optional<Value> take(std::string_view key);
+    std::optional<Value> take(const char* key);
+    /// Checked against its declaration.
+    std::optional<std::string> take(const Key& key);
     /// From the file's folder. Empty if there is none.
-    std::string take_path(std::string_view key);
+    std::string take_path(const char* key);
     std::optional<Labels> take_names();
 
-    template <typename T, size_t N>
-    std::optional<T> take_choice(std::string_view key, const Choice<T> (&choices)[N]) {
-        const auto value = take(key);
-        if (!value)
-            return std::nullopt;
-        return parse_choice(value->text, choices, value->origin);
-    }
-
     /// Also of each key that has not been taken.
-    std::vector<std::string> warnings() const;
+    std::vector<std::string> take_warnings();
 
 private:
-    std::optional<std::string> take_as_written(std::string_view key);
-
-    GKeyFile* file_;
-    std::string name_;
-    std::string path_;
-    std::vector<std::string> unread_;
+    KeySection section_;
+    std::string folder_;
     std::vector<std::string> warnings_;
 };
 

@@ -16,6 +16,6 @@ preprocess_kernels = static_library('preprocess-kernels',
   'kernels_scalar.cpp',
   'kernels_vector.cpp',
   dependencies: hwy_dep,
-  include_directories: '..',
+  include_directories: npu_includes,
   override_options: get_option('optimization') == 's' ? ['optimization=2'] : [])
 npu_private_deps += declare_dependency(link_whole: preprocess_kernels)

@@ -3,8 +3,8 @@
 #include <optional>
 #include <tuple>
 
-#include "npu/image.h"
 #include "media/input.h"
+#include "npu/image.h"
 #include "preprocess/pass.h"
 
 namespace npu {

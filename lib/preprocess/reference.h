@@ -1,7 +1,7 @@
 #pragma once
 
-#include "npu/image.h"
 #include "media/input.h"
+#include "npu/image.h"
 
 namespace npu {
 

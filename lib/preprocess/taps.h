@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "npu/image.h"
 #include "media/input.h"
+#include "npu/image.h"
 #include "preprocess/surface.h"
 
 namespace npu {

@@ -1,8 +1,8 @@
 #include "publish/broker.h"
 
 #include "base/file.h"
-#include "formats/key_sections.h"
 #include "base/parse.h"
+#include "formats/key_file.h"
 
 namespace npu {
 
@@ -38,7 +38,7 @@ Broker parse_url(std::string_view url) {
 }
 
 void read_credentials(const std::string& path, Broker& broker) {
-    std::vector<KeySection> sections = KeySection::read_all(path, "credentials file", "#;");
+    std::vector<KeySection> sections = KeySection::read_all(path, {"credentials file", "#;"});
     if (sections.size() != 1 || !same_name(sections[0].name(), "mqtt"))
         throw Error(Error::Kind::Settings, path, " must have one section, named [mqtt].");
     KeySection& section = sections[0];

@@ -100,6 +100,7 @@ private:
             json["embedding"] = results.embeddings.back().values;
         if (has_several_stages_)
             add(json, "embeddings", results.embeddings);
+        add(json, "attributes", results.attributes);
         add(json, "segmentations", results.segmentations);
         add(json, "histograms", results.histograms);
 
@@ -131,6 +132,14 @@ private:
         return json;
     }
 
+    Json json_of(const Attribute& attribute) const {
+        Json json = {{"name", attribute.name}};
+        std::visit([&](const auto& value) { json["value"] = value; }, attribute.value);
+        json["score"] = rounded(attribute.score, 10'000);
+        sign(json, attribute.stage);
+        return json;
+    }
+
     Json json_of(const Object& object) const {
         Json json = json_of(static_cast<const Classification&>(object));
         json["box"] = corners_of(object.box, 10);
@@ -147,6 +156,7 @@ private:
         add(json, "objects", object.objects);
         add(json, "classes", object.classes);
         add(json, "embeddings", object.embeddings);
+        add(json, "attributes", object.attributes);
         return json;
     }
 

@@ -12,8 +12,8 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "npu/error.h"
 #include "base/handle.h"
+#include "npu/error.h"
 #include "publish/json_line.h"
 #include "publish/mqtt_session.h"
 

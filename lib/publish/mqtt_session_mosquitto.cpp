@@ -5,8 +5,8 @@
 #include <mosquitto.h>
 #include <poll.h>
 
-#include "npu/error.h"
 #include "base/handle.h"
+#include "npu/error.h"
 #include "publish/mqtt_session.h"
 
 namespace npu {

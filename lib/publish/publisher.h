@@ -2,10 +2,10 @@
 
 #include <mutex>
 
-#include "results/event_log.h"
 #include "publish/json_line.h"
 #include "publish/mqtt_publisher.h"
 #include "publish/results_file.h"
+#include "results/event_log.h"
 
 namespace npu {
 

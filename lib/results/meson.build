@@ -1,4 +1,5 @@
 npu_sources += files(
+  'attributes.cpp',
   'event_log.cpp',
   'object_ids.cpp',
   'results.cpp',

@@ -71,6 +71,7 @@ void Results::add_earlier(const Results& earlier) {
     merge_best_first(objects, earlier.objects);
     merge_best_first(classes, earlier.classes);
     prepend(embeddings, earlier.embeddings);
+    prepend(attributes, earlier.attributes);
     prepend(segmentations, earlier.segmentations);
     prepend(histograms, earlier.histograms);
     prepend(zones, earlier.zones);

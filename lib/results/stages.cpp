@@ -30,6 +30,9 @@ void sign(Results& found, const std::string& stage) {
     sign_each(found.classes);
     sign_each(found.embeddings);
     sign_each(found.segmentations);
+    sign_each(found.attributes);
+    for (Object& object : found.objects)
+        sign_each(object.attributes);
 }
 
 void name_apart(Results& found, const std::vector<StageReport>& earlier) {

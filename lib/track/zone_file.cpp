@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "formats/key_sections.h"
 #include "base/parse.h"
+#include "formats/key_file.h"
 
 namespace npu {
 
@@ -99,7 +99,7 @@ bool looks_like_fractions(const ZoneRule& rule) {
 
 ZoneFile ZoneFile::read(const std::string& path) {
     ZoneFile file{path, {}, {}};
-    for (KeySection& section : KeySection::read_all(path, "zones file")) {
+    for (KeySection& section : KeySection::read_all(path, {"zones file"})) {
         if (same_name(section.name(), "npuzones"))
             file.size = read_header(section);
         else

@@ -4,6 +4,8 @@
 
 #include "benchmarks/growth.h"
 #include "benchmarks/harness.h"
+#include "decoders/yolo/contest.h"
+#include "decoders/yolo/head_decoder.h"
 #include "support/synthetic_model.h"
 
 namespace npu::bench {
@@ -33,8 +35,9 @@ struct Crowd {
 /// YOLOv8's, with boxes of 7 to 22 pixels that cover their ground four times or more.
 test::SyntheticModel output_for(const Crowd& crowd, const Scale& scale, int seed) {
     test::SyntheticModel model(scale.input);
-    model.hints.family = Family::Yolov8;
-    model.hints.extras = crowd.oriented ? Extras::Angle : Extras::None;
+    model.state("family=yolov8");
+    model.state(crowd.oriented ? "task=obb" : "task=detect");
+    model.can_be_tried = false;
     auto& tensor = model.add({1, 4 + crowd.classes + (crowd.oriented ? 1 : 0), scale.cells});
 
     std::mt19937 random(seed);
@@ -62,23 +65,26 @@ void compare(Bench& bench, const Crowd& crowd) {
     const Outputs large = many.outputs();
     std::deque<test::SyntheticModel> few;
     std::vector<Outputs> usual;
-    for (int seed = 1; seed <= kTimes; ++seed) {
+    for (int seed = 1; seed <= kTimes; ++seed)
         usual.push_back(few.emplace_back(output_for(crowd, kUsual, seed)).outputs());
-        usual.back().model = usual.front().model;
-    }
 
-    const YoloSettings settings{0.25F, 0.45F, crowd.max_detections, ""};
-    YoloDecoder of_large;
-    YoloDecoder of_usual;
+    // Without the checks of a stream's first frames, which take such floods for a misreading.
+    const ModelFacts facts[] = {many.describe().facts, few[0].describe().facts};
+    const auto decoder_for = [](const ModelFacts& model) {
+        return yolo::HeadDecoder(model, yolo::Contest(model, yolo::Hints(model)).leader()->head);
+    };
+    const DecodeOptions settings{0.25F, 0.45F, crowd.max_detections};
+    yolo::HeadDecoder of_large = decoder_for(facts[0]);
+    yolo::HeadDecoder of_usual = decoder_for(facts[1]);
     const auto decode_large = [&](int) { of_large.decode(large, settings); };
     // The objects of all ten stay until the end, as those of the one do.
     const auto decode_usual = [&](int) {
         std::array<std::vector<Object>, kTimes> objects;
         for (int index = 0; index < kTimes; ++index)
-            objects[index] = of_usual.decode(usual[index], settings);
+            objects[index] = of_usual.decode(usual[index], settings).objects;
     };
     bench.compare(concat("Decode with NMS, 30,000 candidates ", crowd.name, " (",
-                         of_large.decode(large, settings).size(), " objects)"),
+                         of_large.decode(large, settings).objects.size(), " objects)"),
                   decode_large, {{"ten times 3,000", decode_usual, kLinearGrowth}});
 }
 

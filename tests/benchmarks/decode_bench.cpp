@@ -64,27 +64,27 @@ size_t suppress(const std::vector<cv::Rect2d>& boxes, const std::vector<float>& 
 }
 
 /// With this machine's widest vectors, and then on the paths that boards run.
-void compare_on_each_path(Bench& bench, const std::string& what, const Outputs& outputs,
-                          const std::function<void(int)>& pass,
+void compare_on_each_path(Bench& bench, const std::string& what, test::Stream& decoder,
+                          const Outputs& outputs, const std::function<void(int)>& pass,
                           const std::vector<Contender>& others = {}) {
-    YoloDecoder decoder;
-    const size_t objects = decoder.decode(outputs, {}).size();
+    const size_t objects = decoder.objects(outputs).size();
     for_each_path([&](const char* path, bool is_widest) {
         std::vector<Contender> baselines{{"one pass over the scores", pass, 0.5}};
         if (is_widest)
             baselines.insert(baselines.end(), others.begin(), others.end());
         bench.compare(
             concat("Decode with NMS, ", what, ", ", path),
-            [&](int) { require_objects(decoder.decode(outputs, {}).size(), objects); }, baselines);
+            [&](int) { require_objects(decoder.objects(outputs).size(), objects); }, baselines);
     });
 }
 
-void compare_on_floats(Bench& bench, const char* origin, const Outputs& outputs) {
+void compare_on_floats(Bench& bench, const char* origin, test::Stream decoder,
+                       const Outputs& outputs) {
     const cv::Mat output(4 + kClasses, kCells, CV_32F,
                          const_cast<std::byte*>(outputs.tensors[0].data));
     OpenCvDecoder sample;
-    require_objects(sample.decode(output).size(), YoloDecoder().decode(outputs, {}).size());
-    compare_on_each_path(bench, concat("84x8400 float ", origin), outputs,
+    require_objects(sample.decode(output).size(), decoder.objects(outputs).size());
+    compare_on_each_path(bench, concat("84x8400 float ", origin), decoder, outputs,
                          [&](int) { plain_pass(output.ptr<float>(4), kClasses * kCells); },
                          {{"OpenCV sample", [&](int) { sample.decode(output); }, 15}});
 }
@@ -104,7 +104,7 @@ void generated_floats(Bench& bench) {
     }
 
     require_objects(model.decode().size());
-    compare_on_floats(bench, "generated", model.outputs());
+    compare_on_floats(bench, "generated", test::Stream(model), model.outputs());
 }
 
 void real_floats(Bench& bench) {
@@ -126,8 +126,8 @@ void real_floats(Bench& bench) {
     fill_padding(placement.target, model.pixels, model.input, request.input(0));
     Preprocessor().run(frames[0].image(), placement, model.pixels, model.input, request.input(0));
     request.run(1);
-    compare_on_floats(bench, "from YOLOv8n",
-                      {stage->description, {request.output(0, 0)}, placement, batch});
+    compare_on_floats(bench, "from YOLOv8n", test::Stream(stage->description),
+                      {{request.output(0, 0)}, model.input.size, placement, batch});
 }
 
 /// As the vendors' samples do: every tensor to float, then the best class of each cell. It is
@@ -250,8 +250,9 @@ void compare_on_raw_heads(Bench& bench, const char* what, DataType type, Layout 
     if (type == DataType::Int8 && layout == Layout::Nchw)
         others.push_back({"dequantising everything first",
                           [&](int) { require_objects(dequantise_and_decode(model, reals)); }, 20});
+    test::Stream decoder(model);
     compare_on_each_path(
-        bench, what, model.outputs(), [&](int) { pass(model); }, others);
+        bench, what, decoder, model.outputs(), [&](int) { pass(model); }, others);
 }
 
 const Group kDecode("decode", [](Bench& bench) {

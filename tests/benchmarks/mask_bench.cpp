@@ -106,14 +106,14 @@ void masks(Bench& bench, DataType type) {
     Outputs outputs = model.outputs();
     outputs.placement = place({0, 0, kFrameSize.width, kFrameSize.height}, 1,
                               {kInputSide, kInputSide}, ResizeMode::Letterbox);
-    YoloDecoder decoder;
+    test::Stream decoder(model);
     const int depth = is_integer(type) ? CV_8S : CV_32F;
     OpenCvMasks whole(outputs, depth);
     OpenCvMasks cropped(outputs, depth);
     whole.resize_whole();
-    require_same_masks(decoder.decode(outputs, {}), whole);
+    require_same_masks(decoder.objects(outputs), whole);
     bench.compare(concat("Ten masks from 32x160x160 ", name_of(type)),
-                  [&](int) { decoder.decode(outputs, {}); },
+                  [&](int) { decoder.objects(outputs); },
                   {{"OpenCV, resizing whole masks", [&](int) { whole.resize_whole(); }, 5},
                    {"OpenCV, resizing only the boxes", [&](int) { cropped.resize_boxes(); }}});
 }

@@ -4,8 +4,8 @@
 #include <opencv2/imgproc.hpp>
 
 #include "benchmarks/harness.h"
-#include "npu/error.h"
 #include "draw/overlay.h"
+#include "npu/error.h"
 
 namespace npu::bench {
 

@@ -5,9 +5,9 @@
 #include <opencv2/dnn.hpp>
 #include <opencv2/imgproc.hpp>
 
+#include "base/text.h"
 #include "benchmarks/preprocess_baselines.h"
 #include "npu/error.h"
-#include "base/text.h"
 #include "preprocess/placement.h"
 #include "preprocess/preprocessor.h"
 

@@ -4,7 +4,6 @@
 
 #include "benchmarks/harness.h"
 #include "benchmarks/plain_passes.h"
-#include "decoders/segmentation/seg_decoder.h"
 #include "draw/color.h"
 #include "draw/overlay.h"
 #include "support/synthetic_model.h"
@@ -24,10 +23,10 @@ void decode(Bench& bench, int classes, Size size) {
     std::generate_n(values, count, [&] { return static_cast<int32_t>(random() % 65536) - 32768; });
 
     const Outputs outputs = model.outputs();
-    SegDecoder decoder;
+    test::Stream decoder(model, "", &segmentation_decoder());
     bench.compare(
         concat("Segmentation decode, ", classes, 'x', size.height, 'x', size.width, " int32"),
-        [&](int) { decoder.decode(outputs, {}); },
+        [&](int) { decoder.decode(outputs); },
         {{"One plain pass", [&](int) { plain_pass(values, count); }, 0.5}});
 }
 

@@ -8,8 +8,8 @@
 #include <numeric>
 #include <thread>
 
-#include "npu/concat.h"
 #include "meta/meta.h"
+#include "npu/concat.h"
 #include "rig/pipeline.h"
 #include "rig/scripted_model.h"
 

@@ -4,8 +4,8 @@
 
 #include <gmock/gmock.h>
 
-#include "npu/error.h"
 #include "base/text.h"
+#include "npu/error.h"
 #include "rig/pipeline.h"
 #include "rig/scripted_model.h"
 

@@ -9,7 +9,7 @@ elements_env.set('UBSAN_OPTIONS', 'halt_on_error=1:print_stacktrace=1')
 elements_env.set('TSAN_OPTIONS', 'ignore_noninstrumented_modules=1:detect_deadlocks=0')
 
 element_tests = []
-element_test_deps = [dependency('gstreamer-allocators-1.0')]
+element_test_deps = [dependency('gstreamer-allocators-1.0'), dependency('gstreamer-check-1.0')]
 element_test_modules = []
 subdir('app')
 subdir('camera')
@@ -20,6 +20,7 @@ elements_test = executable('test-elements',
   element_rig,
   element_tests,
   'error_test.cpp',
+  'harness_test.cpp',
   'interface_test.cpp',
   'live_test.cpp',
   'model_test.cpp',

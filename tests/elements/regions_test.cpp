@@ -4,8 +4,8 @@
 
 #include <gmock/gmock.h>
 
-#include "results/object_memory.h"
 #include "meta/meta.h"
+#include "results/object_memory.h"
 #include "rig/pipeline.h"
 #include "rig/scripted_model.h"
 

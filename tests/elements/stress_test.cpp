@@ -6,9 +6,9 @@
 
 #include <gmock/gmock.h>
 
-#include "npu/error.h"
 #include "base/text.h"
 #include "meta/meta.h"
+#include "npu/error.h"
 #include "rig/pipeline.h"
 #include "rig/scripted_model.h"
 

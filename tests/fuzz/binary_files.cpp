@@ -9,15 +9,15 @@
 #include "backends/onnx/onnx_file.h"
 #include "backends/vart/xmodel.h"
 #include "cli/json.h"
-#include "decoders/any_decoder.h"
+#include "compare/layer.h"
+#include "compare/layer_graph.h"
+#include "decoders/decoding.h"
 #include "dump/packing.h"
 #include "fuzz/invariants.h"
 #include "fuzz/target.h"
 #include "inspect/xmodel_graph.h"
 #include "inspect/xmodel_json.h"
 #include "media/picture_header.h"
-#include "compare/layer.h"
-#include "compare/layer_graph.h"
 #include "support/wk_checksum.h"
 
 namespace npu::fuzz {
@@ -117,7 +117,7 @@ void feed_dump(std::string_view input) {
     if (!dump.origin.placement)
         return;
 
-    Outputs outputs{model, {}, *dump.origin.placement, nullptr};
+    Outputs outputs{{}, model->input.size, *dump.origin.placement};
     std::vector<std::vector<std::byte>> values;
     for (const TensorInfo& output : model->signature.outputs) {
         if (output.byte_size() > kLargestOutput)
@@ -127,8 +127,8 @@ void feed_dump(std::string_view input) {
                     std::min(parts[1].size(), bytes.size()), bytes.begin());
         outputs.tensors.push_back({&output, bytes.data()});
     }
-    accepts([&] { SegDecoder().decode(outputs, {}); });
-    check_results(AnyDecoder().decode(outputs), outputs.placement.source);
+    accepts([&] { Decoding(&segmentation_decoder()).decode(model, outputs); });
+    check_results(Decoding().decode(model, outputs), outputs.placement.source);
 }
 
 void feed_picture(std::string_view input) {

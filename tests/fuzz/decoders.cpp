@@ -4,11 +4,10 @@
 #include <cmath>
 #include <cstring>
 
-#include "media/half.h"
-#include "decoders/any_decoder.h"
-#include "decoders/assembler.h"
+#include "decoders/decoding.h"
 #include "fuzz/invariants.h"
 #include "fuzz/target.h"
+#include "media/half.h"
 #include "preprocess/placement.h"
 #include "support/vector_targets.h"
 
@@ -65,23 +64,34 @@ private:
     std::string_view bytes_;
 };
 
-Hints make_hints(Choices& choose) {
-    Hints hints;
-    const Family family = choose.up_to(Family::Segmentation);
-    hints.family = choose.one_in(2) ? std::optional(family) : std::nullopt;
-    hints.class_count = choose.rarely(std::max(choose.count(), 1));
-    hints.labels = choose.rarely(Labels{{size_t(1 + choose.below(8)), "name"}, "The labels"});
-    std::vector<float> anchors(2 + 2 * choose.below(9), choose.among({10.F, 1e-30F, 3e38F}));
-    hints.anchors = choose.rarely(anchors);
-    hints.scores = choose.rarely(choose.up_to(ScoreKind::Probabilities));
-    hints.normalized_boxes = choose.rarely(choose.one_in(2));
-    hints.extras = choose.rarely(choose.up_to(Extras::Angle));
-    hints.keypoints = choose.rarely(KeypointShape{1 + choose.below(3), 2 + choose.below(2)});
-    for (const char* output : {"0", "1", "2"}) {
-        if (const auto role = choose.rarely(choose.up_to(Role::Scores)))
-            hints.roles[output] = *role;
+Statements make_statements(Choices& choose) {
+    Statements stated;
+    const auto rarely = [&](const std::string& key, std::string text) {
+        if (choose.one_in(4))
+            stated.settings.set(key, std::move(text));
+    };
+    std::vector<std::string> families;
+    for (const KnownDecoder& decoder : built_in_decoders()) {
+        for (const std::string& family : families_of(*decoder.factory))
+            families.push_back(family);
     }
-    return hints;
+    if (const std::string& family = families[choose.below(families.size())]; choose.one_in(2))
+        stated.settings.set("family", family);
+    rarely("class-count", concat(std::max(choose.count(), 1)));
+    stated.labels = choose.rarely(Labels{{size_t(1 + choose.below(8)), "name"}, "The labels"});
+    const size_t anchors = 2 + 2 * choose.below(9);
+    rarely("anchors",
+           numbers_text(std::vector<float>(anchors, choose.among({10.F, 1e-30F, 3e38F}))));
+    rarely("scores", choose.among({"logits", "probabilities"}));
+    rarely("coordinates", choose.among({"pixels", "normalized"}));
+    rarely("task", choose.among({"detect", "segment", "pose", "obb"}));
+    rarely("keypoints", choose.among({"1x2", "1x3", "2x2", "2x3", "3x2", "3x3"}));
+    if (choose.one_in(4))
+        rarely("columns", choose.among({"scores,cx,cy,w,h", "class,score,y1,x1,y2,x2", "x1,x1",
+                                        "distances,scores"}));
+    for (const char* output : {"0", "1", "2"})
+        rarely(role_key(output), choose.among({"boxes", "scores"}));
+    return stated;
 }
 
 /// Shapes that fit the input by chance are too rare, so most are built from it.
@@ -182,12 +192,16 @@ public:
         const Rect area{length() - 1, length() - 1, length(), length()};
         const double aspect = choose.among({1.0, 64 / 45.0, 1e-9, 1e9});
         const ResizeMode mode = choose.up_to(ResizeMode::Crop);
-        Outputs outputs{model, {}, place(area, aspect, model->input.size, mode), nullptr};
+        Outputs outputs{{}, model->input.size, place(area, aspect, model->input.size, mode)};
 
-        const YoloSettings yolo{choose.fraction(), choose.fraction(), choose.among({20, 1, 300}),
-                                choose.among({"", "", "1", "name", "0,99999"})};
-        const SegSettings segments{choose.fraction(), 0, choose.among({-1, -1, 0, 1})};
-        const ClassSettings classes{1 + choose.below(8), choose.fraction()};
+        Settings options;
+        for (const char* key : {"score-threshold", "iou-threshold", "threshold"})
+            options.set(key, number_text(choose.fraction()));
+        options.set("max-detections", choose.among({"20", "1", "300"}));
+        options.set("classes", choose.among({"", "", "1", "name", "0,99999"}));
+        options.set("output", choose.among({"-1", "-1", "0", "1"}));
+        options.set("top-k", concat(1 + choose.below(8)));
+        options.set("normalize", "true");
 
         std::vector<std::vector<std::byte>> values;
         for (const TensorInfo& tensor : tensors) {
@@ -197,33 +211,35 @@ public:
             outputs.tensors.push_back({&tensor, values.back().data()});
         }
 
-        Results results;
-        accepts([&] { results.objects = detect(outputs, yolo, area); });
-        accepts([&] { results.segmentations = {segmentation_.decode(outputs, segments)}; });
-        accepts([&] { results.classes = decode_classes(outputs, classes); });
-        accepts([&] { results.embeddings = {{decode_embedding(outputs, true)}}; });
-        check_results(results, area);
+        objects_.set_options(options);
+        accepts([&] { check_results(detect(model, outputs, options), area); });
+        for (Decoding& decoding : others_) {
+            decoding.set_options(options);
+            accepts([&] { check_results(decoding.decode(model, outputs), area); });
+        }
     }
 
 private:
     /// As two tiles that lie on each other, so that the seams see each object.
-    std::vector<Object> detect(const Outputs& outputs, const YoloSettings& settings,
-                               const Rect& area) {
-        const Results found = yolo_.results_of(outputs, settings);
-        NPU_REQUIRE(found.objects.size() <= static_cast<size_t>(settings.max_detections));
+    Results detect(const std::shared_ptr<const Description>& model, const Outputs& outputs,
+                   const Settings& options) {
+        const Rect& area = outputs.placement.source;
+        const Results found = objects_.decode(model, outputs);
+        NPU_REQUIRE(found.objects.size() <= *options.number("max-detections"));
         NPU_REQUIRE(std::is_sorted(found.objects.rbegin(), found.objects.rend(),
                                    [](auto& a, auto& b) { return a.score < b.score; }));
         for (const Object& object : found.objects)
-            NPU_REQUIRE(object.score >= settings.score_threshold);
+            NPU_REQUIRE(object.score >= static_cast<float>(*options.number("score-threshold")));
         check_results(found, area);
 
-        FrameOutputs frame{outputs.model, {0, {}, {area.x + area.width, area.y + area.height}}, {}};
+        FrameOutputs frame{model, {0, {}, {area.x + area.width, area.y + area.height}}, {}};
         frame.parts.assign(2, {{Region::Kind::Fixed, area}, outputs});
-        return assembler_.decode(frame, [&](const Outputs&) { return Results(found); }).objects;
+        return assembler_.decode(frame, [&](const Outputs&) { return Results(found); });
     }
 
-    YoloDecoder yolo_;
-    SegDecoder segmentation_;
+    Decoding objects_{&yolo_decoder()};
+    std::array<Decoding, 3> others_{Decoding(&segmentation_decoder()), Decoding(&classes_decoder()),
+                                    Decoding(&embedding_decoder())};
     Assembler assembler_;
 };
 
@@ -238,9 +254,9 @@ void feed_decoders(std::string_view input) {
     signature.input = TensorInfo::dense("picture", DataType::Float32,
                                         choose.one_in(2) ? Dims{1, size.height, size.width, 3}
                                                          : Dims{1, 3, size.height, size.width});
-    const Hints hints = make_hints(choose);
+    const Statements stated = make_statements(choose);
     signature.outputs = make_outputs(choose, size);
-    const auto model = std::make_shared<Description>(check_model(signature, hints).value());
+    const auto model = std::make_shared<Description>(check_model(signature, stated).value());
 
     Decoders decoders;
     for (int frames = 1 + choose.below(2); frames > 0; --frames)

@@ -26,15 +26,15 @@ TEST(Findings, StayMended) {
 
 /// Tensors with no elements were once read as if they had some.
 TEST(Findings, EmptyOutputsAreNoHead) {
-    const auto head_of = [](const Dims& first, const Dims& second) {
+    const auto task_of = [](const Dims& first, const Dims& second) {
         Signature signature = test::SyntheticModel({64, 64}).signature;
         signature.outputs = {TensorInfo::dense("", DataType::Int8, first),
                              TensorInfo::dense("", DataType::Int8, second)};
-        return describe_model("", signature, {}).head;
+        return describe_model("", signature, {}).settings.text("task");
     };
-    EXPECT_FALSE(head_of({1, 64, 8, 8}, {1, 0, 8, 8}));
-    EXPECT_FALSE(head_of({1, 64, 8, 8}, {0, 3, 8, 8}));
-    EXPECT_EQ(head_of({1, 37, 84}, {0, 32, 16, 16})->extras, Extras::None);
+    EXPECT_EQ(task_of({1, 64, 8, 8}, {1, 0, 8, 8}), "");
+    EXPECT_EQ(task_of({1, 64, 8, 8}, {0, 3, 8, 8}), "");
+    EXPECT_EQ(task_of({1, 37, 84}, {0, 32, 16, 16}), "detect");
 }
 
 /// As ONNX Runtime gives it. Only Clang's sanitiser sees an offset from null.
@@ -44,7 +44,7 @@ TEST(Findings, AnEmptyListMayHaveNoMemory) {
     Outputs outputs = model.outputs();
     const TensorInfo empty = TensorInfo::dense("", DataType::Float32, {0, 7});
     outputs.tensors = {{&empty, nullptr}};
-    EXPECT_TRUE(YoloDecoder().decode(outputs, {}).empty());
+    EXPECT_TRUE(test::Stream(model).objects(outputs).empty());
 }
 
 TEST(Findings, AScaleMustBeAPositiveNumber) {

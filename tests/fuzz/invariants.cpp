@@ -5,6 +5,8 @@
 
 #include <glib.h>
 
+#include "decoders/choice.h"
+#include "decoders/yolo/readings.h"
 #include "fuzz/target.h"
 #include "model/input_format.h"
 #include "model/metadata.h"
@@ -12,6 +14,8 @@
 namespace npu::fuzz {
 
 namespace {
+
+using yolo::Field;
 
 template <typename Range>
 bool are_finite(const Range& values) {
@@ -38,8 +42,8 @@ void check_field(const Field& field, const Size& cells, const Signature& signatu
     NPU_REQUIRE(field.offset >= 0 && last + size_of(tensor.type) <= tensor.byte_size());
 }
 
-void check_head(const Head& head, const Signature& signature) {
-    for (const Grid& grid : head.grids) {
+void check_head(const yolo::Head& head, const Signature& signature) {
+    for (const yolo::Grid& grid : head.grids) {
         NPU_REQUIRE(grid.box.channels >= 4 && grid.classes.channels >= 1);
         for (const Field& field :
              {grid.box, grid.classes, grid.extras, grid.objectness.value_or(Field())})
@@ -104,27 +108,25 @@ void check_tensor(const TensorInfo& tensor) {
     NPU_REQUIRE(count <= 0x1p31);
 }
 
-void check_hints(const Hints& hints) {
-    if (hints.labels) {
-        NPU_REQUIRE(!hints.labels->names.empty());
-        for (const std::string& name : hints.labels->names)
+void check_statements(const Statements& stated) {
+    if (stated.labels) {
+        NPU_REQUIRE(!stated.labels->names.empty());
+        for (const std::string& name : stated.labels->names)
             NPU_REQUIRE(is_utf8(name));
     }
-    NPU_REQUIRE(hints.class_count.value_or(1) > 0);
-    NPU_REQUIRE(!hints.anchors || are_finite(*hints.anchors));
-    NPU_REQUIRE(!hints.pixels.mean || are_finite(*hints.pixels.mean));
-    NPU_REQUIRE(!hints.pixels.scale || are_finite(*hints.pixels.scale));
+    NPU_REQUIRE(stated.settings.number("class-count").value_or(1) > 0);
+    for (const char* key : {"anchors", "mean", "scale"})
+        NPU_REQUIRE(are_finite(stated.settings.numbers(key)));
 }
 
-std::optional<Description> check_model(Signature signature, const Hints& stated) {
-    Hints hints = hints_in_model(signature);
-    hints.overlay(stated);
-    check_hints(hints);
+std::optional<Description> check_model(Signature signature, const Statements& given) {
+    Statements stated = stated_in_model(signature);
+    stated.overlay(given);
+    check_statements(stated);
     NPU_REQUIRE(signature.batch >= 1);
 
-    std::vector<std::string> assumptions;
     TensorInfo& input = signature.input;
-    const Dims shape = choose_input_shape(input, hints, assumptions);
+    const Dims shape = choose_input_shape(input, stated.settings);
     if (input.is_dynamic())
         input = TensorInfo::dense(input.name, input.type, shape, input.quantization);
     for (const TensorInfo& output : signature.outputs) {
@@ -132,13 +134,15 @@ std::optional<Description> check_model(Signature signature, const Hints& stated)
             return std::nullopt;
     }
 
-    Description model = describe_model("model", signature, hints);
+    Description model = describe_model("model", signature, stated);
     check_tensor(input);
     for (const TensorInfo& output : signature.outputs)
         check_tensor(output);
     check_input(model.input, input);
-    if (model.head)
-        check_head(*model.head, signature);
+    accepts([&] {
+        for (const auto& reading : yolo::list_readings({model.facts, yolo::Hints(model.facts)}))
+            check_head(reading.head, signature);
+    });
     accepts([&] { model.pixels_with({}); });
     return model;
 }

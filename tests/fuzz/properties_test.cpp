@@ -6,13 +6,12 @@
 #include <gst/video/video.h>
 #include <gtest/gtest.h>
 
-#include "decoders/segmentation/argmax.h"
+#include "base/handles.h"
 #include "decoders/assembler.h"
-#include "decoders/segmentation/seg_decoder.h"
+#include "decoders/segmentation/argmax.h"
 #include "infer/regions.h"
 #include "meta/meta.h"
 #include "preprocess/placement.h"
-#include "base/handles.h"
 #include "support/synthetic_model.h"
 #include "support/vector_targets.h"
 
@@ -69,8 +68,8 @@ void expect_near(const Box& box, const Box& wanted, float pixels) {
 /// What the decoder makes of a model that sees exactly `box` of the frame.
 Results sighting_of(const Box& box, const Size& input, const Placement& placement) {
     SyntheticModel model(input);
-    model.hints.family = Family::Yolov10;
-    model.hints.keypoints = {1, 2};
+    model.state("family=yolov10");
+    model.state("keypoints=1x2");
     const Box seen = moved(box, placement.source, placement.target);
     auto& rows = model.add({1, 2, 8});
     int column = 0;
@@ -78,7 +77,7 @@ Results sighting_of(const Box& box, const Size& input, const Placement& placemen
         rows.set({0, 0, column++}, value);
     Outputs outputs = model.outputs();
     outputs.placement = placement;
-    return YoloDecoder().results_of(outputs, {});
+    return test::Stream(model).decode(outputs);
 }
 
 TEST_F(Properties, APlacementKeepsTheShapeOfWhatIsShown) {
@@ -147,7 +146,7 @@ TEST_F(Properties, AnObjectThatTilesCutUpComesBackOnceAndWhole) {
             const Placement placement = place(region.area, 1, input, ResizeMode::Letterbox);
             if (std::min(intersect(object, region.area).width,
                          intersect(object, region.area).height) > 8)
-                frame.parts.push_back({region, {nullptr, {}, placement, nullptr}});
+                frame.parts.push_back({region, {{}, input, placement}});
         }
         const Results results = Assembler().decode(frame, [&](const Outputs& part) {
             return sighting_of(clip(box, part.placement.source), input, part.placement);
@@ -162,10 +161,10 @@ TEST_F(Properties, AClassMapCoversThePictureAndKeepsACellInItsPlace) {
         const int stride = 1 << between(0, 3);
         const Size grid = size_between(8, 24);
         SyntheticModel model({grid.width * stride, grid.height * stride});
-        model.hints.family = Family::Segmentation;
+        model.state("family=segmentation");
         auto& scores = model.add({1, 2, grid.height, grid.width}, DataType::Int8, {}, 16);
         Outputs outputs = model.outputs();
-        const Size& input = outputs.model->input.size;
+        const Size& input = outputs.input_size;
         const Rect area = area_between(100, 2000);
         const double aspect = pixel_aspect();
         const auto& [source, target, turn] = outputs.placement = place(area, aspect, input, mode());
@@ -173,7 +172,7 @@ TEST_F(Properties, AClassMapCoversThePictureAndKeepsACellInItsPlace) {
         const Rect pixel = part_of(target);
         const Rect cell{pixel.x / stride, pixel.y / stride, 1, 1};
         scores.set({0, 1, cell.y, cell.x}, 1);
-        const Segmentation found = SegDecoder().decode(outputs, {});
+        const Segmentation found = test::Stream(model).map(outputs);
 
         expect_near(clip(found.box, source), to_box(source), 0.1F);
         const auto& ids = found.map->ids;
@@ -253,7 +252,7 @@ TEST_F(Properties, ArgmaxIsThePlainLoopAtAnySizeAndWithAnyFloat) {
             expected[cell] = std::max_element(values.begin(), values.end()) - values.begin();
         }
 
-        const auto map = PixelMap::of({&scores.info, scores.bytes.data()}, {size, 3, {}, {}, {}});
+        const auto map = PixelMap::of({&scores.info, scores.bytes.data()}, size, false);
         for (const int64_t target : vector_targets()) {
             hwy::SetSupportedTargetsForTest(target);
             std::vector<uint8_t> ids(expected.size());

@@ -6,15 +6,16 @@
 #include "appliance/config.h"
 #include "appliance/log.h"
 #include "backends/opencv/network_files.h"
-#include "decoders/yolo/yolo_decoder.h"
+#include "compare/text_dumps.h"
+#include "decoders/decoding.h"
+#include "eval/dataset.h"
 #include "fuzz/invariants.h"
 #include "fuzz/target.h"
 #include "infer/regions.h"
+#include "infer/stage.h"
 #include "model/labels.h"
 #include "model/modelinfo.h"
 #include "publish/broker.h"
-#include "compare/text_dumps.h"
-#include "eval/dataset.h"
 #include "track/zone_counter.h"
 #include "vision/color_ranges.h"
 
@@ -37,15 +38,15 @@ void feed_modelinfo(std::string_view input) {
     const ModelInfo file(without_extension(write_file("model.onnx.modelinfo", input)));
     NPU_REQUIRE(file.program() >= 0);
     file.node_names();
-    check_model(small_detector(), file.hints(small_detector()));
+    check_model(small_detector(), file.statements(small_detector(), keys_of(built_in_decoders())));
 }
 
 void feed_labels(std::string_view input) {
-    Hints hints;
-    hints.labels = read_labels(write_file("labels.txt", input));
-    check_hints(hints);
+    Statements stated;
+    stated.labels = read_labels(write_file("labels.txt", input));
+    check_statements(stated);
     for (const int count : {1, 3})
-        accepts([&] { NPU_REQUIRE(fit_labels(*hints.labels, count).size() == size_t(count)); });
+        accepts([&] { NPU_REQUIRE(fit_labels(*stated.labels, count).size() == size_t(count)); });
 }
 
 void feed_metadata(std::string_view input) {
@@ -120,12 +121,16 @@ void check_colors(const ColorRanges& colors) {
 /// The same text as the value of each property that has a syntax.
 void feed_properties(std::string_view text) {
     static const auto detector = [] {
-        Hints hints;
-        hints.input_size = {64, 64};
-        hints.labels = {{"person", "traffic light", "7"}, "The labels"};
-        return std::make_shared<const Description>(*check_model(small_detector(), hints));
+        Statements stated;
+        stated.settings.set("input-size", "64x64");
+        stated.labels = {{"person", "traffic light", "7"}, "The labels"};
+        return std::make_shared<const Description>(*check_model(small_detector(), stated));
     }();
-    accepts([&] { YoloDecoder().object_labels(detector, {0, 0, 1, std::string(text)}); });
+    Settings options;
+    options.set("classes", std::string(text));
+    Decoding decoding;
+    decoding.set_options(options);
+    accepts([&] { decoding.prepare(detector); });
     accepts([&] { check_colors(ColorRanges::parse(text)); });
 
     RegionSettings regions;
@@ -136,12 +141,12 @@ void feed_properties(std::string_view text) {
     if (accepts([&] { regions.tile_size = parse_size(text, "tile-size"); }))
         accepts([&] { check_regions(regions); });
 
-    Hints hints;
-    hints.input_size = regions.tile_size;
-    accepts([&] { hints.family = parse_family(text, "family"); });
-    accepts([&] { hints.anchors = parse_anchors(text, "anchors"); });
-    accepts([&] { hints.pixels.mean = hints.pixels.scale = parse_channels(text, "mean"); });
-    check_model(small_detector(), hints);
+    Statements stated;
+    for (const Keys* keys : {&description_keys(), &pixel_keys()}) {
+        for (const Key& key : *keys)
+            accepts([&] { stated.settings.set(key.name, checked(key, text, key.name)); });
+    }
+    check_model(small_detector(), stated);
 }
 
 /// A file's name, its values, and the mapper's graph.

@@ -62,9 +62,10 @@ class Run:
         return self
 
     def error(self):
-        """The text of the one bus error of a process that ended by itself."""
+        """The first bus error of a process that ended by itself. No other may have a cause."""
         errors = re.findall(r"^ERROR: from element [^ ]+: (.*)$", self.output, re.MULTILINE)
-        assert self.status > 0 and len(errors) == 1, self.output
+        assert self.status > 0 and errors, self.output
+        assert set(errors[1:]) <= {"Internal data stream error."}, self.output
         return errors[0]
 
 

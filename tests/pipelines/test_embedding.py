@@ -9,7 +9,7 @@ import subprocess
 import pytest
 
 from installing import install, option
-from launching import CODES, PATIENCE_S, SOURCE, iou
+from launching import CODES, PATIENCE_S, SOURCE, iou, launch, quoted
 
 BUILD_SYSTEMS = {
     "meson": ["meson setup out", "meson compile -C out"],
@@ -93,3 +93,25 @@ def test_a_network_needs_no_gstreamer(installed, tmp_path):
         "! video/x-raw,format=RGB ! fdsink"
     )
     assert_boxes_of_the_photo(installed.shell(tmp_path, f'{decode} | ./a.out "$MODEL"'))
+
+
+def test_the_example_decoders_objects_are_tracked_and_drawn(installed, tmp_path):
+    shutil.copytree(SOURCE / "pipelines/decoder", tmp_path, dirs_exist_ok=True)
+    for line in BUILD_SYSTEMS["meson"]:
+        installed.shell(tmp_path, line)
+    module = {"GST_NPU_DECODER_PATH": str(tmp_path / "out")}
+    module["LD_LIBRARY_PATH"] = installed.environment["LD_LIBRARY_PATH"]
+    source = f"filesrc location={quoted(CODES / 'landscape.jpg')} ! jpegdec ! imagefreeze num-buffers=5"
+    pictures = {}
+    for name, overlay in {"plain": "identity", "drawn": "npuoverlay"}.items():
+        run = launch(
+            f"{source} ! npudetect model={quoted(installed.model)} family=example ! nputrack "
+            f"! {{publish}} ! {overlay} ! filesink location={quoted(tmp_path / name)}",
+            module,
+        ).succeeded()
+        pictures[name] = (tmp_path / name).read_bytes()
+    objects = run.frames[-1]["objects"]
+    assert_boxes_of_the_photo("\n".join(" ".join(map(str, each["box"])) for each in objects))
+    assert len({each["track_id"] for each in objects}) == len(objects)
+    assert all(each["attributes"][0]["name"] == "stride" for each in objects)
+    assert pictures["plain"] != pictures["drawn"]

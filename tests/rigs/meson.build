@@ -3,6 +3,7 @@ executable('run-tensors', 'run_tensors.cpp', dependencies: npu_dep)
 executable('track-detections', 'track_detections.cpp', dependencies: npu_dep)
 executable('load-network', 'load_network.cpp', dependencies: network_dep)
 shared_library('stalling-backend', 'stalling_backend.cpp', dependencies: npu_dep)
+shared_module('faulty-decoder', 'faulty_decoder.cpp', dependencies: network_dep)
 shared_module('onnxruntime-witness', 'onnxruntime_witness.cpp')
 
 if vart_found

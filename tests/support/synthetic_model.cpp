@@ -2,9 +2,20 @@
 
 #include <cstring>
 
+#include "infer/stage.h"
+#include "model/input_format.h"
 #include "model/metadata.h"
 
 namespace npu::test {
+
+Settings settings_in(std::string_view text) {
+    Settings settings;
+    for (const auto pair : words(text, " ")) {
+        const size_t sign = pair.find('=');
+        settings.set(pair.substr(0, sign), std::string(pair.substr(sign + 1)));
+    }
+    return settings;
+}
 
 void SyntheticModel::Tensor::set(const Dims& index, float real) {
     int64_t offset = 0;
@@ -45,27 +56,56 @@ SyntheticModel::Tensor& SyntheticModel::add(Dims shape, DataType type, Quantizat
     return tensor;
 }
 
+void SyntheticModel::state(std::string_view text) {
+    Keys keys = description_keys();
+    add_keys(keys, pixel_keys());
+    Settings given = settings_in(text);
+    for (const Key& key : keys) {
+        if (given.find(key.name) && given.text(key.name).empty()) {
+            given.erase(key.name);
+            stated.settings.erase(key.name);
+        }
+    }
+    const Settings known = checked(keys, given);
+    if (known.all().size() != given.all().size())
+        throw std::logic_error(concat("An unknown key in ", text));
+    stated.settings.overlay(known);
+}
+
 Description SyntheticModel::describe() const {
     Signature complete = signature;
     for (const Tensor& tensor : tensors)
         complete.outputs.push_back(tensor.info);
-    Hints all = hints_in_model(complete);
-    all.overlay(hints);
-    return describe_model("synthetic.model", complete, all);
+    Statements all = stated_in_model(complete);
+    all.overlay(stated);
+    const auto run = [this](const Description&) { return outputs().tensors; };
+    return describe_model("synthetic.model", complete, all, can_be_tried ? Trial{run} : Trial());
 }
 
 Outputs SyntheticModel::outputs() const {
-    Outputs result;
-    result.model = std::make_shared<Description>(describe());
+    const Size size = input_format_of(signature.input, signature.layout).size;
+    const Rect whole{0, 0, size.width, size.height};
+    Outputs result{{}, size, {whole, whole}};
     for (const Tensor& tensor : tensors)
         result.tensors.push_back({&tensor.info, tensor.bytes.data()});
-    const Rect whole{0, 0, result.model->input.size.width, result.model->input.size.height};
-    result.placement = {whole, whole};
     return result;
 }
 
-std::vector<Object> SyntheticModel::decode(const YoloSettings& settings) const {
-    return YoloDecoder().decode(outputs(), settings);
+Results SyntheticModel::results(std::string_view options, const DecoderFactory* wanted) const {
+    return Stream(*this, options, wanted).decode(outputs());
 }
+
+std::vector<Object> SyntheticModel::decode(std::string_view options) const {
+    return results(options, &yolo_decoder()).objects;
+}
+
+Stream::Stream(std::shared_ptr<const Description> model, std::string_view options,
+               const DecoderFactory* wanted)
+    : decoding(wanted), model_(std::move(model)) {
+    decoding.set_options(settings_in(options));
+}
+
+Stream::Stream(const SyntheticModel& model, std::string_view options, const DecoderFactory* wanted)
+    : Stream(std::make_shared<Description>(model.describe()), options, wanted) {}
 
 } // namespace npu::test

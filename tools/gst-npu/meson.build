@@ -24,6 +24,7 @@ subdir('dump')
 subdir('eval')
 subdir('inspect')
 subdir('media')
+subdir('settings')
 
 toolbox_lib = static_library('toolbox', toolbox_sources,
   cpp_args: [

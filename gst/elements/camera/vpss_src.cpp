@@ -6,10 +6,10 @@
 
 #include <gst/base/gstpushsrc.h>
 
-#include "boards/vpss.h"
-#include "npu/error.h"
 #include "base/frame_copier.h"
 #include "base/properties.h"
+#include "boards/vpss.h"
+#include "npu/error.h"
 
 namespace npu::gst {
 
@@ -91,7 +91,7 @@ public:
 
     static void init_class(GstElementClass* element_class);
 
-    Settings<VpssSettings> settings;
+    PropertyValues<VpssSettings> settings;
 
 private:
     GstBaseSrc* base() const { return GST_BASE_SRC(element()); }
@@ -191,7 +191,7 @@ private:
     GstClockTime latency() const { return kJitter + std::max(0, delay_us_.load()) * GST_USECOND; }
 
     std::optional<camera::VpssChannel> channel_;
-    Settings<std::optional<GstVideoInfo>> offered_;
+    PropertyValues<std::optional<GstVideoInfo>> offered_;
     FrameCopier copier_;
     bool takes_strides_ = false;
     GstClockTimeDiff earliest_ = 0; ///< For the next frame's running time.
@@ -256,7 +256,7 @@ void VpssSource::init_class(GstElementClass* element_class) {
     GST_PUSH_SRC_CLASS(element_class)->create = [](GstPushSrc* source, GstBuffer** buffer) {
         auto& self = of<VpssSource>(source);
         if (!self.attempt([&] { *buffer = self.next_buffer().release(); }))
-            return kFlowAfterError;
+            return GST_FLOW_ERROR;
         return *buffer ? GST_FLOW_OK : GST_FLOW_FLUSHING;
     };
 }

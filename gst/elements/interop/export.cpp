@@ -1,10 +1,10 @@
 // npuexport mirrors results as the metadata that other plugins read.
 //
-//   ... ! npuyolodecode ! npuexport ! ioutracker ! objectdetectionoverlay ! ...
+//   ... ! npudecode ! npuexport ! ioutracker ! objectdetectionoverlay ! ...
 
-#include "elements/interop/dialect.h"
 #include "base/filter.h"
 #include "base/properties.h"
+#include "elements/interop/dialect.h"
 
 namespace npu::gst {
 
@@ -18,7 +18,7 @@ class Export : public Filter {
 public:
     using Filter::Filter;
 
-    Settings<ExportSettings> settings;
+    PropertyValues<ExportSettings> settings;
 
 private:
     void start() override { dialects_ = make_dialects(settings.snapshot()->meta); }

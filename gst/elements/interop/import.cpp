@@ -2,13 +2,13 @@
 //
 //   ... ! onnxinference ! yolov8tensordec ! npuimport ! nputrack ! npuoverlay ! ...
 
-#include "results/stages.h"
+#include "base/filter.h"
+#include "base/properties.h"
 #include "elements/interop/dialect.h"
 #include "elements/interop/merge.h"
 #include "meta/meta.h"
 #include "model/labels.h"
-#include "base/filter.h"
-#include "base/properties.h"
+#include "results/stages.h"
 
 namespace npu::gst {
 
@@ -35,7 +35,7 @@ class Import : public Filter {
 public:
     using Filter::Filter;
 
-    Settings<ImportSettings> settings;
+    PropertyValues<ImportSettings> settings;
 
 private:
     void start() override {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "meta/meta.h"
 #include "base/filter.h"
 #include "base/frame_stamp.h"
+#include "meta/meta.h"
 
 namespace npu::gst {
 

@@ -3,8 +3,8 @@
 //
 //   ... ! npudetect model=yolov8n.onnx live=true ! nputrack ! npuoverlay ! ...
 
-#include "elements/tracking/timed_filter.h"
 #include "base/properties.h"
+#include "elements/tracking/timed_filter.h"
 #include "track/tracker.h"
 
 namespace npu::gst {
@@ -15,7 +15,7 @@ class Track : public TimedFilter {
 public:
     using TimedFilter::TimedFilter;
 
-    Settings<TrackSettings> settings;
+    PropertyValues<TrackSettings> settings;
 
 private:
     void stop() override { tracker_ = {}; }

@@ -3,12 +3,12 @@
 //
 //   ... ! nputrack ! npuzones location=zones.ini ! npupublish events-only=true location=- ! ...
 
-#include "npu/concat.h"
-#include "results/stages.h"
-#include "elements/tracking/timed_filter.h"
 #include "base/loan.h"
 #include "base/messages.h"
 #include "base/properties.h"
+#include "elements/tracking/timed_filter.h"
+#include "npu/concat.h"
+#include "results/stages.h"
 #include "track/tally.h"
 #include "track/track_set.h"
 
@@ -25,7 +25,7 @@ class Zones : public TimedFilter {
 public:
     using TimedFilter::TimedFilter;
 
-    Settings<ZonesSettings> settings;
+    PropertyValues<ZonesSettings> settings;
 
 private:
     void start() override {

@@ -2,9 +2,9 @@
 //
 //   ... ! npucolordetect ranges="red:170,120,70-10,255,255" ! npuoverlay ! ...
 
-#include "meta/meta.h"
 #include "base/filter.h"
 #include "base/properties.h"
+#include "meta/meta.h"
 #include "vision/color_detector.h"
 
 namespace npu::gst {
@@ -15,7 +15,7 @@ class ColorDetect : public Filter {
 public:
     using Filter::Filter;
 
-    Settings<ColorSettings> settings;
+    PropertyValues<ColorSettings> settings;
 
 private:
     void stop() override { detector_.reset(); }

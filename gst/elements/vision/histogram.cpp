@@ -2,11 +2,11 @@
 //
 //   v4l2src ! npuhistogram bins=32 ! npupublish location=- ! fakesink
 
-#include "results/event_log.h"
-#include "meta/meta.h"
 #include "base/filter.h"
 #include "base/frame_stamp.h"
 #include "base/properties.h"
+#include "meta/meta.h"
+#include "results/event_log.h"
 #include "vision/camera_watch.h"
 
 namespace npu::gst {
@@ -26,7 +26,7 @@ class HistogramFilter : public Filter {
 public:
     using Filter::Filter;
 
-    Settings<HistogramSettings> settings;
+    PropertyValues<HistogramSettings> settings;
 
 private:
     void start() override { log_ = std::make_shared<EventLog>(); }

@@ -2,8 +2,8 @@
 
 #include "backends/cvi/program.h"
 #include "backends/cvi/runtime.h"
-#include "npu/error.h"
 #include "model/introspection.h"
+#include "npu/error.h"
 
 namespace npu::cvi {
 

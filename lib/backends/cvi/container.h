@@ -1,8 +1,8 @@
 #pragma once
 
 #include "backends/cvi/flatbuffer.h"
-#include "npu/error.h"
 #include "base/file.h"
+#include "npu/error.h"
 
 namespace npu::cvi {
 

@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "backends/cvi/ion.h"
-#include "npu/error.h"
 #include "base/file.h"
 #include "base/shared_library.h"
+#include "npu/error.h"
 
 namespace npu::cvi {
 

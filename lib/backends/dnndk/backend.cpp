@@ -1,8 +1,8 @@
 #include "backends/dnndk/kernel_file.h"
 #include "backends/dnndk/model.h"
 #include "backends/dpu/trial.h"
-#include "npu/error.h"
 #include "model/introspection.h"
+#include "npu/error.h"
 
 namespace npu::dnndk {
 

@@ -4,9 +4,9 @@
 
 #include "backends/dnndk/elf_file.h"
 #include "backends/dpu/fix_point.h"
-#include "npu/error.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "npu/error.h"
 
 namespace npu::dnndk {
 

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "backends/dnndk/elf_file.h"
-#include "npu/error.h"
 #include "base/file.h"
+#include "npu/error.h"
 
 namespace npu::dnndk {
 

@@ -4,8 +4,8 @@
 #include <set>
 
 #include "backends/dnndk/kernel_file.h"
-#include "npu/error.h"
 #include "base/file.h"
+#include "npu/error.h"
 
 namespace npu::dnndk {
 

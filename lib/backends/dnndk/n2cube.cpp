@@ -1,7 +1,7 @@
 #include "backends/dnndk/n2cube.h"
 
-#include "npu/error.h"
 #include "base/shared_library.h"
+#include "npu/error.h"
 
 namespace npu::dnndk {
 

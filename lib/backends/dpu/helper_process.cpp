@@ -8,8 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "npu/error.h"
 #include "base/handle.h"
+#include "npu/error.h"
 
 namespace npu::dpu {
 

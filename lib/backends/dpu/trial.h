@@ -6,8 +6,8 @@
 #include <variant>
 #include <vector>
 
-#include "npu/error.h"
 #include "model/backend.h"
+#include "npu/error.h"
 
 // VART and DNNDK end the process on most faults, and nothing can catch that. So a helper program
 // loads and runs each model once, before the user's process does.

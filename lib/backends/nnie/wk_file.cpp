@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "npu/error.h"
 #include "base/handle.h"
+#include "npu/error.h"
 
 namespace npu::nnie {
 

@@ -5,10 +5,10 @@
 #include <set>
 #include <utility>
 
-#include "npu/error.h"
+#include "backends/onnx/graph_evidence.h"
 #include "base/file.h"
-#include "formats/protobuf.h"
 #include "base/text.h"
+#include "npu/error.h"
 
 namespace npu::onnx {
 
@@ -16,24 +16,6 @@ namespace {
 
 using protobuf::Message;
 using protobuf::WireError;
-
-// Field numbers of onnx.proto.
-enum ModelField { kGraph = 7, kOpsets = 8, kMetadata = 14 };
-enum GraphField {
-    kNodes = 1,
-    kInitializers = 5,
-    kInputs = 11,
-    kOutputs = 12,
-    kSparseInitializers = 15
-};
-enum NodeField { kNodeInputs = 1, kNodeOutputs = 2, kOperator = 4 };
-enum TensorField { kDataType = 2, kFloatData = 4, kIntegerData = 5, kTensorName = 8, kRawData = 9 };
-enum ValueField { kValueName = 1, kValueType = 2 };
-enum TypeField { kTensorType = 1 };
-enum TensorTypeField { kElementType = 1, kShape = 2 };
-enum ShapeField { kDimensions = 1 };
-enum DimensionField { kFixedSize = 1 };
-enum EntryField { kKey = 1, kValue = 2 };
 
 constexpr std::pair<int, DataType> kTypes[] = {
     {1, DataType::Float32}, {2, DataType::UInt8}, {3, DataType::Int8},     {5, DataType::Int16},
@@ -43,8 +25,6 @@ constexpr std::pair<int, DataType> kTypes[] = {
 constexpr int kMaxBatch = 256;
 /// The input of a quantised operator with two operands that holds the scale of its result.
 constexpr size_t kResultScale = 6;
-
-using Initializers = std::map<std::string_view, std::string_view>;
 
 Initializers initializers_of(const Message& graph) {
     Initializers initializers;
@@ -181,6 +161,7 @@ Signature signature_of(const Message& model, const std::string& path) {
         const Message entry(bytes);
         signature.metadata[std::string(entry.bytes(kKey))] = entry.bytes(kValue);
     }
+    read_graph_evidence(graph, initializers, signature);
     return signature;
 }
 

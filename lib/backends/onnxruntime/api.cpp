@@ -1,10 +1,10 @@
 #include "backends/onnxruntime/api.h"
 
 #include "backends/onnxruntime/telemetry.h"
-#include "npu/error.h"
 #include "base/file.h"
 #include "base/shared_library.h"
 #include "base/text.h"
+#include "npu/error.h"
 
 namespace npu::ort {
 

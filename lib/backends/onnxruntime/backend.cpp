@@ -3,8 +3,8 @@
 
 #include "backends/onnx/onnx_file.h"
 #include "backends/onnxruntime/api.h"
-#include "npu/error.h"
 #include "model/introspection.h"
+#include "npu/error.h"
 
 namespace npu::ort {
 

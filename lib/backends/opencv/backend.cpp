@@ -5,9 +5,9 @@
 
 #include "backends/onnx/onnx_file.h"
 #include "backends/opencv/network_files.h"
-#include "npu/error.h"
 #include "base/text.h"
 #include "model/introspection.h"
+#include "npu/error.h"
 
 namespace npu::opencv {
 

@@ -1,9 +1,9 @@
 // Answers every picture with the outputs in a dump, so that decoding can be debugged anywhere.
 
-#include "npu/error.h"
 #include "dump/dump.h"
 #include "dump/packing.h"
 #include "model/introspection.h"
+#include "npu/error.h"
 
 namespace npu::replay {
 

@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "backends/dpu/fix_point.h"
-#include "npu/error.h"
 #include "base/file.h"
+#include "npu/error.h"
 
 namespace npu::xmodel {
 

@@ -4,8 +4,8 @@
 #include <xir/graph/graph.hpp>
 
 #include "backends/vart/request.h"
-#include "npu/error.h"
 #include "base/shared_library.h"
+#include "npu/error.h"
 
 namespace npu::xmodel {
 

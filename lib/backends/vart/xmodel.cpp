@@ -4,8 +4,8 @@
 #include <set>
 
 #include "backends/vart/graph.h"
-#include "npu/error.h"
 #include "base/text.h"
+#include "npu/error.h"
 
 namespace npu::xmodel {
 

@@ -1,7 +1,7 @@
 // The media stack of the Hi3516CV500 family, the Hi3519AV100 and the Hi3559AV100.
 
-#include "backends/nnie/libraries.h"
 #include "boards/media_stack.h"
+#include "backends/nnie/libraries.h"
 #include "npu/error.h"
 
 namespace npu::camera {

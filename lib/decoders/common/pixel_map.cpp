@@ -39,10 +39,10 @@ std::optional<PixelMap> read_as(const TensorView& tensor, const Size& input, boo
 
 } // namespace
 
-std::optional<PixelMap> PixelMap::of(const TensorView& tensor, const InputFormat& input) {
-    const bool like_input = input.layout == InputLayout::Packed;
-    const auto map = read_as(tensor, input.size, like_input);
-    return map ? map : read_as(tensor, input.size, !like_input);
+std::optional<PixelMap> PixelMap::of(const TensorView& tensor, const Size& input,
+                                     bool input_has_channels_last) {
+    const auto map = read_as(tensor, input, input_has_channels_last);
+    return map ? map : read_as(tensor, input, !input_has_channels_last);
 }
 
 PixelMap PixelMap::window(const Rect& cells) const {

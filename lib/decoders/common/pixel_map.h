@@ -16,11 +16,16 @@ struct PixelMap {
     int64_t row_stride = 0;
     int64_t column_stride = 0;
 
-    /// Reads `tensor` as NCHW or NHWC, whichever gives a grid of the input's proportions.
-    static std::optional<PixelMap> of(const TensorView& tensor, const InputFormat& input);
+    /// Reads `tensor` as NCHW or NHWC, whichever gives a grid of the input's proportions. Where
+    /// both do, it is like the input.
+    static std::optional<PixelMap> of(const TensorView& tensor, const Size& input,
+                                      bool input_has_channels_last);
 
     PixelMap window(const Rect& cells) const;
     int64_t offset(int x, int y) const { return y * row_stride + x * column_stride; }
+    float at(int x, int y, int channel) const {
+        return tensor.at_byte(offset(x, y) + channel * channel_stride);
+    }
 };
 
 /// The bits of a float16 or a bfloat16, which are ordered without being converted.

@@ -19,14 +19,17 @@ std::string shapes_of(const Outputs& outputs) {
     return join(shapes, " ");
 }
 
-PixelMap map_in(const Outputs& outputs, size_t output) {
-    const Description& model = *outputs.model;
-    const auto map = output < outputs.tensors.size()
-                         ? PixelMap::of(outputs.tensors[output], model.input)
-                         : std::nullopt;
+std::optional<PixelMap> find_map(const ModelFacts& model, const Outputs& outputs, size_t output) {
+    if (output >= outputs.tensors.size())
+        return std::nullopt;
+    return PixelMap::of(outputs.tensors[output], model.input_size, model.has_channels_last);
+}
+
+PixelMap map_in(const ModelFacts& model, const Outputs& outputs, size_t output) {
+    const auto map = find_map(model, outputs, output);
     if (!map)
         throw Error(Error::Kind::Model, model.path, " gives ", shapes_of(outputs), ", and output ",
-                    output, " of these is not a map of its ", model.input.size, " input. Use a ",
+                    output, " of these is not a map of its ", model.input_size, " input. Use a ",
                     "model that gives [1,classes,H,W] or [1,H,W,classes], or correct output.");
     if (map->channels > ClassMap::kMaxClasses)
         throw Error(Error::Kind::Model, model.path, " gives ", map->channels, " classes a pixel. ",
@@ -34,17 +37,13 @@ PixelMap map_in(const Outputs& outputs, size_t output) {
     return *map;
 }
 
-size_t choose_output(const Outputs& outputs) {
-    const Description& model = *outputs.model;
-    if (model.head)
-        throw Error(Error::Kind::Model, model.path, " gives ", shapes_of(outputs), ", as a ",
-                    "detector does. Use npuyolodecode, or set family=segmentation.");
+size_t choose_output(const ModelFacts& model, const Outputs& outputs) {
     std::vector<size_t> maps;
     std::vector<size_t> numbered;
     std::vector<size_t> blank;
     bool has_class_scores = false;
     for (size_t output = 0; output < outputs.tensors.size(); ++output) {
-        const auto map = PixelMap::of(outputs.tensors[output], model.input);
+        const auto map = find_map(model, outputs, output);
         if (!map)
             continue;
         maps.push_back(output);
@@ -61,25 +60,25 @@ size_t choose_output(const Outputs& outputs) {
         return numbered[0];
     if (maps.size() > 1)
         throw Error(Error::Kind::Settings, model.path, " gives several maps: ", shapes_of(outputs),
-                    ". Set output on npusegdecode to one of ", join(maps, ", "), ".");
+                    ". Set the decoder's output to one of ", join(maps, ", "), ".");
     return maps.empty() ? 0 : maps[0];
 }
 
-Names names_of_classes(const Description& model, int count) {
-    if (model.labels)
-        return fit_labels(*model.labels, count);
+Names names_of_classes(const ModelFacts& model, int count) {
+    if (!model.labels.empty())
+        return fit_labels({model.labels, model.labels_origin}, count);
     Names names(count);
     for (int id = 0; id < count; ++id)
-        names[id] = model.label_of(id);
+        names[id] = concat("class ", id);
     return names;
 }
 
-Names names_in_one_channel(const Description& model, Content content) {
-    const size_t given = model.labels ? model.labels->names.size() : 0;
+Names names_in_one_channel(const ModelFacts& model, Content content) {
+    const size_t given = model.labels.size();
     if (given == 1 && content != Content::ClassNumbers)
-        return {"background", model.labels->names[0]};
+        return {"background", model.labels[0]};
     if (content <= Content::ClassNumbers)
-        return given > 0 ? model.labels->names : names_of_classes(model, ClassMap::kMaxClasses);
+        return given > 0 ? model.labels : names_of_classes(model, ClassMap::kMaxClasses);
     return given > 0 ? names_of_classes(model, 2) : Names{"background", "foreground"};
 }
 
@@ -96,7 +95,7 @@ Rect cells_under(const Rect& pixels, const Size& input, const Size& grid) {
 }
 
 Box box_in_picture(const Rect& cells, const Size& grid, const Outputs& outputs) {
-    const Size& input = outputs.model->input.size;
+    const Size& input = outputs.input_size;
     const Transform to_input =
         Transform::between({0, 0, grid.width, grid.height}, {0, 0, input.width, input.height});
     const Transform to_picture =
@@ -108,23 +107,24 @@ Box box_in_picture(const Rect& cells, const Size& grid, const Outputs& outputs) 
 
 } // namespace
 
+SegDecoder::SegDecoder(ModelFacts model)
+    : model_(std::move(model)), scores_(choice_in(model_.settings, kScores.name, kScoreKinds)) {}
+
 void SegDecoder::adopt(const Outputs& outputs, int wanted_output) {
-    model_.reset();
-    output_ = wanted_output < 0 ? choose_output(outputs) : wanted_output;
-    const int channels = map_in(outputs, output_).channels;
-    labels_ = channels > 1 ? std::make_shared<Names>(names_of_classes(*outputs.model, channels))
-                           : nullptr;
+    wanted_output_.reset();
+    output_ = wanted_output < 0 ? choose_output(model_, outputs) : wanted_output;
+    const int channels = map_in(model_, outputs, output_).channels;
+    labels_ = channels > 1 ? std::make_shared<Names>(names_of_classes(model_, channels)) : nullptr;
     content_ = Content::ZerosAndOnes;
     wanted_output_ = wanted_output;
-    model_ = outputs.model;
 }
 
 void SegDecoder::settle_content(const PixelMap& map) {
     Content content = content_of(map);
-    if (model_->scores)
-        content = model_->scores == ScoreKind::Logits ? Content::Logits : Content::Probabilities;
+    if (scores_)
+        content = scores_ == ScoreKind::Logits ? Content::Logits : Content::Probabilities;
     if (!labels_ || content != content_)
-        labels_ = std::make_shared<Names>(names_in_one_channel(*model_, content));
+        labels_ = std::make_shared<Names>(names_in_one_channel(model_, content));
     content_ = content;
 }
 
@@ -136,7 +136,7 @@ void SegDecoder::classify(const PixelMap& map, float threshold, uint8_t* ids) {
         // Bytes without a scale can only hold probabilities as 0 to 255.
         if (tensor.type == DataType::UInt8 && tensor.quantization.scale == 1)
             return apply_threshold(map, 255 * threshold, ids);
-        if (model_->scores || holds_probabilities(map))
+        if (scores_ || holds_probabilities(map))
             return apply_threshold(map, threshold, ids);
         // The first frames' logits happened to lie between 0 and 1.
         content_ = Content::Logits;
@@ -146,29 +146,32 @@ void SegDecoder::classify(const PixelMap& map, float threshold, uint8_t* ids) {
 
     const int count = std::min<int>(labels_->size(), ClassMap::kMaxClasses);
     if (const auto stray = copy_class_numbers(map, count, ids))
-        throw Error(Error::Kind::Model, model_->path, " gave ", *stray, " in a map of class ",
+        throw Error(Error::Kind::Model, model_.path, " gave ", *stray, " in a map of class ",
                     "numbers from 0 to ", count - 1, ". Give one label for each class; or if the ",
                     "map is a mask, set scores to probabilities or logits in the .modelinfo.");
 }
 
-Segmentation SegDecoder::decode(const Outputs& outputs, const SegSettings& settings) {
-    if (outputs.model != model_ || settings.output != wanted_output_)
-        adopt(outputs, settings.output);
-    const PixelMap whole = map_in(outputs, output_);
+Results SegDecoder::decode(const Outputs& outputs, const DecodeOptions& options) {
+    const Settings& settings = options.settings;
+    if (const int wanted = *settings.number(kMapOutput.name); wanted != wanted_output_)
+        adopt(outputs, wanted);
+    const PixelMap whole = map_in(model_, outputs, output_);
     if (whole.channels == 1 && content_ == Content::ZerosAndOnes)
         settle_content(whole);
     if (whole.channels > static_cast<int>(labels_->size()))
-        throw Error(Error::Kind::Model, "The outputs of ", model_->path, " changed to ",
+        throw Error(Error::Kind::Model, "The outputs of ", model_.path, " changed to ",
                     shapes_of(outputs), ". Export the model with fixed output shapes.");
 
-    const Rect cells = cells_under(outputs.placement.target, model_->input.size, whole.size);
+    const Rect cells = cells_under(outputs.placement.target, model_.input_size, whole.size);
     const auto map = pool_->lend();
     map->size = cells.size();
     map->ids.resize(static_cast<size_t>(cells.width) * cells.height);
     map->labels = labels_;
-    map->background = settings.background;
-    classify(whole.window(cells), settings.threshold, map->ids.data());
-    return {map, box_in_picture(cells, whole.size, outputs)};
+    map->background = *settings.number(kBackground.name);
+    classify(whole.window(cells), *settings.number(kMaskThreshold.name), map->ids.data());
+    Results results;
+    results.segmentations.push_back({map, box_in_picture(cells, whole.size, outputs)});
+    return results;
 }
 
 } // namespace npu

@@ -1,31 +1,35 @@
 #pragma once
 
 #include "base/recycler.h"
-#include "npu/segmentation.h"
+#include "decoders/common/shared_keys.h"
 #include "decoders/segmentation/one_channel.h"
-#include "model/outputs.h"
+#include "npu/decoder.h"
 
 namespace npu {
 
-struct SegSettings {
-    float threshold = 0.5F; ///< The probability from which a one-channel mask is class 1.
-    int background = 0;     ///< -1 for none.
-    int output = -1;        ///< -1 for the only one that fits.
-};
+inline constexpr Key kMaskThreshold = Key::number(
+    "threshold", 0, 1, "0.5", "The least probability of the foreground in a one-channel mask");
+inline constexpr Key kBackground = Key::integer("background", -1, ClassMap::kMaxClasses - 1, "0",
+                                                "The class that is not drawn (-1: none)");
+inline constexpr Key kMapOutput = Key::integer(
+    "output", -1, 255, "-1", "The number of the output to read (-1: the one that fits)");
 
 /// Turns the outputs of a semantic segmentation model into a class map, without the letterbox.
-class SegDecoder {
+class SegDecoder : public Decoder {
 public:
-    Segmentation decode(const Outputs& outputs, const SegSettings& settings);
+    explicit SegDecoder(ModelFacts model);
+
+    Results decode(const Outputs& outputs, const DecodeOptions& options) override;
 
 private:
     void adopt(const Outputs& outputs, int wanted_output);
     void settle_content(const PixelMap& map);
     void classify(const PixelMap& map, float threshold, uint8_t* ids);
 
+    const ModelFacts model_;
+    const std::optional<ScoreKind> scores_;
     std::shared_ptr<Recycler<ClassMap>> pool_ = std::make_shared<Recycler<ClassMap>>();
-    std::shared_ptr<const Description> model_;
-    int wanted_output_ = -1;
+    std::optional<int> wanted_output_;
     size_t output_ = 0;
     Content content_ = Content::ZerosAndOnes; ///< Stays open until a frame holds other values.
     std::shared_ptr<const std::vector<std::string>> labels_;

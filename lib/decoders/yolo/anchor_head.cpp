@@ -2,14 +2,9 @@
 
 #include <algorithm>
 
-namespace npu {
+namespace npu::yolo {
 
 namespace {
-
-bool is_anchor_family(Family family) {
-    return family == Family::Yolov2 || family == Family::Yolov3 || family == Family::Yolov4 ||
-           family == Family::Yolov5 || family == Family::Yolov7;
-}
 
 /// Those of the makers' COCO models, finest level first.
 std::vector<float> stock_anchors(Family family, size_t levels) {
@@ -35,8 +30,7 @@ std::vector<float> anchors_for(const HeadQuery& query, size_t levels) {
     auto anchors = stock_anchors(*query.hints.family, levels);
     if (anchors.empty())
         throw UnknownHead("The family has no stock anchors for the ", levels, " heads ",
-                          query.shapes(), ". Set anchors.");
-    query.assumptions.push_back("the stock anchors " + join(anchors, ",") + " (anchors)");
+                          shapes_of(query.model.outputs), ". Set anchors.");
     return anchors;
 }
 
@@ -72,7 +66,9 @@ std::optional<Grid> grid_of(const HeadQuery& query, const Level& level, int anch
         if (!field)
             return std::nullopt;
         fields.push_back(*field);
-        roles.push_back(map.role);
+        const auto role = query.hints.roles.find(map.field.output);
+        roles.push_back(role == query.hints.roles.end() ? std::nullopt
+                                                        : std::optional(role->second));
     }
 
     Grid grid;
@@ -84,7 +80,8 @@ std::optional<Grid> grid_of(const HeadQuery& query, const Level& level, int anch
         grid.extras = fields[0].from(5 + grid.classes.channels);
     } else if (fields.size() == 3 && fields[0].channels == 1) {
         if (fields[1].channels == fields[2].channels && !roles[1] && !roles[2])
-            throw UnknownHead("The shapes ", query.shapes(), " do not settle which outputs are ",
+            throw UnknownHead("The shapes ", shapes_of(query.model.outputs),
+                              " do not settle which outputs are ",
                               "boxes. Set role=boxes in their sections of the .modelinfo.");
         const bool box_first =
             fields[1].channels == 4 && roles[1] != Role::Scores && roles[2] != Role::Boxes;
@@ -97,9 +94,12 @@ std::optional<Grid> grid_of(const HeadQuery& query, const Level& level, int anch
 
 } // namespace
 
-bool uses_anchors(const HeadQuery& query, const Pyramid& pyramid) {
-    if (query.hints.family)
-        return is_anchor_family(*query.hints.family);
+bool is_anchor_family(Family family) {
+    return family == Family::Yolov2 || family == Family::Yolov3 || family == Family::Yolov4 ||
+           family == Family::Yolov5 || family == Family::Yolov7;
+}
+
+bool surely_has_anchors(const HeadQuery& query, const Pyramid& pyramid) {
     const auto& maps = pyramid.levels[0].maps;
     const int stock_channels =
         3 * (5 + query.likely_class_count().value_or(80) + pyramid.prototypes.field.channels);
@@ -107,11 +107,22 @@ bool uses_anchors(const HeadQuery& query, const Pyramid& pyramid) {
            (maps.size() == 1 && maps[0].channels() == stock_channels);
 }
 
-std::optional<Head> anchor_head(const HeadQuery& query, const Pyramid& pyramid) {
-    if (!query.hints.family)
-        throw UnknownHead("The outputs ", query.shapes(), " are heads with anchors, whose shapes ",
-                          "do not tell the box formula. Set family to yolov2, yolov3, yolov4, ",
-                          "yolov5 or yolov7.");
+bool may_have_anchors(const Pyramid& pyramid) {
+    const auto& maps = pyramid.levels[0].maps;
+    return pyramid.levels.size() > 1 && maps.size() == 1 && maps[0].channels() % 3 == 0 &&
+           maps[0].channels() / 3 > 5 + pyramid.prototypes.field.channels;
+}
+
+std::vector<float> anchors_of(const Head& head) {
+    std::vector<float> anchors;
+    for (const Grid& grid : head.grids) {
+        const float unit = head.family == Family::Yolov2 ? grid.stride : 1;
+        anchors.insert(anchors.end(), {grid.anchor_width / unit, grid.anchor_height / unit});
+    }
+    return anchors;
+}
+
+Head anchor_head(const HeadQuery& query, const Pyramid& pyramid) {
     const Family family = *query.hints.family;
     const size_t levels = pyramid.levels.size();
     const auto sizes = anchors_for(query, levels);
@@ -122,6 +133,7 @@ std::optional<Head> anchor_head(const HeadQuery& query, const Pyramid& pyramid) 
 
     Head head;
     head.family = family;
+    head.scores = ScoreKind::Logits;
     head.coding = family == Family::Yolov5 || family == Family::Yolov7 ? BoxCoding::AnchorSquared
                                                                        : BoxCoding::AnchorExp;
     auto size = sizes.begin();
@@ -131,9 +143,9 @@ std::optional<Head> anchor_head(const HeadQuery& query, const Pyramid& pyramid) 
         for (int anchor = 0; anchor < anchors; ++anchor) {
             auto grid = grid_of(query, level, anchor, anchors, pyramid.prototypes.field.channels);
             if (!grid)
-                throw UnknownHead("The outputs ", query.shapes(), " do not hold ", anchors,
-                                  " anchors a cell with 5+classes values each. Correct family or ",
-                                  "anchors.");
+                throw UnknownHead(
+                    "The outputs ", shapes_of(query.model.outputs), " do not hold ", anchors,
+                    " anchors a cell with 5+classes values each. Correct family or ", "anchors.");
             grid->rows = level.rows;
             grid->columns = level.columns;
             grid->stride = level.stride;
@@ -147,4 +159,4 @@ std::optional<Head> anchor_head(const HeadQuery& query, const Pyramid& pyramid) 
     return head;
 }
 
-} // namespace npu
+} // namespace npu::yolo

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-namespace npu {
+namespace npu::yolo {
 
 namespace {
 
@@ -45,18 +45,14 @@ std::array<float, 4> expected_bins(int bins, Read read, Weigh weight_below_peak)
 
 } // namespace
 
-BoxDecoder::BoxDecoder(const Description& model)
-    : coding_(model.head->coding), has_logits_(model.head->scores == ScoreKind::Logits),
-      oriented_(model.head->extras == Extras::Angle),
-      yolo26_formulas_(model.head->yolo26_formulas) {
-    if (oriented_ && coding_ == BoxCoding::Corners)
-        coding_ = BoxCoding::CentreSize;
-    const Size& input = model.input.size;
-    if (model.head->normalized_boxes)
-        to_pixels_ = Transform::between({0, 0, 1, 1}, {0, 0, input.width, input.height});
+BoxDecoder::BoxDecoder(const Head& head, const std::vector<TensorInfo>& outputs)
+    : coding_(head.coding), order_(head.box_order), has_logits_(head.scores == ScoreKind::Logits),
+      oriented_(head.extras == Extras::Angle), yolo26_formulas_(head.yolo26_formulas) {
+    if (head.normalized_boxes)
+        to_pixels_ = Transform::between({0, 0, 1, 1}, {0, 0, head.input.width, head.input.height});
 
-    for (const Grid& grid : model.head->grids) {
-        const TensorInfo& tensor = model.signature.outputs[grid.box.output];
+    for (const Grid& grid : head.grids) {
+        const TensorInfo& tensor = outputs[grid.box.output];
         if (grid.box.channels == 4 || tensor.type != DataType::Int8)
             continue;
         BinWeights& weights = int8_weights_[grid.box.output];
@@ -81,7 +77,7 @@ std::array<float, 4> BoxDecoder::distances_to_sides(const Field& box, const Cell
             [&](int64_t steps) { return weights->second[steps]; });
     }
     const auto weigh = [](float drop) { return std::exp(-drop); };
-    if (cell.type(box) != DataType::Float32)
+    if (cell.info(box).type != DataType::Float32)
         return expected_bins(bins, value, weigh);
     const auto stored = [&](int channel) {
         float real = 0;
@@ -117,12 +113,14 @@ Box BoxDecoder::from_anchor(const Grid& grid, const Cell& cell) const {
 }
 
 Box BoxDecoder::upright(const Grid& grid, const Cell& cell) const {
-    const auto value = [&](int channel) { return cell.value(grid.box, channel); };
+    const auto value = [&](int index) { return cell.value(grid.box, order_[index]); };
     switch (coding_) {
     case BoxCoding::CentreSize:
         return to_pixels_(around(value(0), value(1), value(2), value(3)));
     case BoxCoding::Corners:
         return to_pixels_({value(0), value(1), value(2), value(3)});
+    case BoxCoding::CornerSize:
+        return to_pixels_({value(0), value(1), value(0) + value(2), value(1) + value(3)});
     case BoxCoding::Distances:
         return from_distances(grid, cell);
     case BoxCoding::CellOffsets:
@@ -154,4 +152,4 @@ OrientedBox BoxDecoder::decode(const Grid& grid, const Cell& cell) const {
             angle};
 }
 
-} // namespace npu
+} // namespace npu::yolo

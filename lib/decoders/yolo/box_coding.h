@@ -1,16 +1,15 @@
 #pragma once
 
-#include "decoders/yolo/cell.h"
 #include "decoders/common/oriented_box.h"
-#include "model/description.h"
+#include "decoders/yolo/cell.h"
 
-namespace npu {
+namespace npu::yolo {
 
 /// Reads the boxes of one detector's cells, in pixels of its input.
 class BoxDecoder {
 public:
     BoxDecoder() = default;
-    explicit BoxDecoder(const Description& model);
+    BoxDecoder(const Head& head, const std::vector<TensorInfo>& outputs);
 
     OrientedBox decode(const Grid& grid, const Cell& cell) const;
 
@@ -24,6 +23,7 @@ private:
     Box upright(const Grid& grid, const Cell& cell) const;
 
     BoxCoding coding_ = BoxCoding::CentreSize;
+    std::array<int, 4> order_{};
     bool has_logits_ = false;
     bool oriented_ = false;
     bool yolo26_formulas_ = false;
@@ -31,4 +31,4 @@ private:
     std::map<size_t, BinWeights> int8_weights_; ///< By output.
 };
 
-} // namespace npu
+} // namespace npu::yolo

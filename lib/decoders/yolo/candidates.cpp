@@ -5,11 +5,12 @@
 #include <tuple>
 #include <utility>
 
-#include "media/half.h"
 #include "decoders/common/at_least.h"
 #include "decoders/yolo/cell.h"
+#include "media/half.h"
+#include "model/labels.h"
 
-namespace npu {
+namespace npu::yolo {
 
 namespace {
 
@@ -237,9 +238,11 @@ void CandidateFinder::find_by_objectness(const Search& search, int grid_index) {
     const Grid& grid = search.grids[grid_index];
     const AtLeast class_test = search.test_for(grid.classes);
     const auto best_class = [&](const Cell& cell) -> BestClass {
-        if (search.head.coding == BoxCoding::Corners) {
+        if (search.head.numbers_classes) {
             const float number = cell.value(grid.classes);
-            return std::isfinite(number) ? BestClass{to_class_id(number), 1} : BestClass();
+            const float score =
+                grid.class_score ? search.probability(cell.value(*grid.class_score)) : 1;
+            return std::isfinite(number) ? BestClass{to_class_id(number), score} : BestClass();
         }
         if (search.head.family == Family::Yolov2 && search.has_logits())
             return softmax_winner(grid.classes, cell);
@@ -258,4 +261,4 @@ void CandidateFinder::find_by_objectness(const Search& search, int grid_index) {
                      });
 }
 
-} // namespace npu
+} // namespace npu::yolo

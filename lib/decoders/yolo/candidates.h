@@ -2,7 +2,7 @@
 
 #include "decoders/yolo/head.h"
 
-namespace npu {
+namespace npu::yolo {
 
 /// A cell whose best class reaches the threshold.
 struct Candidate {
@@ -32,4 +32,4 @@ private:
     std::vector<int> pile_ends_;
 };
 
-} // namespace npu
+} // namespace npu::yolo

@@ -1,14 +1,9 @@
 #pragma once
 
-#include <cmath>
-
+#include "decoders/common/shapes.h"
 #include "decoders/yolo/head.h"
 
-namespace npu {
-
-inline float sigmoid(float logit) {
-    return 1 / (1 + std::exp(-logit));
-}
+namespace npu::yolo {
 
 /// Reads the values of one cell of a grid.
 class Cell {
@@ -28,7 +23,7 @@ public:
         return tensors_[field.output].data + offset(field, channel);
     }
 
-    DataType type(const Field& field) const { return tensors_[field.output].info->type; }
+    const TensorInfo& info(const Field& field) const { return *tensors_[field.output].info; }
 
     float value(const Field& field, int channel = 0) const {
         return tensors_[field.output].at_byte(offset(field, channel));
@@ -40,4 +35,4 @@ private:
     int column_;
 };
 
-} // namespace npu
+} // namespace npu::yolo

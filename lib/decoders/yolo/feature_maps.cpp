@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace npu {
+namespace npu::yolo {
 
 namespace {
 
@@ -42,17 +42,17 @@ TensorInfo unflattened(TensorInfo tensor, const Size& input) {
 }
 
 /// A level that holds just this output.
-std::optional<Level> level_of(const HeadQuery& query, size_t output, Form form) {
+std::optional<Level> level_of(const ModelFacts& model, size_t output, Form form) {
     const TensorInfo tensor = form == Form::FlatCells
-                                  ? unflattened(query.outputs[output], query.input.size)
-                                  : query.outputs[output];
+                                  ? unflattened(model.outputs[output], model.input_size)
+                                  : model.outputs[output];
     const bool channels_last = form == Form::ChannelsLast;
     const size_t rank = tensor.shape.size();
     if (rank < 3 || rank > 5 || (rank == 5 && tensor.shape[0] != 1) || tensor.element_count() == 0)
         return std::nullopt;
     const size_t channel = channels_last ? rank - 1 : rank - 3;
     const size_t row = channels_last ? rank - 3 : rank - 2;
-    const auto stride = stride_of_grid(query.input.size, tensor.shape[row], tensor.shape[row + 1]);
+    const auto stride = stride_of_grid(model.input_size, tensor.shape[row], tensor.shape[row + 1]);
     if (!stride)
         return std::nullopt;
 
@@ -67,8 +67,6 @@ std::optional<Level> level_of(const HeadQuery& query, size_t output, Form form) 
         map.anchors = tensor.shape[rank - 4];
         map.anchor_stride = tensor.strides[rank - 4];
     }
-    if (const auto role = query.hints.roles.find(tensor.name); role != query.hints.roles.end())
-        map.role = role->second;
     return Level{*stride,
                  static_cast<int>(tensor.shape[row]),
                  static_cast<int>(tensor.shape[row + 1]),
@@ -82,10 +80,10 @@ bool have_same_maps(const Level& a, const Level& b) {
                       });
 }
 
-std::optional<Pyramid> pyramid_as(const HeadQuery& query, Form form) {
+std::optional<Pyramid> pyramid_as(const ModelFacts& model, Form form) {
     std::map<int, Level> by_stride;
-    for (size_t output = 0; output < query.outputs.size(); ++output) {
-        const auto level = level_of(query, output, form);
+    for (size_t output = 0; output < model.outputs.size(); ++output) {
+        const auto level = level_of(model, output, form);
         if (!level)
             return std::nullopt;
         const auto [entry, is_new] = by_stride.emplace(level->stride, *level);
@@ -114,15 +112,15 @@ std::optional<Pyramid> pyramid_as(const HeadQuery& query, Form form) {
 
 } // namespace
 
-std::optional<Pyramid> find_pyramid(const HeadQuery& query) {
+std::optional<Pyramid> find_pyramid(const ModelFacts& model) {
     std::array forms{Form::ChannelsFirst, Form::ChannelsLast, Form::FlatCells};
-    if (query.input.layout == InputLayout::Packed)
+    if (model.has_channels_last)
         std::swap(forms[0], forms[1]);
     for (const Form form : forms) {
-        if (auto pyramid = pyramid_as(query, form))
+        if (auto pyramid = pyramid_as(model, form))
             return pyramid;
     }
     return std::nullopt;
 }
 
-} // namespace npu
+} // namespace npu::yolo

@@ -1,19 +1,15 @@
 #pragma once
 
+#include "decoders/common/shapes.h"
 #include "decoders/yolo/head.h"
 
-namespace npu {
-
-inline int cells_along(int pixels, int stride) {
-    return (pixels + stride - 1) / stride;
-}
+namespace npu::yolo {
 
 /// An output that has some channels for each cell of a grid over the input.
 struct FeatureMap {
     Field field;
     int anchors = 1; ///< Above 1 where anchors have an axis of their own.
     int64_t anchor_stride = 0;
-    std::optional<Role> role;
 
     int channels() const { return field.channels; }
 };
@@ -32,6 +28,6 @@ struct Pyramid {
 };
 
 /// Sorts all outputs into levels, as NCHW, NHWC or with flattened grids, whichever fits them all.
-std::optional<Pyramid> find_pyramid(const HeadQuery& query);
+std::optional<Pyramid> find_pyramid(const ModelFacts& model);
 
-} // namespace npu
+} // namespace npu::yolo

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace npu {
+namespace npu::yolo {
 
 namespace {
 
@@ -19,9 +19,8 @@ bool has_pixels(const KeypointShape& shape, const Grid& grid, const Cell& cell) 
 }
 
 /// From a cell's stored x and y to pixels of the input.
-Transform to_input(const Description& model, const Grid& grid, const Cell& cell) {
-    const Head& head = *model.head;
-    const Size& input = model.input.size;
+Transform to_input(const Head& head, const Grid& grid, const Cell& cell) {
+    const Size& input = head.input;
     if (head.coding != BoxCoding::Distances)
         return head.normalized_boxes && !has_pixels(head.keypoints, grid, cell)
                    ? Transform::between({0, 0, 1, 1}, {0, 0, input.width, input.height})
@@ -36,11 +35,11 @@ Transform to_input(const Description& model, const Grid& grid, const Cell& cell)
 
 } // namespace
 
-std::vector<Keypoint> decode_keypoints(const Outputs& outputs, const Grid& grid, const Cell& cell) {
-    const Head& head = *outputs.model->head;
+std::vector<Keypoint> decode_keypoints(const Head& head, const Outputs& outputs, const Grid& grid,
+                                       const Cell& cell) {
     const Rect& source = outputs.placement.source;
-    const Transform to_picture = to_input(*outputs.model, grid, cell)
-                                     .then(Transform::between(outputs.placement.target, source));
+    const Transform to_picture =
+        to_input(head, grid, cell).then(Transform::between(outputs.placement.target, source));
 
     std::vector<Keypoint> keypoints(head.keypoints.count);
     int first = 0;
@@ -62,4 +61,4 @@ std::vector<Keypoint> decode_keypoints(const Outputs& outputs, const Grid& grid,
     return keypoints;
 }
 
-} // namespace npu
+} // namespace npu::yolo

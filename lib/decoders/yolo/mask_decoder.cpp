@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-namespace npu {
+namespace npu::yolo {
 
 namespace {
 
@@ -107,8 +107,9 @@ void MaskDecoder::place_taps(float from, float to, int count, int limit, std::ve
     }
 }
 
-void MaskDecoder::read_row(const Outputs& outputs, int row, std::vector<float>& logits) {
-    const auto& [field, size] = outputs.model->head->prototypes;
+void MaskDecoder::read_row(const Prototypes& prototypes, const Outputs& outputs, int row,
+                           std::vector<float>& logits) {
+    const auto& [field, size] = prototypes;
     const int left = columns_.front().first;
     const int end = columns_.back().first + 2;
     Field cells = field;
@@ -126,14 +127,14 @@ void MaskDecoder::read_row(const Outputs& outputs, int row, std::vector<float>& 
     });
 }
 
-Segmentation MaskDecoder::decode(const Outputs& outputs, const Grid& grid, const Cell& cell,
-                                 const Box& box) {
+Segmentation MaskDecoder::decode(const Prototypes& prototypes, const Outputs& outputs,
+                                 const Grid& grid, const Cell& cell, const Box& box) {
     weights_.resize(grid.extras.channels);
     for (int channel = 0; channel < grid.extras.channels; ++channel)
         weights_[channel] = cell.value(grid.extras, channel);
 
-    const Size& input = outputs.model->input.size;
-    const Size& planes = outputs.model->head->prototypes.size;
+    const Size& input = outputs.input_size;
+    const Size& planes = prototypes.size;
     const Transform to_planes =
         Transform::between(outputs.placement.source, outputs.placement.target)
             .then(Transform::between({0, 0, input.width, input.height},
@@ -151,7 +152,7 @@ Segmentation MaskDecoder::decode(const Outputs& outputs, const Grid& grid, const
     for (const Tap& tap : rows_) {
         for (next_row = std::max(next_row, tap.first); next_row <= tap.first + 1; ++next_row) {
             upper_.swap(lower_);
-            read_row(outputs, next_row, lower_);
+            read_row(prototypes, outputs, next_row, lower_);
         }
         threshold_between(upper_.data(), lower_.data(), tap.share_of_next, size.width, ids);
         ids += size.width;
@@ -159,4 +160,4 @@ Segmentation MaskDecoder::decode(const Outputs& outputs, const Grid& grid, const
     return {std::move(map), whole};
 }
 
-} // namespace npu
+} // namespace npu::yolo

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "npu/segmentation.h"
 #include "decoders/yolo/cell.h"
-#include "model/outputs.h"
+#include "npu/outputs.h"
+#include "npu/segmentation.h"
 
-namespace npu {
+namespace npu::yolo {
 
 /// Makes the masks of single objects. It reads the prototypes only under their boxes.
 class MaskDecoder {
@@ -14,7 +14,8 @@ public:
     static Size size_for(const Box& box, const Placement& placement);
 
     /// The mask fills `box`, to the nearest pixel. The box lies within the placement's source.
-    Segmentation decode(const Outputs& outputs, const Grid& grid, const Cell& cell, const Box& box);
+    Segmentation decode(const Prototypes& prototypes, const Outputs& outputs, const Grid& grid,
+                        const Cell& cell, const Box& box);
 
 private:
     /// Where a cell of the mask lies between two neighbours among the prototypes' cells.
@@ -24,7 +25,8 @@ private:
     };
 
     static void place_taps(float from, float to, int count, int limit, std::vector<Tap>& taps);
-    void read_row(const Outputs& outputs, int row, std::vector<float>& logits);
+    void read_row(const Prototypes& prototypes, const Outputs& outputs, int row,
+                  std::vector<float>& logits);
 
     std::vector<float> weights_;
     std::vector<Tap> columns_;
@@ -34,4 +36,4 @@ private:
     std::vector<float> lower_;
 };
 
-} // namespace npu
+} // namespace npu::yolo

@@ -1,8 +1,8 @@
 #include "benchmarks/pipelines/line.h"
 
 #include "benchmarks/harness.h"
-#include "npu/error.h"
 #include "meta/meta.h"
+#include "npu/error.h"
 
 namespace npu::bench {
 

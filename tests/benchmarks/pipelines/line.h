@@ -3,8 +3,8 @@
 #include <condition_variable>
 #include <mutex>
 
-#include "npu/results.h"
 #include "base/handles.h"
+#include "npu/results.h"
 
 namespace npu::bench {
 

@@ -3,8 +3,8 @@
 #include <thread>
 #include <utility>
 
-#include "npu/pipeline.h"
 #include "npu/network.h"
+#include "npu/pipeline.h"
 #include "rig/scene.h"
 #include "rig/scripted_model.h"
 

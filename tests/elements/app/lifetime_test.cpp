@@ -5,8 +5,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "npu/pipeline.h"
 #include "npu/network.h"
+#include "npu/pipeline.h"
 #include "rig/scene.h"
 #include "rig/scripted_model.h"
 

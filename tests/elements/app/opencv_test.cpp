@@ -1,5 +1,5 @@
-#include "npu/pipeline.h"
 #include "npu/opencv.h"
+#include "npu/pipeline.h"
 #include "support/checks.h"
 
 namespace npu::test {

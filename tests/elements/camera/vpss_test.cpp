@@ -1,8 +1,8 @@
 // npuvpsssrc on our stand-in for Sophgo's libraries, which aborts on a frame that is written to,
 // released twice or never released. tests/pipelines/test_camera.py has both vendors.
 
-#include "npu/error.h"
 #include "base/shared_library.h"
+#include "npu/error.h"
 #include "rig/pipeline.h"
 #include "rig/scripted_model.h"
 

@@ -247,8 +247,13 @@ std::string Pipeline::only_error() {
     wait_for_message(GST_MESSAGE_ERROR | GST_MESSAGE_EOS);
     set_state(GST_STATE_NULL);
     std::vector<std::string> texts;
-    for (const Message& message : messages(GST_MESSAGE_ERROR))
-        texts.push_back(text_of_error(message.get()));
+    for (const Message& message : messages(GST_MESSAGE_ERROR)) {
+        // Upstream elements add that the stream has stopped.
+        const GstStructure* details = nullptr;
+        gst_message_parse_error_details(message.get(), &details);
+        if (texts.empty() || !details || !gst_structure_has_field(details, "flow-return"))
+            texts.push_back(text_of_error(message.get()));
+    }
     EXPECT_EQ(texts.size(), 1U) << join(texts, "\n");
     return join(texts, "\n");
 }

@@ -57,7 +57,8 @@ public:
     /// The names of the serialised events that reached "out", and "frame" for each frame.
     std::vector<std::string> arrivals() const;
     std::vector<Message> messages(int types) const;
-    /// Waits for an error and stops. Gives "element: text", and fails the test if there are more.
+    /// Waits for an error and stops. Gives "element: text", and fails the test if another follows
+    /// that has a cause of its own.
     std::string only_error();
 
 private:

@@ -5,8 +5,8 @@
 #include <gst/video/video.h>
 #include <gtest/gtest.h>
 
-#include "npu/results.h"
 #include "base/handles.h"
+#include "npu/results.h"
 
 namespace npu::test {
 

@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
-#include "npu/geometry.h"
 #include "media/half.h"
+#include "npu/geometry.h"
 #include "npu/image.h"
 #include "npu/tensor.h"
 #include "support/turns.h"

@@ -5,7 +5,6 @@
 namespace npu::test {
 namespace {
 
-using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
@@ -14,15 +13,15 @@ Box around(float x, float y, float width, float height) {
 }
 
 TEST(Anchors, EachFamilyHasItsFormula) {
-    const std::pair<Family, Box> cases[] = {
-        {Family::Yolov3, around(76, 40, 31.5, 20)},
-        {Family::Yolov4, around(76.4F, 40, 31.5, 20)},
-        {Family::Yolov5, around(80, 40, 23.625, 20)},
+    const std::pair<const char*, Box> cases[] = {
+        {"yolov3", around(76, 40, 31.5, 20)},
+        {"yolov4", around(76.4F, 40, 31.5, 20)},
+        {"yolov5", around(80, 40, 23.625, 20)},
     };
     for (const auto& [family, box] : cases) {
         RawHead head({{2 * 7}});
-        head.hints.family = family;
-        head.hints.anchors = {1, 1, 2, 2, 3, 3, 10.5, 20, 5, 5, 6, 6};
+        head.state(concat("family=", family));
+        head.state("anchors=1,1,2,2,3,3,10.5,20,5,5,6,6");
         put_anchor_object(head, 7);
         EXPECT_THAT(head.decode(), ElementsAre(is_object(1, 0.5F, box)));
     }
@@ -38,7 +37,7 @@ TEST(Anchors, EveryCutGivesTheSameObject) {
         RawHead head(cut);
         put_anchor_object(head, cut.anchors == 1 ? 7 : 0, cut.anchors == 1 ? 0 : 1);
         EXPECT_THAT(error_of([&] { head.decode(); }), HasSubstr("family"));
-        head.hints.family = Family::Yolov5;
+        head.state("family=yolov5");
         EXPECT_THAT(head.decode(),
                     ElementsAre(is_object(1, 0.5F, around(80, 40, 2.25F * 62, 45), 0.05F)));
     }
@@ -46,37 +45,36 @@ TEST(Anchors, EveryCutGivesTheSameObject) {
 
 TEST(Anchors, AHeadMayHaveItsSigmoid) {
     RawHead head({{21}});
-    head.hints.family = Family::Yolov5;
+    head.state("family=yolov5");
     for (auto& tensor : head.tensors)
         tensor.fill(0.001F);
     int channel = 7;
     for (const float value : {0.75F, 0.5F, 0.75F, 0.5F, 0.5F, 0.F, 1.F})
         head.set(16, 4, 2, channel++, value);
-    EXPECT_THAT(error_of([&] { head.decode(); }), HasSubstr("scores=probabilities"));
-    head.hints.scores = ScoreKind::Probabilities;
     EXPECT_THAT(head.decode(), ElementsAre(is_object(1, 0.5F, around(80, 40, 2.25F * 62, 45))));
 
+    head.state("scores=probabilities");
     head.set(8, 0, 0, 0, -2);
     EXPECT_THAT(error_of([&] { head.decode(); }), HasSubstr("lack the sigmoid"));
 }
 
 TEST(Anchors, TheTinyModelsMaskIsAssumedAndSettable) {
     RawHead head({{21}}, {16, 32});
-    head.hints.family = Family::Yolov4;
+    head.state("family=yolov4");
     put_anchor_object(head, 0);
-    EXPECT_THAT(head.describe().assumptions, Contains(HasSubstr("23,27,37,58,81,82,81,82")));
+    EXPECT_THAT(assumptions_of(head), HasSubstr("23,27,37,58,81,82,81,82"));
     EXPECT_THAT(head.decode(), ElementsAre(is_object(1, 0.5F, around(76.2F, 40, 69, 27))));
 
-    head.hints.anchors = {10, 14, 23, 27, 37, 58, 81, 82, 135, 169, 344, 319};
+    head.state("anchors=10,14,23,27,37,58,81,82,135,169,344,319");
     EXPECT_THAT(head.decode(), ElementsAre(is_object(1, 0.5F, around(76.2F, 40, 30, 14))));
-    head.hints.anchors = {10, 14, 23, 27, 37, 58};
+    head.state("anchors=10,14,23,27,37,58");
     EXPECT_THAT(error_of([&] { head.decode(); }), HasSubstr("3 anchors"));
 }
 
 TEST(Anchors, Yolov2CountsInCellsAndUsesASoftmax) {
     RawHead head({{7}}, {32});
-    head.hints.family = Family::Yolov2;
-    head.hints.anchors = {1.5, 2};
+    head.state("family=yolov2");
+    head.state("anchors=1.5,2");
     int channel = 0;
     for (const float value : {0.F, 0.F, 0.F, 0.F, 9.F, -5.F, -5 + std::log(3.F)})
         head.set(32, 3, 1, channel++, value);
@@ -97,7 +95,7 @@ std::vector<std::pair<int, float>> object_fields(int classes) {
 
 TEST(NnieHeads, Yolov3HasThreePaddedHeadsCoarsestFirst) {
     SyntheticModel model({416, 416});
-    model.hints.family = Family::Yolov3;
+    model.state("family=yolov3");
     auto& coarsest = add_nnie_head(model, {1, 255, 13, 13});
     add_nnie_head(model, {1, 255, 26, 26});
     add_nnie_head(model, {1, 255, 52, 52});
@@ -119,7 +117,7 @@ TEST(NnieHeads, AReshapedHeadGetsItsGridFromTheInput) {
                 middle.set({0, 2, field, 5 * (input.width / 16) + 8}, value);
 
             EXPECT_THAT(error_of([&] { model.decode(); }), HasSubstr("Set family"));
-            model.hints.family = Family::Yolov5;
+            model.state("family=yolov5");
             EXPECT_THAT(model.decode(),
                         ElementsAre(is_object(classes - 1, 1, {106.5, 28.5, 165.5, 147.5})));
         }
@@ -128,7 +126,7 @@ TEST(NnieHeads, AReshapedHeadGetsItsGridFromTheInput) {
 
 TEST(NnieHeads, AReshapedHeadOfAnotherInputIsRefused) {
     SyntheticModel model({416, 416});
-    model.hints.family = Family::Yolov5;
+    model.state("family=yolov5");
     for (const int cells : {6400, 1600, 400})
         add_nnie_head(model, {1, 3, 85, cells});
     EXPECT_THAT(error_of([&] { model.decode(); }), HasSubstr("[1,3,85,6400]"));
@@ -136,8 +134,8 @@ TEST(NnieHeads, AReshapedHeadOfAnotherInputIsRefused) {
 
 TEST(NnieHeads, Yolov2RunsOnANonSquareGrid) {
     SyntheticModel model({640, 384});
-    model.hints.family = Family::Yolov2;
-    model.hints.anchors = {1, 1, 2, 2, 3, 3, 4, 4, 1, 0.5};
+    model.state("family=yolov2");
+    model.state("anchors=1,1,2,2,3,3,4,4,1,0.5");
     auto& head = add_nnie_head(model, {1, 5 * 7, 12, 20});
     for (const auto& [field, value] : object_fields(2))
         head.set({0, 4 * 7 + field, 11, 19}, value);

@@ -2,6 +2,9 @@
 
 #include <random>
 
+#include "decoders/common/suppressor.h"
+#include "decoders/yolo/contest.h"
+#include "decoders/yolo/head_decoder.h"
 #include "unit/decoders/detections.h"
 
 namespace npu::test {
@@ -61,13 +64,22 @@ TEST(Suppression, EqualsComparingAllPairs) {
     }
 }
 
-const YoloSettings kAllObjects{0.25F, 0.45F, 100'000, ""};
+/// More than users may ask for, to reach the limits behind that one.
+const DecodeOptions kAllObjects{0.25F, 0.45F, 100'000};
+
+/// Past the checks of the first frames, which take a flood for a misreading.
+Results decode_later_frame(SyntheticModel& model, const DecodeOptions& options) {
+    model.can_be_tried = false;
+    const ModelFacts facts = model.describe().facts;
+    const yolo::Contest contest(facts, yolo::Hints(facts));
+    return yolo::HeadDecoder(facts, contest.leader()->head).decode(model.outputs(), options);
+}
 
 /// Scores fall from each row to the next. `box_of` gives a centre and a size.
 template <typename BoxOf>
-Results decode_rows(int count, const YoloSettings& settings, BoxOf box_of, bool masks = false) {
+Results decode_rows(int count, const DecodeOptions& settings, BoxOf box_of, bool masks = false) {
     SyntheticModel model({1280, 1280});
-    model.hints.family = Family::Yolov5;
+    model.state("family=yolov5");
     Tensor& rows = model.add({1, count, masks ? 8 : 6});
     if (masks)
         model.add({1, 2, 320, 320}).fill(1);
@@ -78,7 +90,7 @@ Results decode_rows(int count, const YoloSettings& settings, BoxOf box_of, bool 
             row.push_back(1);
         set_row(rows, index, row);
     }
-    Results results = YoloDecoder().results_of(model.outputs(), settings);
+    Results results = decode_later_frame(model, settings);
     EXPECT_EQ(results.objects.back().score, 1 - (results.objects.size() - 1) / 65536.F)
         << "The best were not the ones kept.";
     return results;
@@ -91,7 +103,7 @@ Values on_a_lattice(int index) {
 
 TEST(Candidates, ReachBelowTheThresholdAndChangeNoObject) {
     SyntheticModel model({1280, 1280});
-    model.hints.family = Family::Yolov5;
+    model.state("family=yolov5");
     Tensor& rows = model.add({1, 1000, 6});
     set_row(rows, 0, {900, 900, 40, 40, 1, 0.9F});
     set_row(rows, 1, {902, 900, 40, 40, 1, 0.2F}); // The object suppresses it.
@@ -99,7 +111,9 @@ TEST(Candidates, ReachBelowTheThresholdAndChangeNoObject) {
     set_row(rows, 3, {202, 200, 40, 40, 1, 0.12F}); // The one before suppresses it.
     set_row(rows, 4, {400, 400, 40, 40, 1, 0.09F});
 
-    const Results results = YoloDecoder().results_of(model.outputs(), {0.25F, 0.45F, 1, "", true});
+    Stream stream(model, "max-detections=1");
+    stream.decoding.list_candidates();
+    const Results results = stream.decode(model.outputs());
     EXPECT_THAT(results.objects, SizeIs(1));
     EXPECT_EQ(results.stages.at(0).dropped, 0);
     Values lefts;
@@ -140,7 +154,7 @@ TEST(Limits, MasksMayCoverTheInputAHundredTimes) {
     model.add({1, 2, 24, 40});
     for (int index = 0; index < 300; ++index)
         set_row(rows, index, {0, 0, 160, 48, 0.5F + index / 1024.F, 0, 1});
-    const Results results = YoloDecoder().results_of(model.outputs(), {});
+    const Results results = decode_later_frame(model, {});
     ASSERT_THAT(results.objects, SizeIs(200));
     EXPECT_EQ(results.objects.back().score, 0.5F + 100 / 1024.F);
     EXPECT_EQ(results.stages.at(0).dropped, 100);

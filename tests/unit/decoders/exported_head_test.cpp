@@ -47,19 +47,23 @@ TEST_F(V8, SuppressesWithinAClassOnly) {
     put(3, {100, 100, 40, 40}, 1, 0.5F);
     EXPECT_THAT(model.decode(), ElementsAre(is_object(0, 0.9F, {84, 80, 124, 120}),
                                             is_object(1, 0.5F, {80, 80, 120, 120})));
-    EXPECT_THAT(model.decode({0.25F, 0.9F, 300, ""}), SizeIs(3));
-    EXPECT_THAT(model.decode({0.25F, 0.9F, 2, ""}), SizeIs(2));
-    EXPECT_THAT(model.decode({0.5F, 0.9F, 300, ""}), SizeIs(3));
-    EXPECT_THAT(model.decode({0.5001F, 0.9F, 300, ""}), SizeIs(2));
+    EXPECT_THAT(model.decode("iou-threshold=0.9"), SizeIs(3));
+    EXPECT_THAT(model.decode("iou-threshold=0.9 max-detections=2"), SizeIs(2));
+    EXPECT_THAT(model.decode("iou-threshold=0.9 score-threshold=0.5"), SizeIs(3));
+    EXPECT_THAT(model.decode("iou-threshold=0.9 score-threshold=0.5001"), SizeIs(2));
 }
 
 TEST_F(V8, KeepsTheChosenClasses) {
-    model.hints.labels = {{"cat", "hot dog", "0"}, "test"};
+    model.stated.labels = {{"cat", "hot dog", "0"}, "test"};
     for (int id = 0; id < 3; ++id)
         put(1 + id, {100.F + 100 * id, 100, 20, 20}, id, 0.9F - 0.1F * id);
     const auto ids_with = [&](const char* classes) {
         std::vector<int> ids;
-        for (const Object& object : model.decode({0.25F, 0.45F, 300, classes}))
+        Settings options;
+        options.set("classes", classes);
+        Stream stream(model);
+        stream.decoding.set_options(options);
+        for (const Object& object : stream.objects(model.outputs()))
             ids.push_back(object.class_id);
         return ids;
     };
@@ -76,7 +80,7 @@ TEST_F(V8, ClipsABoxThatEndsInThePaddingAndDropsOneInsideIt) {
     put(2, {320, 6, 100, 10}, 0, 0.8F);
     Outputs outputs = model.outputs();
     outputs.placement = place({0, 0, 1920, 1080}, 1, {640, 384}, ResizeMode::Letterbox);
-    EXPECT_THAT(YoloDecoder().decode(outputs, {}),
+    EXPECT_THAT(Stream(model).objects(outputs),
                 ElementsAre(is_object(0, 0.9F, {810, 961.2F, 1110, 1080})));
 }
 
@@ -84,21 +88,21 @@ TEST_F(V8, IgnoresWhatIsNotANumber) {
     put(1, {NAN, 100, 20, 20}, 0, 0.9F);
     put(2, {100, 100, 20, 20}, 0, NAN);
     put(3, {100, 100, -20, 20}, 0, 0.9F);
-    EXPECT_THAT(model.decode({0, 0.45F, 300, ""}), IsEmpty());
+    EXPECT_THAT(model.decode("score-threshold=0"), IsEmpty());
 }
 
-TEST_F(V8, AsksForTheKeyWhenCoordinatesAreNormalised) {
+TEST_F(V8, NoticesNormalisedCoordinates) {
     put(0, {0.5F, 0.5F, 0.25F, 0.5F}, 1, 0.9F);
-    EXPECT_THAT(error_of([&] { model.decode(); }), HasSubstr("coordinates=normalized"));
-    model.hints.normalized_boxes = true;
     EXPECT_THAT(model.decode(), ElementsAre(is_object(1, 0.9F, {240, 96, 400, 288})));
+    model.state("coordinates=pixels");
+    EXPECT_THAT(error_of([&] { model.decode(); }), HasSubstr("coordinates=normalized"));
 }
 
 TEST_F(V8, AsksForTheKeyWhenKeypointsFollowTheClasses) {
     put(1, {100, 100, 20, 20}, 0, 0.9F);
     tensor.set({0, 5, 1}, 104);
     EXPECT_THAT(error_of([&] { model.decode(); }), HasSubstr("class-count"));
-    model.hints.class_count = 1;
+    model.state("class-count=1");
     EXPECT_THAT(model.decode(), ElementsAre(is_object(0, 0.9F, {90, 90, 110, 110})));
 }
 
@@ -130,8 +134,8 @@ TEST(Yolox, IsToldFromDecodedRowsByTheirValues) {
         tensor.set({0, row, 4}, 1);
     EXPECT_THAT(error_of([&] { model.decode(); }), HasSubstr("family=yolov6"));
 
-    for (const Family family : {Family::Yolov6, Family::YoloxDecoded}) {
-        model.hints.family = family;
+    for (const char* family : {"yolov6", "yolox-decoded"}) {
+        model.state(concat("family=", family));
         EXPECT_THAT(model.decode(), ElementsAre(is_object(0, 0.9F, {280, 170, 320, 230})));
     }
 }
@@ -144,7 +148,7 @@ TEST(EndToEnd, KeepsOverlapsThatTheModelChose) {
     EXPECT_THAT(model.decode(), ElementsAre(is_object(79, 0.9F, {10, 20, 110, 220}),
                                             is_object(79, 0.8F, {11, 20, 110, 220})));
 
-    model.hints.labels = {std::vector<std::string>(79, "x"), "labels.txt"};
+    model.stated.labels = {std::vector<std::string>(79, "x"), "labels.txt"};
     EXPECT_THAT(error_of([&] { model.decode(); }), HasSubstr("79 names"));
     set_row(tensor, 0, {10, 20, 110, 220, 0.9F, 0.4F});
     EXPECT_THAT(error_of([&] { model.decode(); }), HasSubstr("whole numbers"));
@@ -156,26 +160,25 @@ TEST(EndToEnd, ASpeckInTheCornerDoesNotEndAStreamInPixels) {
     SyntheticModel model;
     Tensor& tensor = model.add({1, 300, 6});
     const Outputs outputs = model.outputs();
-    YoloDecoder decoder;
+    Stream decoder(model);
     set_row(tensor, 0, {10, 20, 110, 220, 0.9F, 0});
-    decoder.decode(outputs, {});
+    decoder.objects(outputs);
     set_row(tensor, 0, {0, 0, 1, 1, 0.9F, 0});
-    EXPECT_THAT(decoder.decode(outputs, {}), ElementsAre(is_object(0, 0.9F, {0, 0, 1, 1})));
+    EXPECT_THAT(decoder.objects(outputs), ElementsAre(is_object(0, 0.9F, {0, 0, 1, 1})));
 }
 
 TEST(EndToEnd, FollowsAListOfAnyLength) {
     SyntheticModel empty;
     empty.add({0, 7});
-    YoloDecoder decoder;
+    Stream decoder(empty);
     const Outputs none = empty.outputs();
-    EXPECT_THAT(decoder.decode(none, {}), IsEmpty());
+    EXPECT_THAT(decoder.objects(none), IsEmpty());
 
     SyntheticModel longer;
     set_row(longer.add({2, 7}), 1, {0, 10, 20, 110, 220, 3, 0.9F});
-    Outputs some = longer.outputs();
-    some.model = none.model;
-    EXPECT_THAT(decoder.decode(some, {}), ElementsAre(is_object(3, 0.9F, {10, 20, 110, 220})));
-    EXPECT_THAT(decoder.decode(none, {}), IsEmpty());
+    const Outputs some = longer.outputs();
+    EXPECT_THAT(decoder.objects(some), ElementsAre(is_object(3, 0.9F, {10, 20, 110, 220})));
+    EXPECT_THAT(decoder.objects(none), IsEmpty());
 }
 
 } // namespace

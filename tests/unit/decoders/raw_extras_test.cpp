@@ -6,7 +6,6 @@
 namespace npu::test {
 namespace {
 
-using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
@@ -40,8 +39,8 @@ TEST(RawKeypoints, EveryCutGivesThePointsOfItsFamilysFormula) {
         for (const Cut& cut : cuts_with_extras(bins, 6)) {
             SCOPED_TRACE(title_of(cut));
             RawHead head(cut);
-            head.hints.class_count = 3;
-            head.hints.keypoints = {2, 3};
+            head.state("class-count=3");
+            head.state("keypoints=2x3");
             put_two_objects(head, bins, 3);
             put_extras(head, 4 * bins + 3, {0.5, -0.25, 2, 3, 2, 0});
             const auto objects = head.decode();
@@ -56,7 +55,7 @@ TEST(RawKeypoints, CocosNeedNoSettings) {
     for (const int bins : {1, 16}) {
         RawHead head({{4 * bins, 1, 51}});
         put_two_objects(head, bins, 1);
-        EXPECT_THAT(head.describe().assumptions, Contains(HasSubstr("17 keypoints")));
+        EXPECT_THAT(assumptions_of(head), HasSubstr("keypoints=17x3"));
         EXPECT_THAT(head.decode(), are_the_two_objects(1));
         EXPECT_EQ(head.decode().at(0).keypoints.size(), 17U);
     }
@@ -64,23 +63,23 @@ TEST(RawKeypoints, CocosNeedNoSettings) {
 
 TEST(RawKeypoints, TheFormulaWithoutBinsIsAssumedAndSettable) {
     RawHead head({{4, 1, 2}});
-    head.hints.keypoints = {1, 2};
+    head.state("keypoints=1x2");
     put_two_objects(head, 1, 1);
     put_extras(head, 5, {0.5, -0.25});
-    EXPECT_THAT(head.describe().assumptions, Contains(HasSubstr("YOLO26's formula")));
-    head.hints.family = Family::Yolov8;
+    EXPECT_THAT(assumptions_of(head), HasSubstr("family=yolo26"));
+    head.state("family=yolov8");
     EXPECT_THAT(head.decode().at(1).keypoints, ElementsAre(is_keypoint({64, 16}, 1)));
 }
 
 TEST(RawKeypoints, AWrongCountIsRefusedAndAnUnknownOneIsPassedOver) {
     RawHead head({{64, 1, 15}});
-    head.hints.class_count = 1;
+    head.state("class-count=1");
     put_two_objects(head, 16, 1);
-    EXPECT_THAT(head.describe().assumptions, Contains(HasSubstr("no use for the 15 values")));
+    EXPECT_THAT(assumptions_of(head), HasSubstr("task=detect"));
     EXPECT_THAT(head.decode(), are_the_two_objects(1));
-    head.hints.keypoints = {4, 3};
+    head.signature.metadata["kpt_shape"] = "[4, 3]";
     EXPECT_THAT(head.decode(), are_the_two_objects(1)) << "Metadata alone refuses nothing.";
-    head.hints.extras = Extras::Keypoints;
+    head.state("task=pose");
     EXPECT_THAT(error_of([&] { head.decode(); }), HasSubstr("15 values after the classes"));
 }
 
@@ -90,8 +89,8 @@ TEST(RawAngles, TheBoxSwingsAboutItsCell) {
         for (const Cut& cut : cuts_with_extras(bins, 1)) {
             SCOPED_TRACE(title_of(cut));
             RawHead head(cut);
-            head.hints.class_count = 3;
-            head.hints.extras = Extras::Angle;
+            head.state("class-count=3");
+            head.state("task=obb");
             head.set_distances(32, 1, 1, bins, {1, 0.5, 2, 1});
             put_extras(head, 4 * bins + 2, {3, stored});
             const float slack = size_of(cut.type) == 1 ? 4 : 0.02F;
@@ -106,9 +105,9 @@ TEST(RawAngles, TheBoxSwingsAboutItsCell) {
 TEST(RawAngles, AreAssumedOnlyInAnOutputOfTheirOwn) {
     for (const auto& [cut, is_angle] : {std::pair{Cut{{64, 3, 1}}, true}, {Cut{{68}}, false}}) {
         RawHead head(cut);
-        head.hints.family = Family::Yolov8;
-        head.hints.class_count = 3;
-        EXPECT_EQ(head.describe().head.value().extras == Extras::Angle, is_angle);
+        head.state("family=yolov8");
+        head.state("class-count=3");
+        EXPECT_EQ(head.describe().settings.text("task") == "obb", is_angle);
     }
 }
 
@@ -133,7 +132,7 @@ TEST(RawMasks, EveryCutGivesTheSameMask) {
         for (const Cut& cut : cuts_with_extras(bins, 32)) {
             SCOPED_TRACE(title_of(cut));
             RawHead head(cut);
-            head.hints.class_count = 3;
+            head.state("class-count=3");
             add_prototypes(head, cut);
             put_two_objects(head, bins, 3);
             put_extras(head, 4 * bins + 3 + 31, {2});
@@ -148,8 +147,8 @@ TEST(RawMasks, EveryCutGivesTheSameMask) {
 TEST(RawMasks, Yolov5HasCoefficientsForEachAnchor) {
     const Cut cut{{2 * (7 + 32)}};
     RawHead head(cut);
-    head.hints.family = Family::Yolov5;
-    head.hints.anchors = {1, 1, 2, 2, 3, 3, 32, 20, 5, 5, 6, 6};
+    head.state("family=yolov5");
+    head.state("anchors=1,1,2,2,3,3,32,20,5,5,6,6");
     add_prototypes(head, cut);
     put_anchor_object(head, 39);
     head.set(16, 4, 2, 39 + 7 + 31, 2);

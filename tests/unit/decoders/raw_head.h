@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <random>
 
+#include "model/notes.h"
 #include "support/checks.h"
 #include "support/synthetic_model.h"
 
@@ -12,6 +13,10 @@ inline constexpr float kNothing = -8;
 
 inline float logit(float probability) {
     return std::log(probability / (1 - probability));
+}
+
+inline std::string assumptions_of(const SyntheticModel& model) {
+    return Notes(model.describe(), {}).assumptions;
 }
 
 /// One way to cut and store a head.

@@ -5,7 +5,6 @@
 namespace npu::test {
 namespace {
 
-using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
@@ -18,7 +17,7 @@ TEST(AnchorFree, EveryCutAndTypeGivesTheSameObjects) {
                     SCOPED_TRACE(concat(join(parts, "+"), ' ', name_of(type), ' ', variant));
                     RawHead head({parts, variant % 2 == 1, type, variant < 2 ? 1 : 64});
                     if (parts[0] == 84)
-                        head.hints.class_count = 80;
+                        head.state("class-count=80");
                     put_two_objects(head, bins, 80);
                     EXPECT_THAT(head.decode(), are_the_two_objects(80));
                 }
@@ -61,21 +60,21 @@ TEST(AnchorFree, AsksForTheKeyThatSettlesAmbiguousShapes) {
     RawHead four({{64, 4}});
     put_two_objects(four, 16, 4);
     EXPECT_THAT(error_of([&] { four.decode(); }), HasSubstr("class-count"));
-    four.hints.labels = {{"a", "b", "c", "d"}, "test"};
+    four.stated.labels = {{"a", "b", "c", "d"}, "test"};
     EXPECT_THAT(four.decode(), are_the_two_objects(4));
 
     RawHead joined({{64 + 3}});
     put_two_objects(joined, 16, 3);
     EXPECT_THAT(error_of([&] { joined.decode(); }), HasSubstr("family"));
-    joined.hints.family = Family::Yolov8;
+    joined.state("family=yolov8");
     EXPECT_THAT(joined.decode(), are_the_two_objects(3));
 
     RawHead alike({{64, 64}});
     put_two_objects(alike, 16, 64);
-    alike.hints.class_count = 64;
+    alike.state("class-count=64");
     EXPECT_THAT(error_of([&] { alike.decode(); }), HasSubstr("role=boxes"));
     for (const int stride : {8, 16, 32})
-        alike.hints.roles[alike.part(stride, 0).info.name] = Role::Boxes;
+        alike.stated.settings.set(role_key(alike.part(stride, 0).info.name), "boxes");
     EXPECT_THAT(alike.decode(), are_the_two_objects(64));
 }
 
@@ -83,14 +82,14 @@ TEST(AnchorFree, DoesNotTakeTwentyClassesWithBinsForEightyWithout) {
     RawHead head({{64 + 20}});
     put_two_objects(head, 16, 20);
     EXPECT_THAT(error_of([&] { head.decode(); }), HasSubstr("family"));
-    head.hints.family = Family::Yolov8;
+    head.state("family=yolov8");
     EXPECT_THAT(head.decode(), are_the_two_objects(20));
 }
 
 TEST(AnchorFree, LabelsThatAreOffByOneDoNotChangeTheReading) {
     for (const auto& [channels, labels] : {std::pair{84, 79}, {85, 81}, {144, 79}, {144, 81}}) {
         RawHead head({{channels}});
-        head.hints.labels = {std::vector<std::string>(labels, "x"), "test"};
+        head.stated.labels = {std::vector<std::string>(labels, "x"), "test"};
         EXPECT_THAT(error_of([&] { head.decode(); }), HasSubstr(concat(' ', labels, ' ')));
     }
 }
@@ -101,11 +100,12 @@ TEST(AnchorFree, NoticesASigmoidThatIsAlreadyApplied) {
         head.part(stride, 1).fill(0.01F);
     head.set_distances(32, 1, 1, 1, {1, 0.5, 2, 1});
     head.set(32, 1, 1, 5, 0.7F);
-    EXPECT_THAT(head.describe().assumptions, Contains(HasSubstr("(scores)")));
-    EXPECT_THAT(error_of([&] { head.decode(); }), HasSubstr("scores=probabilities"));
-    head.hints.scores = ScoreKind::Probabilities;
     EXPECT_THAT(head.decode(), ElementsAre(is_object(1, 0.7F, {16, 32, 112, 80})));
 
+    head.state("scores=logits");
+    EXPECT_THAT(error_of([&] { head.decode(); }), HasSubstr("scores=probabilities"));
+
+    head.state("scores=probabilities");
     head.part(8, 1).fill(kNothing);
     EXPECT_THAT(error_of([&] { head.decode(); }), HasSubstr("scores=logits"));
 }

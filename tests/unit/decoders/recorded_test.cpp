@@ -39,7 +39,7 @@ TEST_P(Recorded, DecodesToTheExpectedBoxes) {
         expected.push_back(is_object(found["cls"], found["score"],
                                      clip({box[0], box[1], box[2], box[3]}, kDogPhoto), 0.2F));
     }
-    EXPECT_THAT(YoloDecoder().decode(outputs, {}), testing::UnorderedElementsAreArray(expected));
+    EXPECT_THAT(Stream(model).objects(outputs), testing::UnorderedElementsAreArray(expected));
 }
 
 INSTANTIATE_TEST_SUITE_P(Cvi, Recorded,

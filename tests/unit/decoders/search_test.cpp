@@ -3,6 +3,8 @@
 #include <tuple>
 
 #include "decoders/common/at_least.h"
+#include "decoders/yolo/candidates.h"
+#include "decoders/yolo/contest.h"
 #include "support/checks.h"
 #include "support/synthetic_model.h"
 #include "support/vector_targets.h"
@@ -100,10 +102,12 @@ TEST(Search, GivesThousandsOfCandidatesByScoreAndThenByCell) {
     std::sort(expected.begin(), expected.end());
 
     const Outputs outputs = model.outputs();
-    const Head& head = *outputs.model->head;
-    CandidateFinder finder;
+    model.can_be_tried = false;
+    const ModelFacts facts = model.describe().facts;
+    const yolo::Head head = yolo::Contest(facts, {}).leader()->head;
+    yolo::CandidateFinder finder;
     std::vector<std::tuple<float, int, int>> found;
-    for (const Candidate& candidate : finder.find(head, head.grids, outputs.tensors, 0.05F))
+    for (const yolo::Candidate& candidate : finder.find(head, head.grids, outputs.tensors, 0.05F))
         found.emplace_back(-candidate.score, candidate.cell, candidate.class_id);
     EXPECT_EQ(found, expected);
 }

@@ -21,6 +21,10 @@ constexpr DataType kAllTypes[] = {DataType::UInt8,    DataType::Int8,   DataType
                                   DataType::Int32,    DataType::Int64,  DataType::Float16,
                                   DataType::BFloat16, DataType::Float32};
 
+Stream stream_of(const SyntheticModel& model, const std::string& options = "") {
+    return Stream(model, options, &segmentation_decoder());
+}
+
 std::vector<uint8_t> plain_argmax(const PixelMap& map) {
     std::vector<uint8_t> ids;
     for (int y = 0; y < map.size.height; ++y) {
@@ -59,13 +63,12 @@ TEST(Argmax, MatchesThePlainLoopForEveryTypeAndLayout) {
                           {{1, 6, 2, 9}, 32},
                           {{1, 8, 35, 7}, 1},
                           {{1, 256, 4, 18}, 1}};
-    InputFormat input;
-    input.size = {70, 16};
+    const Size input{70, 16};
     std::mt19937 random(1);
     for (const DataType type : kAllTypes) {
         for (const auto& [shape, row_alignment] : cases) {
             SCOPED_TRACE(concat(name_of(type), to_string(shape)));
-            SyntheticModel model(input.size);
+            SyntheticModel model(input);
             const int zero_point = type == DataType::UInt8 ? 128 : 0;
             auto& tensor = model.add(shape, type, {1, zero_point}, row_alignment);
             // Few values for few classes, so that there are ties. They lie on both sides of zero.
@@ -73,7 +76,7 @@ TEST(Argmax, MatchesThePlainLoopForEveryTypeAndLayout) {
             for (int64_t i = 0; i < tensor.info.element_count(); ++i)
                 tensor.set({0, i / shape[3] / shape[2], i / shape[3] % shape[2], i % shape[3]},
                            std::uniform_int_distribution(-reach, reach / 2)(random));
-            const auto map = PixelMap::of({&tensor.info, tensor.bytes.data()}, input);
+            const auto map = PixelMap::of({&tensor.info, tensor.bytes.data()}, input, false);
             ASSERT_TRUE(map);
             compare_on_every_target(*map);
             compare_on_every_target(map->window({1, 1, map->size.width - 2, 1}));
@@ -87,7 +90,7 @@ TEST(Argmax, TellsApartIntegersThatAFloatCannot) {
     std::vector<int32_t> values(128, 1 << 30);
     values.resize(256, (1 << 30) + 1);
     std::memcpy(tensor.bytes.data(), values.data(), tensor.bytes.size());
-    EXPECT_THAT(SegDecoder().decode(model.outputs(), {}).map->ids, Each(1));
+    EXPECT_THAT(stream_of(model).map(model.outputs()).map->ids, Each(1));
 }
 
 /// A model with one output of 2x2 cells and one channel.
@@ -100,8 +103,8 @@ SyntheticModel one_channel(std::array<float, 4> values, DataType type = DataType
     return model;
 }
 
-ClassMap map_of(const SyntheticModel& model, const SegSettings& settings = {}) {
-    return *SegDecoder().decode(model.outputs(), settings).map;
+ClassMap map_of(const SyntheticModel& model, const std::string& options = "") {
+    return *stream_of(model, options).map(model.outputs()).map;
 }
 
 TEST(OneChannel, ProbabilitiesAndLogitsMeetTheSameThreshold) {
@@ -111,16 +114,16 @@ TEST(OneChannel, ProbabilitiesAndLogitsMeetTheSameThreshold) {
                               one_channel({-2, -0.4F, 0.4F, 2}),
                               one_channel({-2, -0.4F, 0.4F, 2}, DataType::Int32, {1 / 4096.F})}) {
         EXPECT_THAT(map_of(model).ids, ElementsAre(0, 0, 1, 1));
-        EXPECT_THAT(map_of(model, {0.8F}).ids, ElementsAre(0, 0, 0, 1));
-        EXPECT_THAT(map_of(model, {0.3F}).ids, ElementsAre(0, 1, 1, 1));
+        EXPECT_THAT(map_of(model, "threshold=0.8").ids, ElementsAre(0, 0, 0, 1));
+        EXPECT_THAT(map_of(model, "threshold=0.3").ids, ElementsAre(0, 1, 1, 1));
         EXPECT_THAT(*map_of(model).labels, ElementsAre("background", "foreground"));
     }
 }
 
 TEST(OneChannel, TheModelinfoOverridesTheValues) {
     auto model = one_channel({0.1F, 0.2F, 0.3F, 0.4F});
-    model.hints.scores = ScoreKind::Logits;
-    model.hints.labels = {{"person"}, "test"};
+    model.state("scores=logits");
+    model.stated.labels = {{"person"}, "test"};
     EXPECT_THAT(map_of(model).ids, Each(1));
     EXPECT_THAT(*map_of(model).labels, ElementsAre("background", "person"));
 }
@@ -130,7 +133,7 @@ TEST(OneChannel, WholeNumbersAreClasses) {
         EXPECT_THAT(map_of(one_channel({0, 1, 20, 3}, type)).ids, ElementsAre(0, 1, 20, 3));
 
     auto model = one_channel({0, 1, 2, 3});
-    model.hints.labels = {{"a", "b", "c"}, "test"};
+    model.stated.labels = {{"a", "b", "c"}, "test"};
     EXPECT_THAT(error_of([&] { map_of(model); }), AllOf(HasSubstr("gave 3"), HasSubstr("0 to 2")));
     EXPECT_THAT(error_of([&] { map_of(one_channel({0, 1, 2, 300})); }), HasSubstr("gave 300"));
 }
@@ -139,25 +142,25 @@ TEST(OneChannel, AnEmptyFirstFrameSettlesNothing) {
     for (const float later : {0.7F, 7.F}) {
         auto model = one_channel({0, 0, 0, 0});
         const Outputs outputs = model.outputs();
-        SegDecoder decoder;
-        EXPECT_THAT(decoder.decode(outputs, {}).map->ids, Each(0));
+        Stream decoder = stream_of(model);
+        EXPECT_THAT(decoder.map(outputs).map->ids, Each(0));
         model.tensors[0].set({0, 0, 1, 1}, later);
-        EXPECT_THAT(decoder.decode(outputs, {}).map->ids, ElementsAre(0, 0, 0, std::lround(later)));
+        EXPECT_THAT(decoder.map(outputs).map->ids, ElementsAre(0, 0, 0, std::lround(later)));
     }
 }
 
 TEST(OneChannel, LogitsThatFirstLookedLikeProbabilitiesAreNoticed) {
     auto model = one_channel({0.1F, 0.2F, 0.3F, 0.4F});
     const Outputs outputs = model.outputs();
-    SegDecoder decoder;
-    decoder.decode(outputs, {});
+    Stream decoder = stream_of(model);
+    decoder.map(outputs);
     model.tensors[0].set({0, 0, 1, 1}, 3.8F);
-    EXPECT_THAT(decoder.decode(outputs, {}).map->ids, Each(1));
+    EXPECT_THAT(decoder.map(outputs).map->ids, Each(1));
 }
 
 TEST(OneChannel, BytesHoldProbabilitiesUpTo255) {
     auto model = one_channel({3, 120, 130, 255}, DataType::UInt8);
-    model.hints.scores = ScoreKind::Probabilities;
+    model.state("scores=probabilities");
     EXPECT_THAT(map_of(model).ids, ElementsAre(0, 0, 1, 1));
 }
 
@@ -180,44 +183,45 @@ TEST(SegOutputs, SeveralMapsNeedAChoice) {
     EXPECT_EQ(map_of(model).size, (Size{16, 16}));
     model.add({1, 3, 8, 8});
     EXPECT_THAT(error_of([&] { map_of(model); }), HasSubstr("one of 1, 2"));
-    EXPECT_EQ(map_of(model, {0.5F, 0, 2}).size, (Size{8, 8}));
+    EXPECT_EQ(map_of(model, "output=2").size, (Size{8, 8}));
     for (const int output : {0, 3})
-        EXPECT_THAT(error_of([&] { map_of(model, {0.5F, 0, output}); }), HasSubstr("not a map"));
+        EXPECT_THAT(error_of([&] { map_of(model, concat("output=", output)); }),
+                    HasSubstr("not a map"));
 }
 
 TEST(SegOutputs, OtherModelsAreRefusedByName) {
-    const auto error_for = [](const Dims& shape, const Hints& hints = {}) {
+    const auto error_for = [](const Dims& shape, const Statements& stated = {}) {
         SyntheticModel model({64, 64});
-        model.hints = hints;
+        model.stated = stated;
         model.add(shape);
         return error_of([&] { map_of(model); });
     };
     EXPECT_THAT(error_for({1, 1000}), HasSubstr("gives [1,1000]"));
     EXPECT_THAT(error_for({1, 144, 8, 8}), HasSubstr("npuyolodecode"));
     EXPECT_THAT(error_for({1, 300, 8, 8}), HasSubstr("at most 256"));
-    Hints hints;
-    hints.family = Family::Segmentation;
-    EXPECT_EQ(error_for({1, 144, 8, 8}, hints), "(nothing was thrown)");
-    hints.labels = {{"a", "b"}, "test"};
-    EXPECT_THAT(error_for({1, 3, 8, 8}, hints), HasSubstr("2 names, but the model has 3"));
+    Statements stated;
+    stated.settings.set("family", "segmentation");
+    EXPECT_EQ(error_for({1, 144, 8, 8}, stated), "(nothing was thrown)");
+    stated.labels = {{"a", "b"}, "test"};
+    EXPECT_THAT(error_for({1, 3, 8, 8}, stated), HasSubstr("2 names, but the model has 3"));
 }
 
 TEST(SegDecoder, ReusesAMapOnlyOnceItIsLetGo) {
     const auto model = one_channel({0, 1, 2, 3});
     const Outputs outputs = model.outputs();
-    SegDecoder decoder;
-    const auto kept = decoder.decode(outputs, {}).map;
-    const uint8_t* dropped = decoder.decode(outputs, {}).map->ids.data();
+    Stream decoder = stream_of(model);
+    const auto kept = decoder.map(outputs).map;
+    const uint8_t* dropped = decoder.map(outputs).map->ids.data();
     const std::vector<uint8_t> takes_freed_memory(4);
     EXPECT_NE(dropped, kept->ids.data());
-    EXPECT_EQ(decoder.decode(outputs, {}).map->ids.data(), dropped);
+    EXPECT_EQ(decoder.map(outputs).map->ids.data(), dropped);
 }
 
 /// A 320x180 picture in a 32x32 input has the rows 7 to 25, which cut through cells of 4x4. The
 /// padding is class 2, and the picture's left quarter class 1.
 Results letterboxed() {
     SyntheticModel model({32, 32});
-    model.hints.labels = {{"road", "car", "padding"}, "test"};
+    model.stated.labels = {{"road", "car", "padding"}, "test"};
     auto& scores = model.add({1, 3, 8, 8});
     for (int y = 0; y < 8; ++y) {
         for (int x = 0; x < 8; ++x)
@@ -226,7 +230,7 @@ Results letterboxed() {
     Outputs outputs = model.outputs();
     outputs.placement = {{0, 0, 320, 180}, {0, 7, 32, 18}};
     Results results;
-    results.segmentations.push_back(SegDecoder().decode(outputs, {}));
+    results.segmentations.push_back(stream_of(model).map(outputs));
     return results;
 }
 

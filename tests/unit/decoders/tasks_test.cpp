@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "decoders/common/suppressor.h"
 #include "preprocess/placement.h"
 #include "support/checks.h"
 #include "unit/decoders/detections.h"
@@ -27,11 +28,10 @@ enum class Form { Columns, RowsWithObjectness, Selected };
 /// An export with two classes and one object, whose centre is (100, 40) and whose size is 40x20.
 class Export : public SyntheticModel {
 public:
-    Export(Form form, const Values& extras, Extras task, Size unit = {1, 1})
+    Export(Form form, const Values& extras, const std::string& task, Size unit = {1, 1})
         : SyntheticModel(kInput) {
-        hints.extras = task;
-        hints.normalized_boxes = unit.width > 1;
-        const bool has_corners = form == Form::Selected && task != Extras::Angle;
+        state(concat("task=", task, " coordinates=", unit.width > 1 ? "normalized" : "pixels"));
+        const bool has_corners = form == Form::Selected && task != "obb";
         Values row = has_corners ? Values{80, 30, 120, 50} : Values{100, 40, 40, 20};
         for (int field = 0; field < 4; ++field)
             row[field] /= field % 2 == 0 ? unit.width : unit.height;
@@ -54,7 +54,7 @@ public:
     std::vector<Object> decode_photo() const {
         Outputs placed = outputs();
         placed.placement = place(kPhoto, 1, kInput, ResizeMode::Letterbox);
-        return YoloDecoder().decode(placed, {});
+        return Stream(*this).objects(placed);
     }
 
 private:
@@ -69,8 +69,8 @@ auto is_the_object() {
 
 TEST(Keypoints, LeaveTheLetterboxInEveryForm) {
     for (const Form form : kForms) {
-        Export model(form, {90, 35, 0.75F, 170, 2, 0.25F}, Extras::Keypoints);
-        model.hints.keypoints = {2, 3};
+        Export model(form, {90, 35, 0.75F, 170, 2, 0.25F}, "pose");
+        model.state("keypoints=2x3");
         const auto objects = model.decode_photo();
         ASSERT_THAT(objects, ElementsAre(is_the_object()));
         EXPECT_THAT(objects[0].keypoints,
@@ -80,8 +80,8 @@ TEST(Keypoints, LeaveTheLetterboxInEveryForm) {
 
 TEST(Keypoints, MayBeNormalisedAndLackAScore) {
     for (const Form form : kForms) {
-        Export model(form, {0.5F, 0.25F}, Extras::Keypoints, kInput);
-        model.hints.keypoints = {1, 2};
+        Export model(form, {0.5F, 0.25F}, "pose", kInput);
+        model.state("keypoints=1x2");
         const auto objects = model.decode_photo();
         ASSERT_THAT(objects, ElementsAre(is_the_object()));
         EXPECT_THAT(objects[0].keypoints, ElementsAre(is_keypoint({320, 64}, 1)));
@@ -89,15 +89,15 @@ TEST(Keypoints, MayBeNormalisedAndLackAScore) {
 }
 
 TEST(Keypoints, ThatAreNotNumbersScoreNothing) {
-    Export model(Form::Selected, {NAN, 35, 1, 90, INFINITY, 1, 90, 35, NAN}, Extras::Keypoints);
-    model.hints.keypoints = {3, 3};
+    Export model(Form::Selected, {NAN, 35, 1, 90, INFINITY, 1, 90, 35, NAN}, "pose");
+    model.state("keypoints=3x3");
     EXPECT_THAT(model.decode().at(0).keypoints,
                 AllOf(SizeIs(3), testing::Each(is_keypoint({}, 0))));
 }
 
 TEST(Keypoints, AreNotMadeOfClassScores) {
-    Export model(Form::Columns, {0.1F, 0.2F, 0.3F}, Extras::Keypoints);
-    model.hints.keypoints = {1, 3};
+    Export model(Form::Columns, {0.1F, 0.2F, 0.3F}, "pose");
+    model.state("keypoints=1x3");
     EXPECT_THAT(error_of([&] { model.decode(); }), HasSubstr("Correct task, keypoints"));
 }
 
@@ -105,7 +105,7 @@ TEST(OrientedBoxes, TurnClockwiseInEveryForm) {
     for (const Form form : kForms) {
         for (const Size unit : {Size{1, 1}, kInput}) {
             EXPECT_THAT(
-                Export(form, {kQuarterTurn}, Extras::Angle, unit).decode_photo(),
+                Export(form, {kQuarterTurn}, "obb", unit).decode_photo(),
                 ElementsAre(AllOf(is_object(1, 0.9F, {360, 48, 440, 208}),
                                   has_corners({{{440, 48}, {440, 208}, {360, 208}, {360, 48}}}))));
         }
@@ -114,13 +114,13 @@ TEST(OrientedBoxes, TurnClockwiseInEveryForm) {
 
 TEST(OrientedBoxes, WithoutAFiniteAngleAreIgnored) {
     for (const float angle : {NAN, INFINITY})
-        EXPECT_THAT(Export(Form::Columns, {angle}, Extras::Angle).decode(), IsEmpty());
+        EXPECT_THAT(Export(Form::Columns, {angle}, "obb").decode(), IsEmpty());
 }
 
 TEST(OrientedBoxes, AskForTheTaskWhereShapesDoNotTellIt) {
     for (const Form form : {Form::Columns, Form::Selected}) {
-        Export model(form, {kQuarterTurn}, Extras::Angle);
-        model.hints.extras.reset();
+        Export model(form, {kQuarterTurn}, "obb");
+        model.state("task=");
         EXPECT_THAT(error_of([&] { model.decode(); }), HasSubstr("task"));
     }
 }
@@ -205,7 +205,7 @@ TEST(Masks, EqualTheWholeProductForEveryTypeAndScale) {
             Outputs outputs = model.outputs();
             outputs.placement = place(
                 source, 1, kInput, source == kPhoto ? ResizeMode::Letterbox : ResizeMode::Stretch);
-            const auto objects = YoloDecoder().decode(outputs, {});
+            const auto objects = Stream(model).objects(outputs);
             ASSERT_THAT(objects, SizeIs(count));
             EXPECT_EQ(objects[1].mask.value().map->size,
                       source == kPhoto ? outputs.placement.target.size() : source.size());
@@ -220,13 +220,13 @@ TEST(Masks, EqualTheWholeProductForEveryTypeAndScale) {
 TEST(Masks, NeedNoSettingsInAnyForm) {
     for (const Form form : kForms) {
         for (const Size unit : {Size{1, 1}, kInput}) {
-            Export model(form, {1, -1}, Extras::Mask, unit);
-            model.hints.extras.reset();
+            Export model(form, {1, -1}, "segment", unit);
+            model.state("task=");
             add_noise_planes(model, 2);
             EXPECT_THAT(model.decode_photo(), ElementsAre(is_the_object()));
             EXPECT_EQ(wrong_cells(model.decode().at(0).mask.value(), model.outputs(), {1, -1}), 0);
 
-            model.hints.extras = Extras::None;
+            model.state("task=detect");
             EXPECT_FALSE(model.decode().at(0).mask);
         }
     }
@@ -234,7 +234,7 @@ TEST(Masks, NeedNoSettingsInAnyForm) {
 
 TEST(Masks, AreEmptyWhereTheSumIsNotANumber) {
     for (const Values& weights : {Values{NAN, 1}, Values{INFINITY, -INFINITY}}) {
-        Export model(Form::Columns, weights, Extras::Mask);
+        Export model(Form::Columns, weights, "segment");
         model.add({1, 2, 24, 40}).fill(1);
         EXPECT_EQ(mask_cells_of(model.decode().at(0)), 0);
     }
@@ -242,7 +242,7 @@ TEST(Masks, AreEmptyWhereTheSumIsNotANumber) {
 
 TEST(Masks, NeedPrototypes) {
     EXPECT_THAT(error_of([] {
-                    Export(Form::Columns, {1, 1}, Extras::Mask).decode();
+                    Export(Form::Columns, {1, 1}, "segment").decode();
                 }),
                 HasSubstr("prototypes"));
 }

@@ -1,7 +1,6 @@
 #include <random>
 
 #include "decoders/common/at_least.h"
-#include "decoders/vector_decoders.h"
 #include "support/checks.h"
 #include "support/synthetic_model.h"
 #include "support/vector_targets.h"
@@ -67,6 +66,16 @@ SyntheticModel vector_of(const std::vector<float>& values, DataType type = DataT
     return model;
 }
 
+std::vector<Classification> classes_of(const SyntheticModel& model, const char* options = "") {
+    return model.results(options, &classes_decoder()).classes;
+}
+
+std::vector<float> embedding_of(const SyntheticModel& model, bool normalize) {
+    return model.results(normalize ? "normalize=true" : "", &embedding_decoder())
+        .embeddings.at(0)
+        .values;
+}
+
 auto is_class(int id, float score) {
     return testing::AllOf(testing::Field(&Classification::class_id, id),
                           testing::Field(&Classification::score, FloatNear(score, 0.005F)));
@@ -74,52 +83,45 @@ auto is_class(int id, float score) {
 
 TEST(Classes, GetASoftmaxOnlyWhereTheModelLacksOne) {
     const auto best = ElementsAre(is_class(2, 0.7F), is_class(0, 0.2F));
-    EXPECT_THAT(decode_classes(vector_of({0.2F, 0.1F, 0.7F}).outputs(), {2, 0}), best);
-    EXPECT_THAT(decode_classes(vector_of({0.2F, 0.1F, 0.7F}, DataType::Int8, {1 / 127.F}).outputs(),
-                               {5, 0.15F}),
+    EXPECT_THAT(classes_of(vector_of({0.2F, 0.1F, 0.7F}), "top-k=2"), best);
+    EXPECT_THAT(classes_of(vector_of({0.2F, 0.1F, 0.7F}, DataType::Int8, {1 / 127.F}),
+                           "score-threshold=0.15"),
                 best);
-    EXPECT_THAT(decode_classes(vector_of({200 + std::log(2.F), 200, 200 + std::log(7.F)}).outputs(),
-                               {2, 0}),
+    EXPECT_THAT(classes_of(vector_of({200 + std::log(2.F), 200, 200 + std::log(7.F)}), "top-k=2"),
                 best);
-    EXPECT_THAT(decode_classes(vector_of({std::log(3.F)}).outputs(), {}),
-                ElementsAre(is_class(0, 0.75F)));
+    EXPECT_THAT(classes_of(vector_of({std::log(3.F)})), ElementsAre(is_class(0, 0.75F)));
 }
 
 TEST(Classes, KeepIndependentProbabilitiesWhenTold) {
     SyntheticModel model = vector_of({0.9F, 0.9F, 0.1F});
-    model.hints.scores = ScoreKind::Probabilities;
-    model.hints.labels = {{"a", "b", "c"}, "test"};
-    const auto classes = decode_classes(model.outputs(), {2, 0});
+    model.state("scores=probabilities");
+    model.stated.labels = {{"a", "b", "c"}, "test"};
+    const auto classes = classes_of(model, "top-k=2");
     EXPECT_THAT(classes, ElementsAre(is_class(0, 0.9F), is_class(1, 0.9F)));
     EXPECT_EQ(classes[1].label, "b");
 
-    model.hints.labels->names.pop_back();
+    model.stated.labels->names.pop_back();
     EXPECT_THAT(error_of([&] { model.describe(); }), HasSubstr("2 names"));
 }
 
 TEST(Embedding, IsNormalisedOnRequest) {
     const SyntheticModel model = vector_of({3, -4}, DataType::Int8, {0.5F});
-    EXPECT_THAT(decode_embedding(model.outputs(), false), ElementsAre(3, -4));
-    EXPECT_THAT(decode_embedding(model.outputs(), true), ElementsAre(0.6F, -0.8F));
-    EXPECT_THAT(decode_embedding(vector_of({0, 0}).outputs(), true), ElementsAre(0, 0));
-    EXPECT_THAT(error_of([] {
-                    decode_embedding(vector_of({1, NAN}).outputs(), true);
-                }),
-                HasSubstr("nan"));
+    EXPECT_THAT(embedding_of(model, false), ElementsAre(3, -4));
+    EXPECT_THAT(embedding_of(model, true), ElementsAre(0.6F, -0.8F));
+    EXPECT_THAT(embedding_of(vector_of({0, 0}), true), ElementsAre(0, 0));
+    EXPECT_THAT(error_of([] { embedding_of(vector_of({1, NAN}), true); }), HasSubstr("nan"));
 }
 
 TEST(Decoders, NameTheRightOneForAnotherKindOfModel) {
     SyntheticModel detector;
     detector.add({1, 5, 8400});
-    EXPECT_THAT(error_of([&] { decode_classes(detector.outputs(), {}); }),
-                HasSubstr("npuyolodecode"));
+    EXPECT_THAT(error_of([&] { classes_of(detector); }), HasSubstr("npuyolodecode"));
 
     SyntheticModel extractor = vector_of({1, 2, 3});
-    extractor.hints.family = Family::Embedding;
+    extractor.state("family=embedding");
     EXPECT_THAT(error_of([&] { extractor.decode(); }), HasSubstr("npuembeddecode"));
-    EXPECT_THAT(error_of([&] { decode_classes(extractor.outputs(), {}); }),
-                HasSubstr("npuembeddecode"));
-    EXPECT_THAT(decode_embedding(extractor.outputs(), false), SizeIs(3));
+    EXPECT_THAT(error_of([&] { classes_of(extractor); }), HasSubstr("npuembeddecode"));
+    EXPECT_THAT(embedding_of(extractor, false), SizeIs(3));
 }
 
 } // namespace

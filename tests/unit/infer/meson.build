@@ -1,1 +1,1 @@
-unit_tests += {'infer': {'sources': files('regions_test.cpp')}}
+unit_tests += {'infer': {'sources': files('regions_test.cpp', 'scheduler_test.cpp')}}

@@ -1,4 +1,5 @@
 #include "base/file.h"
+#include "decoders/registry.h"
 #include "model/labels.h"
 #include "model/modelinfo.h"
 #include "support/checks.h"
@@ -113,8 +114,9 @@ TEST(Labels, BadFilesNameTheCause) {
     EXPECT_THAT(error_of([] { labels_in("{0: a, 1: b, 3: c}"); }), HasSubstr(R"("c" with "3")"));
     EXPECT_THAT(error_of([] { yaml_labels_in("names: {1: a, 2: b, 3: c}"); }), HasSubstr("from 0"));
     EXPECT_THAT(error_of([] { labels_in("{0: a, 1: b, 1: c}"); }), HasSubstr("each number once"));
-    for (const char* names :
-         {"names: [a, b, c", "names: [[a], b]", "names: ['a]", "names:\n- a: b"})
+    for (const char* names : {"names: [a, b, c", "names: ['a]"})
+        EXPECT_THAT(error_of([&] { yaml_labels_in(names); }), HasSubstr("not valid YAML")) << names;
+    for (const char* names : {"names: [[a], b]", "names:\n- a: b"})
         EXPECT_THAT(error_of([&] { yaml_labels_in(names); }), HasSubstr("no plain list")) << names;
     EXPECT_THAT(error_of([] { labels_in(" \n\n"); }), HasSubstr("is empty"));
     EXPECT_THAT(error_of([] { labels_in(std::string(kMaxTextFileSize + 1, 'a')); }),
@@ -138,66 +140,69 @@ TEST(Values, LoseOnlyAPairOfQuotationMarks) {
 
 class ModelInfoTest : public testing::Test {
 protected:
-    Hints read(std::string_view content) const {
+    Statements read(std::string_view content) const {
         folder.write("net.onnx.modelinfo", content);
         return read();
     }
 
-    Hints read() const {
+    Statements read() const {
         Signature signature;
         signature.input =
             TensorInfo::dense("images", DataType::Float32, {1, 3, kDynamic, kDynamic});
         signature.outputs = {TensorInfo::dense("heads", DataType::Float32, {1, 4, 8, 8})};
-        return ModelInfo(folder.path_of("net.onnx")).hints(signature);
+        return ModelInfo(folder.path_of("net.onnx"))
+            .statements(signature, keys_of(built_in_decoders()));
     }
 
     TemporaryFolder folder;
 };
 
 TEST_F(ModelInfoTest, IsOptional) {
-    EXPECT_FALSE(read().family);
+    EXPECT_THAT(read().settings.all(), IsEmpty());
 }
 
 TEST_F(ModelInfoTest, PrefersTheModelsWholeName) {
     folder.write("net.modelinfo", "[modelinfo]\nfamily=yolov6\n");
-    EXPECT_EQ(read().family, Family::Yolov6);
-    EXPECT_EQ(read("[modelinfo]\nfamily=yolox\n").family, Family::Yolox);
+    EXPECT_EQ(read().settings.text("family"), "yolov6");
+    EXPECT_EQ(read("[modelinfo]\nfamily=yolox\n").settings.text("family"), "yolox");
 }
 
 TEST_F(ModelInfoTest, ReadsUpstreamsFile) {
-    const Hints hints = read("[modelinfo]\nversion=1.0\ngroup-id=yolo-v8-out\n"
-                             "[x]\nid=in\ndir=input\ntype=float32\ndims=1,3,384,640\n"
-                             "ranges=-1.0,1.0\n"
-                             "[output0]\nid=yolo-v8-out\ndir=output\ntype=float32\n"
-                             "dims=1,84,8400\ndims-order=col-major\n");
-    EXPECT_EQ(hints.family, Family::Yolov8);
-    EXPECT_EQ(hints.input_size, (Size{640, 384}));
-    EXPECT_THAT(*hints.pixels.mean, testing::Each(FloatNear(127.5F, 1e-3F)));
-    EXPECT_THAT(*hints.pixels.scale, testing::Each(FloatNear(2 / 255.F, 1e-7F)));
-    EXPECT_THAT(hints.warnings, IsEmpty());
+    const Statements stated = read("[modelinfo]\nversion=1.0\ngroup-id=yolo-v8-out\n"
+                                   "[x]\nid=in\ndir=input\ntype=float32\ndims=1,3,384,640\n"
+                                   "ranges=-1.0,1.0\n"
+                                   "[output0]\nid=yolo-v8-out\ndir=output\ntype=float32\n"
+                                   "dims=1,84,8400\ndims-order=col-major\n");
+    EXPECT_EQ(stated.settings.text("family"), "yolov8");
+    EXPECT_EQ(stated.settings.text("input-size"), "640x384");
+    EXPECT_THAT(stated.settings.numbers("mean"), ElementsAre(FloatNear(127.5F, 1e-3F)));
+    EXPECT_THAT(stated.settings.numbers("scale"), ElementsAre(FloatNear(2 / 255.F, 1e-7F)));
+    EXPECT_THAT(stated.warnings, IsEmpty());
 }
 
 TEST_F(ModelInfoTest, ReadsEveryKeyAsPeopleTypeIt) {
-    const Hints hints = read("\xEF\xBB\xBF# mine\r\n[ModelInfo]\r\n  Family = \"YOLOv11\" \r\n"
-                             "names=a\\;b; 猫 ;\r\nclass_count=2\r\nanchors=10,13, 16.5 30\r\n"
-                             "Scores=Probabilities\r\ncoordinates=normalized\r\n\r\n"
-                             "[images]\r\nmean=1, 2, 3\r\nscale=1/255\r\nCOLOR_ORDER=BGR\r\n"
-                             "resize=Top Left\r\npad-value=0\r\nlayout=NHWC\r\n"
-                             "[heads]\r\nrole=boxes");
-    EXPECT_EQ(hints.family, Family::Yolov8);
-    EXPECT_THAT(hints.labels->names, ElementsAre("a;b", "猫"));
-    EXPECT_EQ(hints.class_count, 2);
-    EXPECT_THAT(*hints.anchors, ElementsAre(10, 13, 16.5, 30));
-    EXPECT_EQ(hints.scores, ScoreKind::Probabilities);
-    EXPECT_EQ(hints.normalized_boxes, true);
-    EXPECT_EQ(hints.layout, InputLayout::Packed);
-    EXPECT_EQ(hints.roles.at("heads"), Role::Boxes);
-    EXPECT_EQ(hints.pixels.over({}), (PixelSettings{ColorOrder::Bgr,
-                                                    {1, 2, 3},
-                                                    {1 / 255.F, 1 / 255.F, 1 / 255.F},
-                                                    ResizeMode::TopLeft,
-                                                    0}));
-    EXPECT_THAT(hints.warnings, IsEmpty());
+    const Statements stated =
+        read("\xEF\xBB\xBF# mine\r\n[ModelInfo]\r\n  Family = \"YOLOv11\" \r\n"
+             "names=a\\;b; 猫 ;\r\nclass_count=2\r\nanchors=10,13, 16.5 30\r\n"
+             "Scores=Probabilities\r\ncoordinates=normalized\r\n\r\n"
+             "[images]\r\nmean=1, 2, 3\r\nscale=1/255\r\nCOLOR_ORDER=BGR\r\n"
+             "resize=Top Left\r\npad-value=0\r\nlayout=NHWC\r\n"
+             "[heads]\r\nrole=boxes");
+    EXPECT_EQ(stated.settings.text("family"), "yolov8");
+    EXPECT_THAT(stated.labels->names, ElementsAre("a;b", "猫"));
+    EXPECT_EQ(stated.settings.number("class-count"), 2);
+    EXPECT_THAT(stated.settings.numbers("anchors"), ElementsAre(10, 13, 16.5, 30));
+    EXPECT_EQ(stated.settings.text("scores"), "probabilities");
+    EXPECT_EQ(stated.settings.text("coordinates"), "normalized");
+    EXPECT_EQ(stated.settings.text("layout"), "nhwc");
+    EXPECT_EQ(stated.settings.text(role_key("heads")), "boxes");
+    EXPECT_EQ(PixelHints::in(stated.settings).over({}),
+              (PixelSettings{ColorOrder::Bgr,
+                             {1, 2, 3},
+                             {1 / 255.F, 1 / 255.F, 1 / 255.F},
+                             ResizeMode::TopLeft,
+                             0}));
+    EXPECT_THAT(stated.warnings, IsEmpty());
 }
 
 TEST_F(ModelInfoTest, TakesNamesInQuotationMarks) {
@@ -208,12 +213,13 @@ TEST_F(ModelInfoTest, TakesNamesInQuotationMarks) {
 }
 
 TEST_F(ModelInfoTest, DropsCommentsAfterValues) {
-    const Hints hints = read("[modelinfo]\ngroup-id=yolox-out # Upstream's\nnames=a # b;bay #2\n"
-                             "[Images]\n\u00A0color-order =\u00A0“bgr”\t#OpenCV\n");
-    EXPECT_EQ(hints.family, Family::Yolox);
-    EXPECT_THAT(hints.labels->names, ElementsAre("a # b", "bay #2"));
-    EXPECT_EQ(hints.pixels.color_order, ColorOrder::Bgr);
-    EXPECT_THAT(hints.warnings, IsEmpty());
+    const Statements stated =
+        read("[modelinfo]\ngroup-id=yolox-out # Upstream's\nnames=a # b;bay #2\n"
+             "[Images]\n\u00A0color-order =\u00A0“bgr”\t#OpenCV\n");
+    EXPECT_EQ(stated.settings.text("family"), "yolox");
+    EXPECT_THAT(stated.labels->names, ElementsAre("a # b", "bay #2"));
+    EXPECT_EQ(PixelHints::in(stated.settings).color_order, ColorOrder::Bgr);
+    EXPECT_THAT(stated.warnings, IsEmpty());
     EXPECT_THAT(fit_labels(*read("[modelinfo]\nnames=a;b; # Two").labels, 2),
                 ElementsAre("a", "b"));
 }
@@ -234,9 +240,9 @@ TEST_F(ModelInfoTest, KeepsNamesAndPathsThatLookLikeSyntax) {
 
 TEST_F(ModelInfoTest, WarnsOfAKeyThatStandsTwice) {
     for (const char* again : {"resize=crop", "Resize=crop", "[heads]\n[images]\nresize=crop"}) {
-        const Hints hints = read(concat("[images]\nresize=stretch\n", again));
-        EXPECT_EQ(hints.pixels.resize, ResizeMode::Crop);
-        EXPECT_THAT(hints.warnings, ElementsAre(HasSubstr("more than once"))) << again;
+        const Statements stated = read(concat("[images]\nresize=stretch\n", again));
+        EXPECT_EQ(PixelHints::in(stated.settings).resize, ResizeMode::Crop);
+        EXPECT_THAT(stated.warnings, ElementsAre(HasSubstr("more than once"))) << again;
     }
 }
 
@@ -246,7 +252,7 @@ TEST_F(ModelInfoTest, WarnsOfAFileThatNotepadHasRenamed) {
 }
 
 TEST_F(ModelInfoTest, AMeanLeavesTheScaleAlone) {
-    EXPECT_FALSE(read("[images]\nmean=0\n").pixels.scale);
+    EXPECT_FALSE(read("[images]\nmean=0\n").settings.find("scale"));
 }
 
 TEST_F(ModelInfoTest, FindsLabelsBesideItself) {
@@ -263,8 +269,8 @@ TEST_F(ModelInfoTest, WarnsOfAKeyThatItIgnores) {
 
 TEST_F(ModelInfoTest, ErrorsNameTheFileAndTheCause) {
     const std::pair<const char*, const char*> cases[] = {
-        {"family=yolox\n", "[modelinfo]"},
-        {"[modelinfo]\nfamily: yolox\n", "family: yolox"},
+        {"family=yolox\n", "[section]"},
+        {"[modelinfo]\nfamily: yolox\n", "Line 2"},
         {"[modelinfo]\nversion=2.0\n", "version 1.0"},
         {"[modelinfo]\nfamily=ssd\n", "yolov8"},
         {"[modelinfo]\nclass-count=0\n", "class-count"},

@@ -5,8 +5,8 @@
 #include <gmock/gmock.h>
 
 #include "base/text.h"
-#include "devices/launch_line.h"
 #include "bench/timing.h"
+#include "devices/launch_line.h"
 
 namespace npu::cli {
 

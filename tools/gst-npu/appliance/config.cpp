@@ -17,7 +17,7 @@ constexpr size_t kMaxNameBytes = 64;
 
 std::vector<KeySection> sections_of(const std::string& path) {
     try {
-        return KeySection::read_all(path, "config", "#;");
+        return KeySection::read_all(path, {"config", "#;"});
     } catch (const Error& error) {
         throw Error(Error::Kind::Settings, error.what());
     }

@@ -10,9 +10,9 @@
 
 #include <gst/gst.h>
 
-#include "cli/output.h"
 #include "base/handle.h"
 #include "base/text.h"
+#include "cli/output.h"
 
 namespace npu::appliance {
 

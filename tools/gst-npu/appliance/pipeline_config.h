@@ -1,7 +1,7 @@
 #pragma once
 
+#include "formats/key_file.h"
 #include "npu/pipeline.h"
-#include "formats/key_sections.h"
 
 namespace npu::appliance {
 

@@ -6,11 +6,12 @@
 
 #include "app/bus_error.h"
 #include "appliance/flow_meter.h"
+#include "appliance/log.h"
+#include "base/lane_query.h"
+#include "base/loan.h"
 #include "infer/regions.h"
 #include "meta/meta.h"
 #include "publish/publisher.h"
-#include "base/lane_query.h"
-#include "base/loan.h"
 #include "track/zone_geometry.h"
 
 namespace npu::appliance {
@@ -161,9 +162,18 @@ private:
 
     void throw_error_within(GstClockTime time) const {
         const Ref<GstBus> bus(gst_element_get_bus(pipeline_.get()));
-        if (const MiniRef<GstMessage> error{
-                gst_bus_timed_pop_filtered(bus.get(), time, GST_MESSAGE_ERROR)})
-            throw app::error_of(error.get());
+        const auto types =
+            GstMessageType(GST_MESSAGE_ERROR | GST_MESSAGE_WARNING | GST_MESSAGE_INFO);
+        while (
+            const MiniRef<GstMessage> message{gst_bus_timed_pop_filtered(bus.get(), time, types)}) {
+            if (message->type == GST_MESSAGE_ERROR)
+                throw app::error_of(message.get());
+            // It says nothing later, when its model is lent to it with each connection.
+            if (GST_IS_ELEMENT(message->src) &&
+                app::factory_of(GST_ELEMENT(message->src)) == "npuinfer")
+                log(message->type == GST_MESSAGE_INFO ? Priority::Info : Priority::Warning,
+                    app::error_of(message.get()).what());
+        }
     }
 
     GstVideoInfo video_{};

@@ -2,17 +2,17 @@
 
 #include <utility>
 
+#include "base/video.h"
+#include "bench/measure.h"
 #include "cli/command.h"
 #include "cli/json.h"
 #include "cli/model_options.h"
 #include "cli/progress.h"
+#include "cli/subgraph.h"
 #include "infer/model_plan.h"
 #include "inspect/inspection.h"
 #include "media/media_pipeline.h"
 #include "media/picture_reader.h"
-#include "bench/measure.h"
-#include "cli/subgraph.h"
-#include "base/video.h"
 
 namespace npu::cli {
 
@@ -154,9 +154,9 @@ private:
             model = open_subgraph(settings_, subgraph_);
         } else {
             const ModelPlan plan = plan_model(settings_);
-            model = plan.load();
             if (alone_.empty() && !model_only_)
-                choose_decoder(plan.describe(model->signature()));
+                choose_decoder(*plan.make_stage(plan.load())->description);
+            model = plan.load();
         }
         runtime_ = model->runtime();
         batch_ = model->signature().batch;
@@ -165,9 +165,9 @@ private:
 
     void choose_decoder(const Description& model) {
         warn_of(model.warnings);
-        decoder_ = decoder_for(model);
+        decoder_ = element_for(model);
         if (!decoder_)
-            warn("The whole chain is left out. " + model.why_no_head);
+            warn("The whole chain is left out. " + model.why_no_decoder);
     }
 
     void report() const {

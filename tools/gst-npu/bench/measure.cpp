@@ -6,11 +6,11 @@
 
 #include <gst/app/gstappsrc.h>
 
+#include "base/video.h"
 #include "dump/packing.h"
 #include "infer/model_plan.h"
 #include "media/media_pipeline.h"
 #include "meta/meta.h"
-#include "base/video.h"
 
 namespace npu::cli {
 
@@ -122,10 +122,13 @@ public:
                            " ! appsink name=sink sync=false enable-last-sample=false")),
           source_(GST_APP_SRC(pipeline_.element("source"))) {
         gst_app_src_set_caps(source_, gst_sample_get_caps(frame));
-        g_object_set(pipeline_.element("infer"), "model", settings.model.c_str(), "backend",
-                     backend, "family", settings.family.c_str(), "labels", settings.labels.c_str(),
-                     "anchors", settings.anchors.c_str(), "input-size", settings.input_size.c_str(),
-                     "threads", settings.threads, "requests", settings.requests, nullptr);
+        GstElement* infer = pipeline_.element("infer");
+        g_object_set(infer, "model", settings.model.c_str(), "backend", backend, "labels",
+                     settings.labels.c_str(), "threads", settings.threads, "requests",
+                     settings.requests, nullptr);
+        const Settings typed = checked(description_keys(), settings.typed);
+        for (const Setting& setting : typed.all())
+            gst_util_set_object_arg(G_OBJECT(infer), setting.key.c_str(), setting.text.c_str());
         pipeline_.play();
     }
 

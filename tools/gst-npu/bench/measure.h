@@ -2,9 +2,9 @@
 
 #include <functional>
 
-#include "infer/stage.h"
-#include "bench/timing.h"
 #include "base/handles.h"
+#include "bench/timing.h"
+#include "infer/stage.h"
 
 namespace npu::cli {
 

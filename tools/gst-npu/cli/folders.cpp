@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "npu/error.h"
 #include "base/file.h"
+#include "npu/error.h"
 
 namespace npu::cli {
 

@@ -1,67 +1,86 @@
 #include "cli/model_options.h"
 
 #include "cli/output.h"
+#include "model/notes.h"
 
 namespace npu::cli {
 
 namespace {
 
-template <typename T, size_t N>
-void declare_choice(Options& options, const char* name, const char* help,
-                    const Choice<T> (&choices)[N], std::optional<T>& target) {
-    std::vector<const char*> names;
-    for (const auto& choice : choices)
-        names.push_back(choice.name);
-    options.custom(name, "NAME", concat(help, ": ", join(names, ", ")),
-                   [&](const std::string& text, const std::string& origin) {
-                       target = parse_choice(text, choices, origin);
-                   });
+const char* placeholder_of(const Key& key) {
+    switch (key.type) {
+    case Key::Type::Flag:
+        return nullptr;
+    case Key::Type::Integer:
+        return "N";
+    case Key::Type::Number:
+        return "X";
+    case Key::Type::Numbers:
+        return "X,...";
+    case Key::Type::Choice:
+        return "NAME";
+    case Key::Type::Text:
+        break;
+    }
+    return "TEXT";
 }
 
-void declare_channels(Options& options, const char* name, const char* help,
-                      std::optional<std::array<float, 3>>& target) {
-    options.custom(name, "X[,X,X]", help, [&](const std::string& text, const std::string& origin) {
-        target = parse_channels(text, origin);
-    });
+void declare(Options& options, const Key& key, const std::string& initial, Options::Reader read) {
+    std::string help = key.help;
+    if (key.type == Key::Type::Choice)
+        help += ": " + join(choices_of(key), ", ");
+    if (!initial.empty() && key.type != Key::Type::Flag)
+        help += concat(" (default ", initial, ")");
+    options.custom(key.name, placeholder_of(key), std::move(help), std::move(read));
 }
 
 } // namespace
 
 void declare_model_options(Options& options, StageSettings& settings) {
-    options.text("backend", "NAME", "The backend, if not the file's usual one", settings.backend);
-    options.text("family", "NAME", "The kind of model, such as yolov8 or yolox", settings.family);
-    options.text("labels", "FILE", "Class names, one a line", settings.labels);
-    options.text("anchors", "W,H,...", "Anchors in input pixels", settings.anchors);
-    options.text("input-size", "WxH", "The size for a dynamic input", settings.input_size);
-    options.integer("threads", "CPU threads for one run", 1, 1024, settings.threads);
+    options.text(kBackend.name, "NAME", kBackend.help, settings.backend);
+    options.text(kLabels.name, "FILE", kLabels.help, settings.labels);
+    options.integer(kThreads.name, kThreads.help, kThreads.least, kThreads.most, settings.threads);
+    // These are checked with the model, as the properties are.
+    for (const Key& key : description_keys())
+        declare(options, key, "", [&settings, key](const std::string& text, const std::string&) {
+            settings.typed.erase(key.name);
+            if (!text.empty())
+                settings.typed.set(key.name, text);
+        });
 }
 
 void declare_pixel_options(Options& options, PixelHints& overrides) {
-    declare_choice(options, "color-order", "The model's channels", kColorOrders,
-                   overrides.color_order);
-    declare_channels(options, "mean", "Subtracted from pixels of 0..255", overrides.mean);
-    declare_channels(options, "scale", "Multiplies them next, such as 1/255", overrides.scale);
-    declare_choice(options, "resize", "The fit", kResizeModes, overrides.resize);
-    options.custom("pad-value", "N", "The grey of a letterbox's borders",
-                   [&](const std::string& text, const std::string& origin) {
-                       overrides.pad_value = parse_int(text, 0, 255, origin);
-                   });
+    for (const Key& key : pixel_keys())
+        declare(options, key, "",
+                [&overrides, key](const std::string& text, const std::string& origin) {
+                    Settings all = overrides.as_settings(Source::User);
+                    all.set(key.name, checked(key, text, origin));
+                    overrides = PixelHints::in(all);
+                });
 }
 
-void declare_decoder_options(Options& options, YoloSettings& settings) {
-    options.number("score-threshold", "The least score of an object", 0, 1,
-                   settings.score_threshold);
-    options.number("iou-threshold", "The overlap that suppresses a box", 0, 1,
-                   settings.iou_threshold);
-    options.integer("max-detections", "The most objects in a picture", 1, 100'000,
-                    settings.max_detections);
-    options.text("classes", "LIST", "Only these names or numbers", settings.classes);
+void declare_options(Options& options, const Keys& keys, Settings& values) {
+    for (const Key& key : keys)
+        declare(options, key, values.find(key.name) ? values.text(key.name) : key.initial,
+                [&values, key](const std::string& text, const std::string& origin) {
+                    values.set(key.name,
+                               key.type == Key::Type::Flag ? "true" : checked(key, text, origin));
+                });
 }
 
-std::shared_ptr<const Stage> open_model(const std::string& path, StageSettings settings) {
+void tell_about(const Description& model, const PixelHints& overrides) {
+    const Notes notes(model, overrides);
+    warn_of(model.warnings);
+    warn_of(notes.warnings);
+    for (const std::string& text : notes.information())
+        note(text);
+}
+
+std::shared_ptr<const Stage> open_model(const std::string& path, StageSettings settings,
+                                        const PixelHints& overrides) {
     settings.model = path;
     auto stage = open_stage(settings);
-    warn_of(stage->description->warnings);
+    tell_about(*stage->description, overrides);
     return stage;
 }
 

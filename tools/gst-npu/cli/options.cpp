@@ -1,8 +1,8 @@
 #include "cli/options.h"
 
+#include "base/handle.h"
 #include "cli/command.h"
 #include "cli/output.h"
-#include "base/handle.h"
 
 namespace npu::cli {
 

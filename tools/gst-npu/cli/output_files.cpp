@@ -4,11 +4,11 @@
 
 #include <sys/stat.h>
 
-#include "cli/folders.h"
-#include "npu/error.h"
 #include "base/file.h"
+#include "cli/folders.h"
 #include "dump/dump.h"
 #include "model/modelinfo.h"
+#include "npu/error.h"
 
 namespace npu::cli {
 

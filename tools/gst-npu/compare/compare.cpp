@@ -9,6 +9,7 @@
 #include "cli/progress.h"
 #include "compare/html_report.h"
 #include "compare/side.h"
+#include "decoders/common/shared_keys.h"
 
 namespace npu::cli {
 
@@ -100,7 +101,7 @@ public:
         options.text("html", "FILE", "Write a report with charts and pictures", html_path_);
         options.flag("force", kForceHelp, force_);
         options.json(json_);
-        declare_decoder_options(options, settings_.decoding);
+        declare_options(options, object_options(), settings_.decoding);
         declare_model_options(options, settings_.model);
         options.text("backend-b", "NAME", "Another backend for B than for A", backend_b_);
         declare_pixel_options(options, settings_.pixels);

@@ -5,8 +5,8 @@
 #include <iomanip>
 #include <set>
 
-#include "cli/output.h"
 #include "base/text.h"
+#include "cli/output.h"
 
 namespace npu::cli {
 

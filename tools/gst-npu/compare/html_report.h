@@ -1,8 +1,8 @@
 #pragma once
 
+#include "compare/comparison.h"
 #include "draw/overlay.h"
 #include "media/picture_reader.h"
-#include "compare/comparison.h"
 
 namespace npu::cli {
 

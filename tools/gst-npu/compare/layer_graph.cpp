@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/parse.h"
-#include "formats/protobuf.h"
 #include "compare/layer.h"
+#include "formats/protobuf.h"
 
 namespace npu::cli {
 

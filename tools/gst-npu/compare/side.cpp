@@ -2,9 +2,8 @@
 
 #include "cli/folders.h"
 #include "cli/output.h"
-#include "decoders/any_decoder.h"
-#include "dump/recorder.h"
 #include "compare/text_dumps.h"
+#include "dump/recorder.h"
 
 namespace npu::cli {
 
@@ -17,11 +16,11 @@ Layer layer_of(const TensorInfo& info, TensorRole role, std::function<Values()> 
 /// Tensors can still be compared when their meaning is unknown, so failure is only a warning.
 class TolerantDecoder {
 public:
-    std::optional<Results> decode(const Outputs& outputs, const YoloSettings& settings) {
-        if (has_failed_ || task_of(*outputs.model) == Task::Embedding)
+    std::optional<Results> decode(Runner& runner, const Outputs& outputs) {
+        if (has_failed_ || runner.model().decoder.factory == &embedding_decoder())
             return std::nullopt;
         try {
-            return decoder_.decode(outputs, settings);
+            return runner.decode(outputs, outputs.placement.source.size());
         } catch (const Error& error) {
             warn(concat("Objects are not compared. ", error.what()));
             has_failed_ = true;
@@ -30,7 +29,6 @@ public:
     }
 
 private:
-    AnyDecoder decoder_;
     bool has_failed_ = false;
 };
 
@@ -42,8 +40,9 @@ StageSettings with_model(StageSettings settings, const std::string& path) {
 class ModelSide final : public Side {
 public:
     ModelSide(const std::string& path, const Settings& settings)
-        : settings_(settings), recorder_(with_model(settings.model, path), !settings.outputs_only) {
-        warn_of(recorder_.stage()->description->warnings);
+        : settings_(settings),
+          recorder_(with_model(settings.model, path), !settings.outputs_only, settings.decoding) {
+        warn_of(recorder_.model().warnings);
         if (!settings.outputs_only && !recorder_.traces_layers())
             warn(concat("The backend of ", path, " gives no inner layers."));
     }
@@ -57,14 +56,12 @@ public:
                 return values_of({&info, bytes->data()});
             }));
         };
-        run.results = decoder_.decode(recorder_.run(frame->picture(), settings_.pixels, keep),
-                                      settings_.decoding);
+        run.results = decoder_.decode(recorder_.runner(),
+                                      recorder_.run(frame->picture(), settings_.pixels, keep));
         return run;
     }
 
-    bool takes_raw_pixels() const override {
-        return recorder_.stage()->description->signature.takes_raw_pixels;
-    }
+    bool takes_raw_pixels() const override { return recorder_.model().signature.takes_raw_pixels; }
 
 private:
     Settings settings_;
@@ -96,13 +93,10 @@ private:
     std::optional<Results> replay(const Placement& placement) const {
         StageSettings settings = with_model(settings_.model, dump_.folder);
         settings.backend.clear();
-        const auto stage = open_stage(settings);
-        const auto batch = stage->pool->try_batch();
-        batch->request().run(1);
-        Outputs outputs{stage->description, {}, placement, batch};
-        for (size_t index = 0; index < outputs.model->signature.outputs.size(); ++index)
-            outputs.tensors.push_back(batch->request().output(index, 0));
-        return TolerantDecoder().decode(outputs, settings_.decoding);
+        Runner runner(open_stage(settings), settings_.decoding);
+        const auto recorded = [&](const Slot&) { return placement; };
+        return TolerantDecoder().decode(runner,
+                                        run_once(*runner.stage().pool, runner.model(), recorded));
     }
 
     Settings settings_;

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "decoders/yolo/yolo_decoder.h"
-#include "media/picture_reader.h"
 #include "compare/layer.h"
 #include "compare/layer_graph.h"
+#include "infer/stage.h"
+#include "media/picture_reader.h"
 
 namespace npu::cli {
 
@@ -18,7 +18,7 @@ public:
     struct Settings {
         StageSettings model;
         PixelHints pixels;
-        YoloSettings decoding;
+        npu::Settings decoding;
         bool outputs_only = false;
     };
 

@@ -4,9 +4,9 @@
 #include <charconv>
 #include <filesystem>
 
+#include "base/parse.h"
 #include "cli/folders.h"
 #include "cli/output.h"
-#include "base/parse.h"
 
 namespace npu::cli {
 

@@ -6,11 +6,11 @@
 #include "cli/json.h"
 #include "cli/model_options.h"
 #include "cli/progress.h"
-#include "decoders/any_decoder.h"
-#include "infer/direct_runner.h"
+#include "infer/runner.h"
 #include "media/annotated_files.h"
 #include "publish/json_line.h"
 #include "publish/line_file.h"
+#include "results/attributes.h"
 
 namespace npu::cli {
 
@@ -29,9 +29,13 @@ void print_results(const Frame& frame, const Results& results) {
         table.add(object.label, fixed(object.score, 3),
                   concat(fixed(box.x1, 0), ",", fixed(box.y1, 0), " to ", fixed(box.x2, 0), ",",
                          fixed(box.y2, 0)));
+        for (const Attribute& attribute : object.attributes)
+            table.add("  " + attribute.name, fixed(attribute.score, 3), value_text(attribute));
     }
     for (const Classification& found : results.classes)
         table.add(found.label, fixed(found.score, 3));
+    for (const Attribute& attribute : results.attributes)
+        table.add(attribute.name, fixed(attribute.score, 3), value_text(attribute));
     for (const Embedding& embedding : results.embeddings)
         table.add(concat("an embedding of ", embedding.values.size(), " values"));
     for (const Segmentation& segmentation : results.segmentations) {
@@ -50,7 +54,12 @@ public:
         options.flag("force", kForceHelp, force_);
         options.flag("json", "Answer in JSON Lines, one line a frame", json_);
         options.integer("frames", "Stop after this many frames", 1, G_MAXINT, most_frames_);
-        declare_decoder_options(options, decoding_);
+        Keys keys = options_of(built_in_decoders());
+        // A segmenter's property of that name has no option.
+        keys.erase(std::remove_if(keys.begin(), keys.end(),
+                                  [](const Key& key) { return same_name(key.name, "output"); }),
+                   keys.end());
+        declare_options(options, keys, decoding_);
         declare_model_options(options, model_);
         declare_pixel_options(options, pixels_);
     }
@@ -58,11 +67,12 @@ public:
     Exit run(const Operands& operands) override {
         reserve_stdout();
         PictureReader reader({operands.begin() + 1, operands.end()});
-        DirectRunner runner(open_model(operands[0], model_));
+        Runner runner(open_model(operands[0], model_, pixels_), decoding_);
+        runner.expect_decoder();
+        warn_of(runner.take_warnings());
         if (!folder_.empty())
             open_outputs(operands[0], reader.files());
 
-        AnyDecoder decoder;
         ProgressBar progress("Detecting");
         size_t objects = 0;
         int frames = 0;
@@ -70,8 +80,7 @@ public:
             const auto frame = next_readable(reader);
             if (!frame)
                 break;
-            const Results results =
-                decoder.decode(runner.run(frame->picture(), pixels_), decoding_);
+            const Results results = runner.run(frame->picture(), pixels_);
             objects += results.objects.size();
             report(*frame, results);
             progress.reach(reader.progress());
@@ -82,7 +91,7 @@ public:
         if (unreadable_ > 0)
             throw Error(Error::Kind::Settings, unreadable_, " of ", reader.files().size(),
                         " files could not be decoded.");
-        if (objects == 0 && task_of(*runner.stage().description) == Task::Detection)
+        if (objects == 0 && runner.model().finds_objects())
             note("No objects were found. If there should be some, try gst-npu diagnose.");
         return Exit::Success;
     }
@@ -130,7 +139,7 @@ private:
     bool force_ = false;
     bool json_ = false;
     int most_frames_ = 0;
-    YoloSettings decoding_;
+    Settings decoding_;
     StageSettings model_;
     PixelHints pixels_;
 

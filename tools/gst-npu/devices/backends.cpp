@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "npu/error.h"
 #include "base/file.h"
+#include "npu/error.h"
 
 namespace npu::cli {
 

@@ -6,9 +6,9 @@
 #include <linux/videodev2.h>
 #include <sys/ioctl.h>
 
-#include "npu/error.h"
 #include "base/text.h"
 #include "devices/device_nodes.h"
+#include "npu/error.h"
 
 namespace npu::cli {
 

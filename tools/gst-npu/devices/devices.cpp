@@ -4,13 +4,13 @@
 
 #include <gst/gst.h>
 
+#include "base/file.h"
+#include "base/handles.h"
 #include "cli/command.h"
 #include "cli/json.h"
-#include "base/file.h"
 #include "devices/launch_line.h"
 #include "devices/self_test.h"
 #include "inspect/inspection.h"
-#include "base/handles.h"
 
 namespace npu::cli {
 
@@ -44,10 +44,10 @@ Workload workload_for(const std::string& model, const std::vector<BackendState>&
         StageSettings settings;
         settings.model = model;
         const Inspection found = inspect(settings);
-        if (const char* decoder = found.description ? decoder_for(*found.description) : nullptr)
+        if (const char* decoder = found.description ? element_for(*found.description) : nullptr)
             work.decoder = decoder;
         else
-            warn(found.failure ? found.failure->what() : found.description->why_no_head);
+            warn(found.failure ? found.failure->what() : found.description->why_no_decoder);
     }
 
     const auto runner = std::find_if(backends.begin(), backends.end(), [&](const auto& backend) {

@@ -3,10 +3,10 @@
 #include <xf86drm.h>
 #include <xf86drmMode.h>
 
-#include "npu/error.h"
 #include "base/handle.h"
 #include "devices/device_nodes.h"
 #include "devices/displays.h"
+#include "npu/error.h"
 
 namespace npu::cli {
 

@@ -112,7 +112,7 @@ std::vector<Link> launch_line(const Machine& machine, const Workload& work) {
     if (!is_live)
         line = {Link{"filesrc", setting("location", work.clip)}, Link{"decodebin"}};
 
-    const bool detects = work.decoder == "npuyolodecode";
+    const bool detects = work.decoder == "npuyolodecode" || work.decoder == "npudecode";
     Link infer{detects ? "npudetect" : "npuinfer", setting("model", work.model)};
     if (work.requests > 0)
         infer.push_back(concat("requests=", work.requests));

@@ -4,8 +4,8 @@
 
 #include "cli/output.h"
 #include "cli/progress.h"
-#include "decoders/yolo/yolo_decoder.h"
-#include "infer/direct_runner.h"
+#include "decoders/common/shared_keys.h"
+#include "infer/runner.h"
 #include "media/picture_reader.h"
 
 namespace npu::cli {
@@ -61,11 +61,11 @@ void run(const BackendState& backend, SelfTest& test) {
         settings.model = test.model;
         settings.backend = backend.name;
         settings.requests = 1;
-        DirectRunner runner(open_stage(settings));
-        YoloSettings decoding;
-        decoding.score_threshold = kLeastScore;
+        Settings decoding;
+        decoding.set(kScoreThreshold.name, number_text(kLeastScore));
+        Runner runner(open_stage(settings), decoding);
         const Frame frame = read_picture(bundled_file("media/codes.jpg"));
-        judge(YoloDecoder().decode(runner.run(frame.picture()), decoding), test);
+        judge(runner.run(frame.picture()).objects, test);
     } catch (const Error& error) {
         test.outcome = Outcome::Failed;
         test.detail = error.what();

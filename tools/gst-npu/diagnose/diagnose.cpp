@@ -5,9 +5,9 @@
 #include "cli/command.h"
 #include "cli/json.h"
 #include "cli/model_options.h"
+#include "diagnose/trials.h"
 #include "inspect/modelinfo_text.h"
 #include "media/picture_reader.h"
-#include "diagnose/trials.h"
 
 namespace npu::cli {
 
@@ -15,69 +15,70 @@ namespace {
 
 constexpr size_t kRowsShown = 8;
 
-std::string text_of(const Keys& keys) {
+std::string text_of(const Values& values) {
     std::vector<std::string> texts;
-    for (const auto& [key, value] : keys)
+    for (const auto& [key, value] : values)
         texts.push_back(concat(key, "=", value));
     return join(texts, " ");
 }
 
 /// The values that other contenders have in place of the suggested ones.
-Keys rivals_of(const Trial& suggested, const Diagnosis& diagnosis) {
-    Keys rivals;
-    for (const Trial& trial : diagnosis.trials) {
+Values rivals_of(const Attempt& suggested, const Diagnosis& diagnosis) {
+    Values rivals;
+    for (const Attempt& trial : diagnosis.trials) {
         if (!trial.is_contender)
             break;
-        const Keys fresh = keys_unlike(keys_unlike(trial.keys(), suggested.keys()), rivals);
+        const Values fresh =
+            values_unlike(values_unlike(trial.values(), suggested.values()), rivals);
         rivals.insert(rivals.end(), fresh.begin(), fresh.end());
     }
     return rivals;
 }
 
 /// What must be stated to get a trial's settings.
-std::string modelinfo_lines(const Trial& trial, const Diagnosis& diagnosis) {
+std::string modelinfo_lines(const Attempt& trial, const Diagnosis& diagnosis) {
     const Description& model = *trial.reading.model;
-    const Trial* present = diagnosis.present();
+    const Attempt* present = diagnosis.present();
     std::string lines;
-    const auto add = [&](const std::string& heading, const Keys& keys) {
+    const auto add = [&](const std::string& heading, const Values& values) {
         lines += heading;
-        for (const auto& [key, value] : keys)
+        for (const auto& [key, value] : values)
             lines += concat(key, "=", value, "\n");
     };
     if (!present || present->reading.model != trial.reading.model)
-        add("[modelinfo]\n", keys_of(*model.head));
+        add("[modelinfo]\n", values_of(model));
 
     const std::string& name = model.signature.input.name;
     const bool is_section_name = can_name_section(name) && name == printable(name);
-    if (keys_of(trial.pixels) != keys_of(model.pixels))
-        add(is_section_name ? "[" + name + "]\n" : "[input]\ndir=input\n", keys_of(trial.pixels));
+    if (values_of(trial.pixels) != values_of(model.pixels))
+        add(is_section_name ? "[" + name + "]\n" : "[input]\ndir=input\n", values_of(trial.pixels));
     return lines;
 }
 
-Json json_of(const Keys& keys) {
+Json json_of(const Values& values) {
     Json json = Json::object();
-    for (const auto& [key, value] : keys)
+    for (const auto& [key, value] : values)
         json[key] = value;
     return json;
 }
 
 void print_as_json(const Diagnosis& diagnosis, const std::string& model) {
-    const Trial* present = diagnosis.present();
-    const Trial* suggested = diagnosis.suggested();
+    const Attempt* present = diagnosis.present();
+    const Attempt* suggested = diagnosis.suggested();
     Json json = {
         {"version", 1},
         {"model", model},
         {"pictures", diagnosis.pictures},
-        {"present", present ? json_of(present->keys()) : Json()},
+        {"present", present ? json_of(present->values()) : Json()},
         {"problem", or_null(present ? present->evidence.problem : diagnosis.why_no_present)},
-        {"suggested", suggested ? json_of(suggested->keys()) : Json()},
+        {"suggested", suggested ? json_of(suggested->values()) : Json()},
         {"modelinfo", or_null(suggested ? modelinfo_lines(*suggested, diagnosis) : "")},
         {"unsettled", Json::object()}};
-    for (const auto& [key, value] : suggested ? rivals_of(*suggested, diagnosis) : Keys())
+    for (const auto& [key, value] : suggested ? rivals_of(*suggested, diagnosis) : Values())
         json["unsettled"][key].push_back(value);
-    for (const Trial& trial : diagnosis.trials) {
+    for (const Attempt& trial : diagnosis.trials) {
         const Evidence& evidence = trial.evidence;
-        json["trials"].push_back({{"settings", json_of(trial.keys())},
+        json["trials"].push_back({{"settings", json_of(trial.values())},
                                   {"merit", json_number(evidence.merit)},
                                   {"contender", trial.is_contender},
                                   {"objects", evidence.objects},
@@ -89,9 +90,9 @@ void print_as_json(const Diagnosis& diagnosis, const std::string& model) {
 }
 
 void print_ranking(const Diagnosis& diagnosis) {
-    const Trial* present = diagnosis.present();
+    const Attempt* present = diagnosis.present();
     if (present)
-        print_line("Present: ", text_of(present->keys()));
+        print_line("Present: ", text_of(present->values()));
     const std::string& problem = present ? present->evidence.problem : diagnosis.why_no_present;
     if (!problem.empty())
         print_line("The present settings fail. ", problem);
@@ -99,13 +100,14 @@ void print_ranking(const Diagnosis& diagnosis) {
 
     Table table({">Rank", ">Merit", ">Objects", ">Steady", ">Best score", "Changes"});
     size_t rank = 0;
-    for (const Trial& trial : diagnosis.trials) {
+    for (const Attempt& trial : diagnosis.trials) {
         const Evidence& evidence = trial.evidence;
         const bool is_notable =
             ++rank <= kRowsShown && evidence.objects > 0 && evidence.problem.empty();
         if (!is_notable && !trial.is_present)
             continue;
-        const Keys changes = keys_unlike(trial.keys(), present ? present->keys() : Keys());
+        const Values changes =
+            values_unlike(trial.values(), present ? present->values() : Values());
         table.add(rank, fixed(evidence.merit, 2) + (trial.is_contender ? "*" : " "),
                   evidence.objects, evidence.steady, fixed(evidence.best_score, 3),
                   trial.is_present ? "none" : text_of(changes));
@@ -118,14 +120,15 @@ void print_ranking(const Diagnosis& diagnosis) {
 }
 
 void print_advice(const Diagnosis& diagnosis, const ModelPlan& plan) {
-    const Trial* suggested = diagnosis.suggested();
+    const Attempt* suggested = diagnosis.suggested();
     if (!suggested) {
         print_line("No setting gives confident objects. If the picture shows the model's classes ",
                    "plainly, look for the damage with gst-npu compare.");
         return;
     }
     const Description& model = *suggested->reading.model;
-    const Keys unusual = keys_unlike(keys_of(suggested->reading.customs), suggested->keys());
+    const Values unusual =
+        values_unlike(values_of(suggested->reading.defaults), suggested->values());
     if (suggested->is_present) {
         print_line("The present settings do as well as any.");
     } else {
@@ -138,12 +141,12 @@ void print_advice(const Diagnosis& diagnosis, const ModelPlan& plan) {
         suggested->pixels.color_order != model.pixels.color_order)
         print_line("The colour order is compiled into this model, so set color-order on ",
                    "npupreprocess, or convert the model again.");
-    if (const Keys rivals = rivals_of(*suggested, diagnosis); !rivals.empty())
+    if (const Values rivals = rivals_of(*suggested, diagnosis); !rivals.empty())
         print_line("Not ruled out: ", text_of(rivals),
                    ". Give more pictures, or use gst-npu eval.");
     if (!unusual.empty())
-        print_line("Most ", name_in(kFamilies, model.head->family), " models take ",
-                   text_of(unusual), ".");
+        print_line("Most ", model.settings.text(kFamily.name), " models take ", text_of(unusual),
+                   ".");
 }
 
 class Diagnose : public Command {
@@ -173,15 +176,15 @@ public:
 
 private:
     bool json_ = false;
-    float threshold_ = YoloSettings().score_threshold;
+    float threshold_ = DecodeOptions().score_threshold;
     StageSettings settings_;
 };
 
 const Listed<Diagnose> kListed({"diagnose", "MODEL PICTURE...",
                                 "Find the settings that make a detector see objects", R"(
-Tries colour orders, means and scales, ways to resize, scores with and without a
-sigmoid, and every family that fits the outputs. Settings gain merit for objects
-that score high and are "steady": found again in a closer view of the picture.
+Tries colour orders, means and scales, ways to resize, and every family that
+fits the outputs. Settings gain merit for objects that score high and are
+"steady": found again in a closer view of the picture.
 
 Choose pictures that plainly show the model's classes. One settles the scale and
 the family; the colour order can take a folder of them. The exit status is 1 if

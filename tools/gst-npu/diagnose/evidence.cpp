@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "decoders/yolo/yolo_decoder.h"
 #include "cli/object_pairs.h"
+#include "decoders/common/shared_keys.h"
+#include "decoders/decoding.h"
 
 namespace npu::cli {
 
@@ -12,19 +13,6 @@ namespace {
 /// More objects than this in one picture are noise.
 constexpr int kFlood = 200;
 constexpr float kFaintest = 0.001F;
-
-/// The sigmoid of 0 to 1.
-bool is_sigmoid_of_probability(const Object& object) {
-    return object.score >= 0.5F && object.score <= 0.7311F;
-}
-
-/// As when anchors in pixels are taken for cells. Its boxes all fill the picture, and so agree.
-bool has_giant_anchors(const Description& model) {
-    const auto& grids = model.head->grids;
-    return std::any_of(grids.begin(), grids.end(), [&](const Grid& grid) {
-        return grid.anchor_width > 4 * model.input.size.width;
-    });
-}
 
 double unanimity_of(const std::vector<Object>& boxes, const std::vector<Object>& kept,
                     float score_threshold) {
@@ -45,18 +33,21 @@ double unanimity_of(const std::vector<Object>& boxes, const std::vector<Object>&
 
 } // namespace
 
-Sighting::Sighting(const Outputs& outputs, float score_threshold) {
-    YoloDecoder decoder;
-    YoloSettings settings;
+Sighting::Sighting(const std::shared_ptr<const Description>& model, const Outputs& outputs,
+                   float score_threshold) {
+    Decoding decoding;
+    Settings options;
+    const auto decode = [&](float least_score, int most) {
+        options.set(kScoreThreshold.name, number_text(least_score));
+        options.set(kMaxDetections.name, concat(most));
+        decoding.set_options(options);
+        return decoding.decode(model, outputs).objects;
+    };
     std::vector<Object> unsuppressed;
     try {
-        settings.score_threshold = score_threshold;
-        settings.max_detections = kFlood;
-        objects = decoder.decode(outputs, settings);
-        settings.score_threshold = kFaintest;
-        settings.iou_threshold = 1;
-        settings.max_detections = 5 * kFlood;
-        unsuppressed = decoder.decode(outputs, settings);
+        objects = decode(score_threshold, kFlood);
+        options.set(kIouThreshold.name, "1");
+        unsuppressed = decode(kFaintest, 5 * kFlood);
     } catch (const Error& error) {
         problem = error.what();
     }
@@ -64,12 +55,7 @@ Sighting::Sighting(const Outputs& outputs, float score_threshold) {
         return;
 
     best_score = unsuppressed.front().score;
-    if (outputs.model->head->scores == ScoreKind::Logits &&
-        std::all_of(unsuppressed.begin(), unsuppressed.end(), is_sigmoid_of_probability))
-        problem = "The scores have had their sigmoid already.";
-    else if (has_giant_anchors(*outputs.model))
-        problem = "The anchors are far larger than the input.";
-    else if (objects.size() == kFlood)
+    if (objects.size() == kFlood)
         problem = "There are boxes everywhere.";
     else
         unanimity = unanimity_of(unsuppressed, objects, score_threshold);

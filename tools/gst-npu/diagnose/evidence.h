@@ -1,7 +1,7 @@
 #pragma once
 
+#include "model/description.h"
 #include "npu/results.h"
-#include "model/outputs.h"
 
 // Wrong settings can give high scores too. What they rarely give is the same box in two views of a
 // picture, or neighbouring cells that agree on it.
@@ -10,7 +10,8 @@ namespace npu::cli {
 
 /// What one reading makes of one run.
 struct Sighting {
-    Sighting(const Outputs& outputs, float score_threshold);
+    Sighting(const std::shared_ptr<const Description>& model, const Outputs& outputs,
+             float score_threshold);
 
     std::vector<Object> objects;
     float best_score = 0;  ///< Also below the threshold.

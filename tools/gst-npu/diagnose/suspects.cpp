@@ -2,14 +2,17 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
-#include "inspect/settings.h"
+#include "decoders/common/shared_keys.h"
+#include "decoders/decoding.h"
+#include "infer/trial_run.h"
 
 namespace npu::cli {
 
 namespace {
 
-using Channels = std::array<float, 3>;
+constexpr const char* kReadingKeys[] = {"family", "scores", "coordinates"};
 
 struct Normalization {
     Channels mean;
@@ -24,55 +27,78 @@ constexpr Normalization kNormalizations[] = {
     {{123.675F, 116.28F, 103.53F}, {1 / 58.395F, 1 / 57.12F, 1 / 57.375F}}, // ImageNet's.
 };
 
-std::string text_of(const Channels& channels) {
-    std::vector<std::string> texts;
-    for (const float value : channels)
-        texts.push_back(value > 0 && value < 0.1F ? concat("1/", 1 / value) : concat(value + 0.0F));
-    return texts[0] == texts[1] && texts[1] == texts[2] ? texts[0] : join(texts, ",");
-}
+/// Describes a model in several ways, from one trial run.
+class Reader {
+public:
+    Reader(const ModelPlan& plan, const Signature& signature,
+           const std::shared_ptr<RequestPool>& pool)
+        : path_(plan.file.path), signature_(signature), trial_(pool) {}
 
-bool decode_alike(const Head& a, const Head& b) {
-    const auto traits = [](const Head& head) {
-        const Grid& grid = head.grids.front();
-        return std::tuple(head.coding, head.scores, head.class_count, head.grids.size(),
-                          head.normalized_boxes && coordinates_of(head) != nullptr,
-                          grid.objectness.has_value(), grid.anchor_width, grid.centre_scale);
-    };
-    return traits(a) == traits(b);
-}
+    /// Throws unless the statements make the model a detector.
+    Reading read(const Statements& stated) {
+        const auto run = [this](const Description& model) { return tensors(model); };
+        auto model =
+            std::make_shared<Description>(describe_model(path_, signature_, stated, {run, true}));
+        if (!model->finds_objects())
+            throw Error(Error::Kind::Model,
+                        model->decoder.factory ? "It finds no objects." : model->why_no_decoder);
+        const PixelSettings defaults = PixelHints::in(model->own_pixels).over({});
+        return {std::move(model), defaults};
+    }
 
-/// Throws unless the hints make the model a detector.
-Reading reading_with(Hints hints, const ModelPlan& plan, const Signature& signature) {
-    auto model = std::make_shared<Description>(describe_model(plan.file.path, signature, hints));
-    if (!model->head)
-        throw Error(Error::Kind::Model, model->why_no_head);
-    hints.pixels = plan.in_model.pixels;
-    return {std::move(model), describe_model(plan.file.path, signature, hints).pixels};
-}
+    /// Readings that decode alike give the same text. Throws if the outputs refute this one.
+    std::string fingerprint(const Reading& reading) {
+        Settings faintest;
+        faintest.set(kScoreThreshold.name, "1e-30");
+        faintest.set(kMaxDetections.name, "20");
+        Decoding decoding;
+        decoding.set_options(faintest);
+        const Size input = reading.model->input.size;
+        const Rect whole{0, 0, input.width, input.height};
+        const Results found =
+            decoding.decode(reading.model, {tensors(*reading.model), input, {whole, whole}});
+        std::string text;
+        for (const Object& object : found.objects)
+            text += concat(object.class_id, ' ', object.score, ' ', object.box.x1, ' ',
+                           object.box.y2, ' ');
+        return text;
+    }
+
+private:
+    const std::vector<TensorView>& tensors(const Description& model) {
+        if (tensors_.empty())
+            tensors_ = trial_(model);
+        return tensors_;
+    }
+
+    std::string path_;
+    const Signature& signature_;
+    TrialRun trial_;
+    std::vector<TensorView> tensors_;
+};
 
 /// The smallest changes come first, and so name the readings that several families share.
-std::vector<Hints> variations_of(const Hints& stated) {
-    std::vector<std::optional<Family>> families{stated.family, std::nullopt};
-    for (const auto& family : kFamilies)
-        families.emplace_back(family.value);
+std::vector<Statements> variations_of(const Statements& stated) {
+    std::vector<std::string> families{stated.settings.text(kFamily.name), ""};
+    for (const KnownDecoder& decoder : all_decoders()) {
+        for (const std::string& family : families_of(*decoder.factory))
+            families.push_back(check_family(family, kFamily.name));
+    }
 
-    std::vector<Hints> variations;
-    for (const auto& family : families) {
-        for (const ScoreKind scores : {ScoreKind::Probabilities, ScoreKind::Logits}) {
-            for (const bool normalized : {false, true}) {
-                Hints& hints = variations.emplace_back(stated);
-                hints.family = family;
-                hints.scores = scores;
-                hints.normalized_boxes = normalized;
-            }
-        }
+    std::vector<Statements> variations;
+    for (const std::string& family : families) {
+        Settings& settings = variations.emplace_back(stated).settings;
+        for (const char* key : kReadingKeys)
+            settings.erase(key);
+        if (!family.empty())
+            settings.set(kFamily.name, family);
     }
     return variations;
 }
 
 void add_if_usable(const PixelSettings& pixels, const Description& model,
                    std::vector<PixelSettings>& list) {
-    const auto is_same = [&](const auto& other) { return keys_of(other) == keys_of(pixels); };
+    const auto is_same = [&](const auto& other) { return values_of(other) == values_of(pixels); };
     if (std::any_of(list.begin(), list.end(), is_same))
         return;
     try {
@@ -95,43 +121,49 @@ void add_both_orders(PixelSettings pixels, const Description& model,
 
 } // namespace
 
-Keys keys_of(const Head& head) {
-    Keys keys{{"family", name_in(kFamilies, head.family)}, {"scores", name_of(head.scores)}};
-    if (const char* coordinates = coordinates_of(head))
-        keys.emplace_back("coordinates", coordinates);
-    return keys;
+Values values_of(const Description& model) {
+    Values values;
+    for (const char* key : kReadingKeys) {
+        if (const Setting* setting = model.settings.find(key))
+            values.emplace_back(key, setting->text);
+    }
+    return values;
 }
 
-Keys keys_of(const PixelSettings& pixels) {
+Values values_of(const PixelSettings& pixels) {
     return {{"color-order", name_in(kColorOrders, pixels.color_order)},
-            {"mean", text_of(pixels.mean)},
-            {"scale", text_of(pixels.scale)},
+            {"mean", channels_text(pixels.mean)},
+            {"scale", channels_text(pixels.scale)},
             {"resize", name_in(kResizeModes, pixels.resize)}};
 }
 
-Keys keys_unlike(const Keys& keys, const Keys& other) {
-    Keys unlike;
-    std::copy_if(keys.begin(), keys.end(), std::back_inserter(unlike),
+Values values_unlike(const Values& values, const Values& other) {
+    Values unlike;
+    std::copy_if(values.begin(), values.end(), std::back_inserter(unlike),
                  [&](const auto& key) { return std::count(other.begin(), other.end(), key) == 0; });
     return unlike;
 }
 
-Readings readings_of(const ModelPlan& plan, const Signature& signature) {
+Readings readings_of(const ModelPlan& plan, const Signature& signature,
+                     const std::shared_ptr<RequestPool>& pool) {
+    Reader reader(plan, signature, pool);
     Readings readings;
+    std::set<std::string> known;
+    const auto add = [&](const Statements& stated) {
+        Reading reading = reader.read(stated);
+        if (known.insert(reader.fingerprint(reading)).second)
+            readings.all.push_back(std::move(reading));
+    };
     try {
-        readings.all.push_back(reading_with(plan.hints(), plan, signature));
+        add(plan.stated());
     } catch (const Error& error) {
         readings.why_no_present = error.what();
     }
-    for (const Hints& hints : variations_of(plan.hints())) {
+    for (const Statements& stated : variations_of(plan.stated())) {
         try {
-            const Reading reading = reading_with(hints, plan, signature);
-            if (std::none_of(readings.all.begin(), readings.all.end(), [&](const Reading& known) {
-                    return decode_alike(*known.model->head, *reading.model->head);
-                }))
-                readings.all.push_back(reading);
+            add(stated);
         } catch (const Error&) {
-            // Most families do not fit the shapes.
+            // Most families do not fit.
         }
     }
     if (readings.all.empty())
@@ -144,9 +176,10 @@ std::vector<PixelSettings> value_suspects(const PixelSettings& base, const Readi
     const Description& model = *reading.model;
     std::vector<PixelSettings> list;
     add_both_orders(base, model, list);
-    const PixelSettings& customs = reading.customs;
-    add_both_orders({customs.color_order, customs.mean, customs.scale, base.resize, base.pad_value},
-                    model, list);
+    const PixelSettings& defaults = reading.defaults;
+    add_both_orders(
+        {defaults.color_order, defaults.mean, defaults.scale, base.resize, base.pad_value}, model,
+        list);
     const ColorOrder order = model.input.channels == 1 ? base.color_order : ColorOrder::Rgb;
     for (const auto& [mean, scale] : kNormalizations)
         add_both_orders({order, mean, scale, base.resize, base.pad_value}, model, list);

@@ -7,19 +7,19 @@
 namespace npu::cli {
 
 /// Keys of a .modelinfo, with their values.
-using Keys = std::vector<std::pair<std::string, std::string>>;
+using Values = std::vector<std::pair<std::string, std::string>>;
 
 /// family, scores and coordinates.
-Keys keys_of(const Head& head);
+Values values_of(const Description& model);
 /// color-order, mean, scale and resize.
-Keys keys_of(const PixelSettings& pixels);
-/// Those of `keys` that `other` lacks, or has another value for.
-Keys keys_unlike(const Keys& keys, const Keys& other);
+Values values_of(const PixelSettings& pixels);
+/// Those of `values` that `other` lacks, or has another value for.
+Values values_unlike(const Values& values, const Values& other);
 
 /// One way to decode a model's outputs.
 struct Reading {
-    std::shared_ptr<const Description> model; ///< It has a head.
-    PixelSettings customs;                    ///< What its family usually takes.
+    std::shared_ptr<const Description> model; ///< It finds objects.
+    PixelSettings defaults;                   ///< What its family usually takes.
 };
 
 struct Readings {
@@ -29,7 +29,8 @@ struct Readings {
 };
 
 /// Throws if the model cannot be a detector.
-Readings readings_of(const ModelPlan& plan, const Signature& signature);
+Readings readings_of(const ModelPlan& plan, const Signature& signature,
+                     const std::shared_ptr<RequestPool>& pool);
 
 /// `base` first, then with each usual normalisation and colour order that the input can carry.
 std::vector<PixelSettings> value_suspects(const PixelSettings& base, const Reading& reading);

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "cli/progress.h"
-#include "infer/direct_runner.h"
+#include "infer/runner.h"
 #include "media/picture_reader.h"
 
 namespace npu::cli {
@@ -18,16 +18,13 @@ constexpr double kLeastMerit = 0.1;
 
 class Bench {
 public:
-    Bench(const ModelPlan& plan, std::unique_ptr<Model> model, std::vector<Reading> readings,
-          float score_threshold)
+    Bench(std::shared_ptr<RequestPool> pool, std::vector<Reading> readings, float score_threshold)
         : readings_(std::move(readings)), score_threshold_(score_threshold),
-          runner_(std::make_shared<Stage>(Stage{
-              readings_[0].model,
-              std::make_shared<RequestPool>(std::move(model), 1, plan.options.capacity), 1, ""})) {}
+          runner_(std::make_shared<Stage>(Stage{readings_[0].model, std::move(pool), 1, ""})) {}
 
     /// Adds a trial for each input and reading.
     void run(const char* title, const std::vector<PixelSettings>& inputs,
-             const std::vector<std::string>& pictures, std::vector<Trial>& trials) {
+             const std::vector<std::string>& pictures, std::vector<Attempt>& trials) {
         const size_t first = trials.size();
         for (const PixelSettings& pixels : inputs) {
             for (const Reading& reading : readings_)
@@ -53,64 +50,66 @@ public:
 private:
     /// One run serves every reading.
     std::vector<Sighting> look(const Picture& picture, const PixelSettings& pixels) {
-        Outputs outputs = runner_.run(picture, as_overrides(pixels));
+        const Outputs outputs = runner_.infer(picture, as_overrides(pixels));
         std::vector<Sighting> sightings;
-        for (const Reading& reading : readings_) {
-            outputs.model = reading.model;
-            sightings.emplace_back(outputs, score_threshold_);
-        }
+        sightings.reserve(readings_.size());
+        for (const Reading& reading : readings_)
+            sightings.emplace_back(reading.model, outputs, score_threshold_);
         return sightings;
     }
 
     std::vector<Reading> readings_;
     float score_threshold_;
-    DirectRunner runner_;
+    Runner runner_;
 };
 
 /// Chance decides among the contenders, so their order is that of plausibility instead.
-void rank(std::vector<Trial>& trials, size_t pictures) {
+void rank(std::vector<Attempt>& trials, size_t pictures) {
     const auto worth = [](const Evidence& evidence) {
         return std::tuple(evidence.merit, evidence.problem.empty(), evidence.best_score);
     };
-    std::stable_sort(trials.begin(), trials.end(), [&](const Trial& a, const Trial& b) {
+    std::stable_sort(trials.begin(), trials.end(), [&](const Attempt& a, const Attempt& b) {
         return worth(a.evidence) > worth(b.evidence);
     });
 
     const double least = trials[0].evidence.merit * (1 - kChance / std::sqrt(pictures));
-    for (Trial& trial : trials)
+    for (Attempt& trial : trials)
         trial.is_contender = trial.evidence.merit >= std::max(least, kLeastMerit);
 
     // Readings of one run share its luck, so among them the best is the right one.
-    const auto oddness = [best = trials[0].reading.model](const Trial& trial) {
-        const Keys unusual = keys_unlike(keys_of(trial.pixels), keys_of(trial.reading.customs));
+    const auto oddness = [best = trials[0].reading.model](const Attempt& trial) {
+        const Values unusual =
+            values_unlike(values_of(trial.pixels), values_of(trial.reading.defaults));
         return std::tuple(trial.reading.model != best, !trial.is_present, unusual.size());
     };
     const auto rest =
-        std::partition_point(trials.begin(), trials.end(), std::mem_fn(&Trial::is_contender));
+        std::partition_point(trials.begin(), trials.end(), std::mem_fn(&Attempt::is_contender));
     std::stable_sort(trials.begin(), rest,
-                     [&](const Trial& a, const Trial& b) { return oddness(a) < oddness(b); });
+                     [&](const Attempt& a, const Attempt& b) { return oddness(a) < oddness(b); });
 }
 
 } // namespace
 
-Keys Trial::keys() const {
-    Keys keys = keys_of(*reading.model->head);
-    const Keys of_pixels = keys_of(pixels);
-    keys.insert(keys.end(), of_pixels.begin(), of_pixels.end());
-    return keys;
+Values Attempt::values() const {
+    Values values = values_of(*reading.model);
+    const Values of_pixels = values_of(pixels);
+    values.insert(values.end(), of_pixels.begin(), of_pixels.end());
+    return values;
 }
 
-const Trial* Diagnosis::present() const {
+const Attempt* Diagnosis::present() const {
     const auto found = std::find_if(trials.begin(), trials.end(),
-                                    [](const Trial& trial) { return trial.is_present; });
+                                    [](const Attempt& trial) { return trial.is_present; });
     return found == trials.end() ? nullptr : &*found;
 }
 
 Diagnosis try_suspects(const ModelPlan& plan, const std::vector<std::string>& pictures,
                        float score_threshold) {
     auto model = plan.load();
-    const Readings readings = readings_of(plan, model->signature());
-    Bench bench(plan, std::move(model), readings.all, score_threshold);
+    const Signature signature = model->signature();
+    const auto pool = plan.make_pool(std::move(model));
+    const Readings readings = readings_of(plan, signature, pool);
+    Bench bench(pool, readings.all, score_threshold);
     const Reading& first = readings.all[0];
 
     Diagnosis diagnosis{{}, readings.why_no_present, pictures.size()};

@@ -8,10 +8,10 @@
 #include "cli/model_options.h"
 #include "cli/output_files.h"
 #include "cli/progress.h"
+#include "cli/subgraph.h"
+#include "dump/dump_sources.h"
 #include "inspect/tensor_json.h"
 #include "media/picture_reader.h"
-#include "dump/dump_sources.h"
-#include "cli/subgraph.h"
 
 namespace npu::cli {
 

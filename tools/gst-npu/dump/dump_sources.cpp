@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "cli/output.h"
+#include "cli/subgraph.h"
 #include "dump/packing.h"
 #include "inspect/inspection.h"
 #include "inspect/modelinfo_text.h"
 #include "media/picture_reader.h"
 #include "preprocess/placement.h"
-#include "cli/subgraph.h"
 
 namespace npu::cli {
 
@@ -61,7 +61,8 @@ public:
 
     DumpOrigin run(const std::vector<std::string>& files, const Recorder::Visitor& visit) override {
         const std::string& file = files[0];
-        DumpOrigin origin{model().path, recorder_.stage()->runtime, file, {}, model().signature};
+        DumpOrigin origin{
+            model().path, recorder_.runner().stage().runtime, file, {}, model().signature};
         if (is_media_name(file)) {
             const Frame frame = frame_of(file, settings_.frame);
             origin.input = frame.name();
@@ -74,13 +75,14 @@ public:
     }
 
     std::string description() const override {
-        ModelPlan plan = recorder_.plan();
-        plan.in_settings.pixels = settings_.pixels;
-        return modelinfo_text(plan, plan.describe(model().signature));
+        Description as_run = model();
+        as_run.settings.overlay(settings_.pixels.as_settings(Source::User));
+        as_run.pixels = settings_.pixels.over(as_run.pixels);
+        return modelinfo_text(recorder_.plan(), as_run);
     }
 
 private:
-    const Description& model() const { return *recorder_.stage()->description; }
+    const Description& model() const { return recorder_.model(); }
 
     DumpSettings settings_;
     Recorder recorder_;

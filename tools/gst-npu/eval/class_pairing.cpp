@@ -48,7 +48,7 @@ Categories by_name(const Description& model, const Dataset& dataset, const std::
 
 ClassPairing pair_all(const Description& model, const Dataset& dataset, const std::set<int>& used) {
     const size_t wanted = dataset.categories.size();
-    size_t count = model.labels ? model.labels->names.size() : model.head->class_count;
+    size_t count = model.labels ? model.labels->names.size() : model.fit.class_count;
     if (count == 0)
         count = wanted;
     if (dataset.numbers_only) {

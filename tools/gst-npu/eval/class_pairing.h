@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/description.h"
 #include "eval/dataset.h"
+#include "model/description.h"
 
 namespace npu::cli {
 

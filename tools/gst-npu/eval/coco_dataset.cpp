@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "cli/folders.h"
 #include "base/file.h"
 #include "base/parse.h"
+#include "cli/folders.h"
 #include "eval/coco_records.h"
 #include "eval/dataset.h"
 

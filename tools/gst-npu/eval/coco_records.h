@@ -3,8 +3,8 @@
 #include <functional>
 #include <map>
 
-#include "npu/error.h"
 #include "eval/dataset.h"
+#include "npu/error.h"
 
 namespace npu::cli {
 

@@ -3,9 +3,10 @@
 #include <filesystem>
 
 #include "base/file.h"
-#include "formats/yaml.h"
-#include "model/labels.h"
 #include "eval/dataset.h"
+#include "formats/yaml_values.h"
+#include "model/labels.h"
+#include "npu/error.h"
 
 namespace npu::cli {
 
@@ -13,11 +14,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<std::string> paths_under(std::string_view document, std::string_view key) {
-    const auto items = yaml::items_in(yaml::text_under(document, key).value_or(""));
+std::vector<std::string> paths_under(const yaml::Document& document, std::string_view key) {
     std::vector<std::string> paths;
-    for (const yaml::Item& item : items.value_or(std::vector<yaml::Item>()))
-        paths.push_back(with_slashes(item.value));
+    if (const yaml::Entry* entry = document.find(key); entry && entry->items) {
+        for (const ListItem& item : *entry->items)
+            paths.push_back(with_slashes(item.value));
+    }
     return paths;
 }
 
@@ -39,15 +41,15 @@ std::string locate(const std::string& part, const fs::path& root, const std::str
 } // namespace
 
 DataYaml DataYaml::read(const std::string& path) {
-    const std::string text = read_text_file(path, "data set");
-    const auto root = paths_under(text, "path");
+    const yaml::Document document(read_text_file(path, "data set"), path);
+    const auto root = paths_under(document, "path");
     DataYaml data;
-    for (const std::string& part : paths_under(text, "val"))
+    for (const std::string& part : paths_under(document, "val"))
         data.val.push_back(locate(part, root.empty() ? "" : root[0], path));
     if (data.val.empty())
         throw Error(Error::Kind::Settings, path, " names no pictures. Add a line such as ",
                     "\"val: images/val\".");
-    if (yaml::text_under(text, "names"))
+    if (document.find("names"))
         data.names = read_labels(path).names;
     return data;
 }

@@ -3,18 +3,19 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/file.h"
 #include "cli/command.h"
 #include "cli/folders.h"
 #include "cli/json.h"
 #include "cli/model_options.h"
 #include "cli/output_files.h"
 #include "cli/progress.h"
-#include "base/file.h"
-#include "infer/direct_runner.h"
-#include "media/picture_reader.h"
-#include "publish/line_file.h"
+#include "decoders/common/shared_keys.h"
 #include "eval/average_precision.h"
 #include "eval/class_pairing.h"
+#include "infer/runner.h"
+#include "media/picture_reader.h"
+#include "publish/line_file.h"
 
 namespace npu::cli {
 
@@ -34,15 +35,16 @@ constexpr Measure kMeasures[] = {
 };
 
 /// Precision is measured down to the faintest boxes.
-YoloSettings for_scoring() {
-    YoloSettings settings;
-    settings.score_threshold = 0.001F;
-    settings.iou_threshold = 0.65F;
-    settings.max_detections = 100;
+Settings for_scoring() {
+    Settings settings;
+    settings.set(kScoreThreshold.name, "0.001");
+    settings.set(kIouThreshold.name, "0.65");
+    settings.set(kMaxDetections.name, "100");
     return settings;
 }
 
-Dataset read_dataset(const std::string& path, const std::string& pictures, const Head& head) {
+Dataset read_dataset(const std::string& path, const std::string& pictures,
+                     const Description& model) {
     if (!file_exists(path))
         throw Error(Error::Kind::NotFound, "There is no data set ", path, ". Check the path.");
     const std::string extension = is_folder(path) ? "" : extension_of(path);
@@ -54,7 +56,9 @@ Dataset read_dataset(const std::string& path, const std::string& pictures, const
         throw UsageError("--images goes with a COCO .json file only.");
     if (!is_folder(path) && is_media_name(path))
         throw UsageError(path, " is not a data set. Name a folder, a list or a COCO file.");
-    return read_yolo_dataset(path, head.extras == Extras::Keypoints ? head.keypoints.count : 0);
+    // Such as "17x3", whose count comes first.
+    const std::string keypoints = model.settings.text("keypoints");
+    return read_yolo_dataset(path, to_int(split(keypoints, "x")[0]).value_or(0));
 }
 
 /// Most labelling tools show a photo upright. One that did not has left the stored size.
@@ -126,20 +130,22 @@ public:
         options.text("detections", "FILE", "Write the boxes as COCO results", detections_path_);
         options.flag("force", kForceHelp, force_);
         options.json(json_);
-        declare_decoder_options(options, decoding_);
+        declare_options(options, object_options(), decoding_);
         declare_model_options(options, settings_);
         declare_pixel_options(options, pixels_);
     }
 
     Exit run(const Operands& operands) override {
         reserve_stdout();
-        DirectRunner runner(open_model(operands[0], settings_));
+        Runner runner(open_model(operands[0], settings_, pixels_), decoding_);
         model_ = runner.stage().description;
-        if (!model_->head)
+        if (!model_->finds_objects())
             throw Error(Error::Kind::Model, "eval scores detectors, and ", model_->path,
-                        " is not known to be one. ", model_->why_no_head);
-        dataset_ = read_dataset(operands[1], pictures_, *model_->head);
-        pairing_ = pair_classes(*model_, dataset_, decoding_.classes);
+                        " is not known to be one. ", model_->why_no_decoder);
+        runner.expect_decoder();
+        warn_of(runner.take_warnings());
+        dataset_ = read_dataset(operands[1], pictures_, *model_);
+        pairing_ = pair_classes(*model_, dataset_, decoding_.text(kClasses.name));
         for (const auto* warnings : {&dataset_.warnings, &pairing_.warnings})
             std::for_each(warnings->begin(), warnings->end(), warn);
         if (!detections_path_.empty())
@@ -171,7 +177,7 @@ private:
         detections_file_.emplace(detections_path_);
     }
 
-    std::map<int, Precision> score(DirectRunner& runner) {
+    std::map<int, Precision> score(Runner& runner) {
         std::vector<bool> scored(dataset_.categories.size());
         for (const auto& category : pairing_.categories) {
             if (category)
@@ -179,14 +185,13 @@ private:
         }
 
         PrecisionScorer scorer;
-        YoloDecoder decoder;
         ProgressBar progress("Scoring", dataset_.samples.size());
         for (const Dataset::Sample& sample : dataset_.samples) {
             const Frame frame = picture_of(sample);
             const auto truths = truths_of(sample, frame.image.size, dataset_.normalized, scored);
             std::vector<Detection> detections;
-            for (const Object& object :
-                 decoder.decode(runner.run(frame.picture(), pixels_), decoding_)) {
+            const Results results = runner.run(frame.picture(), pixels_);
+            for (const Object& object : results.objects) {
                 const auto category = pairing_.category_of(object.class_id);
                 if (!category)
                     continue;
@@ -261,7 +266,7 @@ private:
     bool per_class_ = false;
     bool force_ = false;
     bool json_ = false;
-    YoloSettings decoding_ = for_scoring();
+    Settings decoding_ = for_scoring();
     StageSettings settings_;
     PixelHints pixels_;
 

@@ -6,13 +6,13 @@
 #include <filesystem>
 #include <functional>
 
-#include "cli/folders.h"
 #include "base/file.h"
-#include "formats/yaml.h"
-#include "media/picture_reader.h"
-#include "model/labels.h"
+#include "cli/folders.h"
 #include "eval/data_yaml.h"
 #include "eval/dataset.h"
+#include "formats/yaml_values.h"
+#include "media/picture_reader.h"
+#include "model/labels.h"
 
 namespace npu::cli {
 

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "base/file.h"
 #include "cli/command.h"
 #include "cli/json.h"
 #include "cli/model_options.h"
 #include "cli/output_files.h"
-#include "base/file.h"
 #include "inspect/modelinfo_text.h"
 #include "inspect/report.h"
 #include "inspect/xmodel_graph.h"

@@ -7,9 +7,7 @@
 #include "backends/onnx/onnx_file.h"
 #include "backends/vart/xmodel.h"
 #include "base/file.h"
-#include "decoders/any_decoder.h"
-#include "decoders/common/pixel_map.h"
-#include "inspect/settings.h"
+#include "infer/trial_run.h"
 #include "model/introspection.h"
 
 namespace npu::cli {
@@ -100,43 +98,73 @@ std::multiset<int64_t> sizes_of(const std::vector<TensorInfo>& tensors) {
     return sizes;
 }
 
+/// Only a model for the CPU is run, so that no accelerator is needed or disturbed.
+Trial trial_for(const ModelPlan& plan) {
+    const std::string& backend = plan.chosen.name;
+    if (backend != "onnxruntime" && backend != "opencv" && backend != "replay")
+        return {};
+    const auto run = [&plan, trial = std::optional<TrialRun>()](const Description& model) mutable {
+        try {
+            auto tensors = trial.emplace(plan.make_pool(plan.load()))(model);
+            const auto is_as_declared = [](const TensorView& tensor, const TensorInfo& declared) {
+                return tensor.info->name == declared.name &&
+                       tensor.info->shape.size() == declared.shape.size();
+            };
+            const auto& declared = model.signature.outputs;
+            if (!std::equal(tensors.begin(), tensors.end(), declared.begin(), declared.end(),
+                            is_as_declared))
+                tensors.clear();
+            return tensors;
+        } catch (const Error&) {
+            return std::vector<TensorView>();
+        }
+    };
+    return {run, true};
+}
+
+/// Those that describe the layers after the heads, which a conversion may cut off.
+void forget_decoding(Settings& settings) {
+    for (const char* key : {"scores", "coordinates", "columns", "score-outputs"})
+        settings.erase(key);
+    if (settings.text(kFamily.name) == "yolox-decoded")
+        settings.set(kFamily.name, "yolox", Source::Original);
+    if (settings.text(kFamily.name) == "darknet")
+        settings.erase(kFamily.name);
+}
+
 /// What stays true of a model when it is converted, and perhaps cut at its heads.
-Hints heritage_of(const Inspection& original, const Signature& converted) {
+Statements heritage_of(const Inspection& original, const Signature& converted) {
     if (original.failure)
         throw Error(*original.failure);
-    Hints hints = original.plan.hints();
-    hints.warnings.clear();
-    hints.input_size.reset();
-    hints.layout.reset();
-    if (original.signature.takes_raw_pixels)
-        hints.pixels = {{}, {}, {}, hints.pixels.resize, hints.pixels.pad_value};
+    Statements heritage;
+    if ((heritage.labels = original.plan.stated().labels))
+        heritage.labels->source = Source::Original;
 
-    // The original's shapes often settle these two where the converted ones do not.
-    for (const Setting& setting : output_settings(original.plan, *original.description)) {
-        if (setting.key == "family" && setting.source != Source::Assumed)
-            hints.family = parse_family(setting.text(), setting.key);
-        if (setting.key == "class-count" && setting.source != Source::Assumed)
-            hints.class_count = std::get<int>(setting.value);
+    Settings& settings = heritage.settings;
+    const Settings& own = original.description->settings;
+    for (const auto& [key, text, source] : own.all()) {
+        // The original's outputs often settle these two where the converted ones do not.
+        const bool is_of_the_network = key == kFamily.name || key == "class-count";
+        if (source >= (is_of_the_network ? Source::Shapes : Source::Original) &&
+            source != Source::CompiledIn)
+            settings.set(key, text, Source::Original);
     }
-    if (sizes_of(original.signature.outputs) != sizes_of(converted.outputs)) {
-        hints.scores.reset();
-        hints.normalized_boxes.reset();
-        // These two families name what the layers after the heads give.
-        if (hints.family == Family::YoloxDecoded)
-            hints.family = Family::Yolox;
-        if (hints.family == Family::Darknet)
-            hints.family.reset();
-    }
+    settings.erase(kInputSize.name);
+    settings.erase(kLayout.name);
+    if (sizes_of(original.signature.outputs) != sizes_of(converted.outputs))
+        forget_decoding(settings);
 
     // Converters add to a name, as in "scores8_Conv_f32".
-    const auto roles = std::exchange(hints.roles, {});
-    for (const auto& [name, role] : roles) {
+    for (const TensorInfo& earlier : original.signature.outputs) {
+        const std::string& name = earlier.name;
+        const Setting* role = own.find(role_key(name));
         for (const TensorInfo& output : converted.outputs) {
-            if (output.name.rfind(name, 0) == 0 && !g_ascii_isalnum(output.name[name.size()]))
-                hints.roles[output.name] = role;
+            if (role && output.name.rfind(name, 0) == 0 &&
+                !g_ascii_isalnum(output.name[name.size()]))
+                settings.set(role_key(output.name), role->text, Source::Original);
         }
     }
-    return hints;
+    return heritage;
 }
 
 } // namespace
@@ -145,7 +173,7 @@ Inspection inspect(const StageSettings& settings, const PixelHints& pixels,
                    const std::string& original) {
     Inspection found;
     found.plan = plan_model(settings, choose_any_reader);
-    found.plan.in_settings.pixels = pixels;
+    found.plan.in_settings.settings.overlay(pixels.as_settings(Source::User));
     found.signature = declared_tensors(found.plan);
     try {
         if (!are_settled(found.signature.outputs))
@@ -155,33 +183,11 @@ Inspection inspect(const StageSettings& settings, const PixelHints& pixels,
             its_settings.model = original;
             found.plan.in_original = heritage_of(inspect(its_settings), found.signature);
         }
-        found.description = found.plan.describe(found.signature);
+        found.description = found.plan.describe(found.signature, trial_for(found.plan));
     } catch (const Error& error) {
         found.failure = error;
     }
     return found;
-}
-
-const char* decoder_for(const Description& model) {
-    switch (task_of(model)) {
-    case Task::Classification:
-        return "npuclassdecode";
-    case Task::Embedding:
-        return "npuembeddecode";
-    case Task::Segmentation:
-        return "npusegdecode";
-    case Task::Detection:
-        break;
-    }
-    if (model.head)
-        return "npuyolodecode";
-    // The coarser grids of detectors would pass for maps too.
-    const auto is_fine_map = [&](const TensorInfo& output) {
-        const auto map = PixelMap::of({&output, nullptr}, model.input);
-        return map && 8 * map->size.width >= model.input.size.width;
-    };
-    const auto& outputs = model.signature.outputs;
-    return std::all_of(outputs.begin(), outputs.end(), is_fine_map) ? "npusegdecode" : nullptr;
 }
 
 } // namespace npu::cli

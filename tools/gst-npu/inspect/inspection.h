@@ -17,7 +17,4 @@ struct Inspection {
 Inspection inspect(const StageSettings& settings, const PixelHints& pixels = {},
                    const std::string& original = "");
 
-/// The element that decodes the model's outputs, or null if none is known to.
-const char* decoder_for(const Description& model);
-
 } // namespace npu::cli

@@ -1,7 +1,6 @@
 toolbox_sources += files(
   'inspect.cpp',
   'inspection.cpp',
-  'mistakes.cpp',
   'modelinfo_text.cpp',
   'report.cpp',
   'settings.cpp',

@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "inspect/settings.h"
 #include "model/labels.h"
+#include "model/modelinfo_keys.h"
 
 namespace npu::cli {
 
@@ -45,28 +46,25 @@ std::optional<std::string> ranges_of(const PixelSettings& pixels) {
 /// The id by which upstream's decoders know the model's one output, or null.
 const char* upstream_id_of(const Description& model) {
     const auto& outputs = model.signature.outputs;
-    if (!model.head || outputs.size() != 1 || outputs[0].shape.size() != 3 ||
-        outputs[0].type != DataType::Float32 || model.head->normalized_boxes)
+    if (outputs.size() != 1 || outputs[0].shape.size() != 3 ||
+        outputs[0].type != DataType::Float32 || model.settings.text("coordinates") == "normalized")
         return nullptr;
-    const Head& head = *model.head;
+    const std::string columns = model.settings.text("columns");
+    const int classes = model.fit.class_count;
     const Dims& shape = outputs[0].shape;
-    if (head.family == Family::Yolox && shape[2] == 5 + head.class_count)
+    if (columns == "offsets,objectness,scores" && shape[2] == 5 + classes)
         return "yolox-out";
-    if (head.coding == BoxCoding::Corners && shape[2] == 6)
+    if (columns == "x1,y1,x2,y2,score,class" && shape[2] == 6)
         return "yolo-26-end2end-out";
-    const bool is_v8 = head.coding == BoxCoding::CentreSize && !head.grids[0].objectness;
-    return is_v8 && shape[1] == 4 + head.class_count ? "yolo-v8-out" : nullptr;
+    return columns == "cx,cy,w,h,scores" && shape[1] == 4 + classes ? "yolo-v8-out" : nullptr;
 }
 
 class Writer {
 public:
     Writer(const ModelPlan& plan, const Description& model)
         : plan_(plan), model_(model), upstream_id_(upstream_id_of(model)) {
-        if (plan.side_file.empty())
-            return;
-        const std::string text = read_text_file(plan.side_file, "model description");
-        g_key_file_load_from_data(earlier_.get(), text.c_str(), text.size(), G_KEY_FILE_NONE,
-                                  nullptr);
+        if (!plan.side_file.empty())
+            earlier_ = KeySection::read_all(plan.side_file, kModelInfoRules);
     }
 
     std::string write() {
@@ -88,19 +86,22 @@ private:
 
     /// For upstream's keys, which mean nothing here: the user's value stays.
     void keep(const char* key, std::string_view otherwise) {
-        const GlibString earlier(
-            g_key_file_get_value(earlier_.get(), section_.c_str(), key, nullptr));
-        put(key, earlier ? earlier.get() : otherwise);
+        std::optional<KeySection::Value> earlier;
+        for (KeySection& section : earlier_) {
+            if (section.name() == section_)
+                earlier = section.take_as_written(key);
+        }
+        put(key, earlier ? earlier->text : otherwise);
     }
 
     void put(const Setting& setting) {
-        const auto* names = std::get_if<std::vector<std::string>>(&setting.value);
-        // The decoder checks its first outputs against scores only while that is unset. And what
-        // is assumed for a model of no known family must give way once it gets one.
-        const bool stays_open = setting.key == "scores" || (!model_.head && !model_.family);
-        if (setting.source == Source::Assumed)
-            text_ += concat("# Assumed: check it.\n", stays_open ? "#" : "");
-        put(setting.key, names ? list_of(*names) : setting.text());
+        // What is assumed for a model of no known family must give way once it gets one.
+        const bool has_no_family = !model_.settings.find(kFamily.name);
+        if (setting.source == Source::Open)
+            text_ += "# The first outputs settle this.\n#";
+        else if (setting.source == Source::Usual)
+            text_ += concat("# Assumed: check it.\n", has_no_family ? "#" : "");
+        put(setting.key, setting.key == kNames ? list_of(model_.labels->names) : setting.text);
     }
 
     /// Upstream finds a tensor that no section is named after by its place, or by its shape.
@@ -119,13 +120,13 @@ private:
         put("kernel", plan_.file.names.kernel);
         put("input-node", plan_.file.names.input);
         put("output-nodes", join(plan_.file.names.outputs, ","));
-        for (const Setting& setting : output_settings(plan_, model_))
+        for (const Setting& setting : output_settings(model_))
             put(setting);
     }
 
     void write_input() {
         const TensorInfo& input = plan_.described.input;
-        const std::vector<Setting> settings = input_settings(plan_, model_);
+        const std::vector<Setting> settings = input_settings(model_);
         const auto source_of = [&](std::string_view key) {
             return std::find_if(settings.begin(), settings.end(),
                                 [&](const Setting& setting) { return setting.key == key; })
@@ -133,8 +134,7 @@ private:
         };
 
         // Sizes stay open, as upstream wants them, unless the user chose them.
-        Dims dims =
-            source_of("input-size") == Source::Given ? model_.signature.input.shape : input.shape;
+        Dims dims = is_given(source_of("input-size")) ? model_.signature.input.shape : input.shape;
         if (dims.size() == 4)
             dims[0] = input.shape[0] == kDynamic ? kDynamic : model_.signature.batch;
         begin_section(input.name, "input");
@@ -145,14 +145,12 @@ private:
 
         const bool is_raw = model_.signature.takes_raw_pixels;
         const auto ranges = is_raw ? std::nullopt : ranges_of(model_.pixels);
-        if (ranges) {
-            const bool assumed = std::max(source_of("mean"), source_of("scale")) == Source::Assumed;
-            put({"ranges", *ranges, assumed ? Source::Assumed : Source::Read, ""});
-        }
+        if (ranges)
+            put({"ranges", *ranges, std::min(source_of("mean"), source_of("scale"))});
         for (const Setting& setting : settings) {
             const std::string& key = setting.key;
             const bool is_settled = key == "input-size" ||
-                                    (key == "layout" && setting.source != Source::Given) ||
+                                    (key == "layout" && !is_given(setting.source)) ||
                                     (key == "color-order" && is_raw) ||
                                     ((key == "mean" || key == "scale") && (is_raw || ranges));
             if (!is_settled)
@@ -168,15 +166,13 @@ private:
         put("type", name_of(output.type));
         put("dims", join(output.shape, ","));
         keep("dims-order", g_strcmp0(upstream_id_, "yolo-v8-out") == 0 ? "col-major" : "");
-        if (const auto role = roles_.find(section_); role != roles_.end())
-            put("role", role->second == Role::Boxes ? "boxes" : "scores");
+        put("role", model_.settings.text(role_key(section_)));
     }
 
     const ModelPlan& plan_;
     const Description& model_;
     const char* upstream_id_;
-    const std::map<std::string, Role> roles_ = plan_.hints().roles;
-    KeyFile earlier_{g_key_file_new()};
+    std::vector<KeySection> earlier_;
     std::string text_;
     std::string section_ = kHeader;
     std::set<std::string> sections_;

@@ -1,16 +1,28 @@
 #include "inspect/report.h"
 
-#include "decoders/any_decoder.h"
-#include "inspect/mistakes.h"
 #include "inspect/settings.h"
 #include "inspect/tensor_json.h"
 #include "inspect/xmodel_json.h"
+#include "model/notes.h"
 
 namespace npu::cli {
 
 namespace {
 
 constexpr size_t kNamesShown = 3;
+
+std::vector<std::string> likely_mistakes(const Description& model, const Settings& options) {
+    std::vector<std::string> all = model.warnings;
+    Notes notes(model, {});
+    try {
+        model.pixels_with(PixelHints::in(options));
+    } catch (const Error& error) {
+        all.emplace_back(error.what());
+    }
+    for (const auto* more : {&notes.remarks, &notes.warnings})
+        all.insert(all.end(), more->begin(), more->end());
+    return all;
+}
 
 struct Report {
     explicit Report(const Inspection& inspection) : found(inspection) {
@@ -19,14 +31,14 @@ struct Report {
                 subgraphs = subgraphs_json(graph);
             });
         if (!found.description) {
-            warnings = found.plan.hints().warnings;
+            warnings = found.plan.stated().warnings;
             return;
         }
-        settings = input_settings(found.plan, *found.description);
-        for (Setting& setting : output_settings(found.plan, *found.description))
+        settings = input_settings(*found.description);
+        for (Setting& setting : output_settings(*found.description))
             settings.push_back(std::move(setting));
-        warnings = likely_mistakes(found.plan, *found.description);
-        decoder = decoder_for(*found.description);
+        warnings = likely_mistakes(*found.description, found.plan.in_settings.settings);
+        decoder = element_for(*found.description);
     }
 
     std::string metadata(const char* key, const char* otherwise) const {
@@ -43,16 +55,6 @@ struct Report {
     const char* decoder = nullptr;
     Json subgraphs;
 };
-
-Json json_of(const Setting::Value& value) {
-    if (const auto* numbers = std::get_if<std::vector<float>>(&value)) {
-        Json list = Json::array();
-        for (const float number : *numbers)
-            list.push_back(json_number(number));
-        return list;
-    }
-    return std::visit([](const auto& held) { return Json(held); }, value);
-}
 
 Json strided_json(const TensorInfo& tensor) {
     Json json = tensor_json(tensor);
@@ -78,25 +80,33 @@ void print_tensors(const Signature& signature) {
     table.print();
 }
 
-void print_settings(const std::vector<Setting>& settings) {
-    Table table({"Setting", "Source", "Value"});
-    for (Setting setting : settings) {
-        auto* names = std::get_if<std::vector<std::string>>(&setting.value);
-        if (names && names->size() > kNamesShown + 1) {
-            (*names)[kNamesShown] = concat("and ", names->size() - kNamesShown, " more");
-            names->resize(kNamesShown + 1);
-        }
-        table.add(setting.key, concat(name_in(kSources, setting.source), ": ", setting.origin),
-                  setting.text());
+std::string text_of(const Setting& setting, const Description& model) {
+    if (setting.key == kMean.name || setting.key == kScale.name)
+        return channels_text(parse_channels(setting.text, setting.key));
+    if (setting.key != kNames)
+        return setting.text;
+    std::vector<std::string> names = model.labels->names;
+    if (names.size() > kNamesShown + 1) {
+        names[kNamesShown] = concat("and ", names.size() - kNamesShown, " more");
+        names.resize(kNamesShown + 1);
     }
+    return join(names, ", ");
+}
+
+void print_settings(const std::vector<Setting>& settings, const Description& model) {
+    Table table({"Setting", "Source", "Value"});
+    for (const Setting& setting : settings)
+        table.add(setting.key, concat(kind_of(setting.source), ": ", origin_of(setting)),
+                  text_of(setting, model));
     table.print();
 }
 
 std::string advice_on_decoding(const Description& model) {
-    const char* decoder = decoder_for(model);
+    const char* decoder = element_for(model);
     if (!decoder)
-        return "unknown. " + model.why_no_head;
-    const bool is_open = !model.family && task_of(model) == Task::Embedding;
+        return "unknown. " + model.why_no_decoder;
+    const bool is_open =
+        !model.settings.find(kFamily.name) && model.decoder.factory == &embedding_decoder();
     return concat(decoder, is_open ? ", or npuclassdecode for a classifier" : "");
 }
 
@@ -119,11 +129,11 @@ Json report_json(const Inspection& found) {
     for (const TensorInfo& output : signature.outputs)
         json["outputs"].push_back(strided_json(output));
     for (const Setting& setting : report.settings)
-        json["description"][setting.key] = {{"value", json_of(setting.value)},
-                                            {"source", name_in(kSources, setting.source)},
-                                            {"origin", setting.origin}};
+        json["description"][setting.key] = {{"value", value_json(setting, *description)},
+                                            {"source", kind_of(setting.source)},
+                                            {"origin", origin_of(setting)}};
     if (description && !report.decoder)
-        json["why_no_decoder"] = description->why_no_head;
+        json["why_no_decoder"] = description->why_no_decoder;
     if (!report.subgraphs.is_null())
         json["subgraphs"] = report.subgraphs;
     if (failure)
@@ -173,7 +183,7 @@ void print_report(const Inspection& found) {
     }
     if (description) {
         print_raw("\n");
-        print_settings(report.settings);
+        print_settings(report.settings, *description);
     }
     if (!report.warnings.empty())
         print_raw("\n");

@@ -1,7 +1,7 @@
 #include "inspect/xmodel_graph.h"
 
-#include "cli/output.h"
 #include "base/text.h"
+#include "cli/output.h"
 
 namespace npu::cli {
 

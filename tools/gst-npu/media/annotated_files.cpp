@@ -1,7 +1,7 @@
 #include "media/annotated_files.h"
 
-#include "cli/folders.h"
 #include "base/file.h"
+#include "cli/folders.h"
 
 namespace npu::cli {
 

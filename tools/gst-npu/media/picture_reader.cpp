@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
+#include "base/file.h"
+#include "base/video.h"
 #include "cli/folders.h"
 #include "cli/output.h"
-#include "npu/error.h"
-#include "base/file.h"
 #include "media/media_pipeline.h"
 #include "media/picture_header.h"
-#include "base/video.h"
+#include "npu/error.h"
 
 namespace npu::cli {
 

@@ -24,7 +24,7 @@ struct Frame {
     bool is_still() const { return !pts_ns; }
     /// The path, and for a video the frame's number.
     std::string name() const;
-    /// For DirectRunner::run(). It borrows this frame.
+    /// For Runner::run(). It borrows this frame.
     Picture picture() const;
     /// A copy with pixels of its own, which may be drawn on.
     Frame writable_copy() const;

@@ -6,8 +6,8 @@
 #include <gst/base/gstbasesink.h>
 
 #include "appliance/recording/series.h"
-#include "publish/line_file.h"
 #include "base/loan.h"
+#include "publish/line_file.h"
 
 namespace npu::appliance {
 

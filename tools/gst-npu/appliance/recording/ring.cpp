@@ -6,8 +6,8 @@
 #include <filesystem>
 #include <fstream>
 
-#include "npu/concat.h"
 #include "base/file.h"
+#include "npu/concat.h"
 
 namespace npu::appliance {
 

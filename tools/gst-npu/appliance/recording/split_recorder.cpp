@@ -7,8 +7,8 @@
 #include "app/elements.h"
 #include "appliance/log.h"
 #include "appliance/recording/clip_sink.h"
-#include "npu/concat.h"
 #include "base/file.h"
+#include "npu/concat.h"
 
 namespace npu::appliance {
 

@@ -11,8 +11,8 @@
 #include <unistd.h>
 
 #include "appliance/log.h"
-#include "npu/error.h"
 #include "base/file.h"
+#include "npu/error.h"
 
 namespace npu::appliance {
 

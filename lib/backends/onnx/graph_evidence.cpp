@@ -1,0 +1,131 @@
+#include "backends/onnx/graph_evidence.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include <glib.h>
+
+#include "backends/onnx/onnx_file.h"
+
+namespace npu::onnx {
+
+namespace {
+
+using protobuf::Message;
+
+/// Ultralytics' default, which its metadata leaves out.
+constexpr float kUsualLeastScore = 0.25F;
+
+class Graph {
+public:
+    Graph(const Message& graph, Initializers initializers) : constants_(std::move(initializers)) {
+        for (const auto bytes : graph.all(kNodes)) {
+            const Message& node = nodes_.emplace_back(bytes);
+            if (node.bytes(kOperator) == "Constant")
+                constants_[node.bytes(kNodeOutputs)] =
+                    node.child(kAttributes).bytes(kAttributeTensor);
+        }
+    }
+
+    const std::vector<Message>& nodes() const { return nodes_; }
+
+    /// Null unless exactly one node reads the tensor's values.
+    const Message* only_reader_of(std::string_view tensor) const {
+        const Message* reader = nullptr;
+        for (const Message& node : nodes_) {
+            const auto inputs = node.all(kNodeInputs);
+            if (node.bytes(kOperator) == "Shape" ||
+                std::count(inputs.begin(), inputs.end(), tensor) == 0)
+                continue;
+            if (reader)
+                return nullptr;
+            reader = &node;
+        }
+        return reader;
+    }
+
+    /// The mean of a node's input, if that is a constant of one number, or one for each colour.
+    std::optional<float> constant_of(const Message& node, size_t input) const {
+        const auto inputs = node.all(kNodeInputs);
+        if (input >= inputs.size() || constants_.count(inputs[input]) == 0)
+            return std::nullopt;
+        const Message tensor(constants_.at(inputs[input]));
+        const auto data = tensor.bytes(tensor.has(kRawData) ? kRawData : kFloatData);
+        for (const DataType type : {DataType::Float32, DataType::Float16}) {
+            const int64_t count = data.size() / size_of(type);
+            if (tensor.integer(kDataType) != number_of(type) || (count != 1 && count != 3))
+                continue;
+            const TensorInfo info = TensorInfo::dense("", type, {count});
+            const TensorView values{&info, reinterpret_cast<const std::byte*>(data.data())};
+            return (values.at(0) + values.at(count / 2) + values.at(count - 1)) / 3;
+        }
+        return std::nullopt;
+    }
+
+private:
+    Initializers constants_;
+    std::vector<Message> nodes_;
+};
+
+/// What a pixel must be multiplied by, where the first arithmetic on it tells.
+std::optional<float> pixel_scale_of(const Graph& graph, std::string_view tensor) {
+    constexpr int kMostSteps = 8;
+    for (int step = 0; step < kMostSteps; ++step) {
+        const Message* node = graph.only_reader_of(tensor);
+        if (!node)
+            break;
+        const std::string_view type = node->bytes(kOperator);
+        const auto second = graph.constant_of(*node, 1);
+        const auto either = second ? second : graph.constant_of(*node, 0);
+        if ((type == "Div" && second > 50) || (type == "Mul" && either > 0 && either < 0.02F) ||
+            (type == "Sub" && second > 50))
+            return 1;
+        // A mean of this size is subtracted from values of 0 to 1.
+        if (type == "Sub" && second > 0.2F && second < 0.8F)
+            return 1 / 255.F;
+        if (type != "Cast" && type != "Identity" && type != "Transpose")
+            break;
+        tensor = node->bytes(kNodeOutputs);
+    }
+    return std::nullopt;
+}
+
+float least_score_of(const Graph& graph, const std::string& export_arguments) {
+    constexpr size_t kScoreThreshold = 4;
+    const bool is_ultralytics = export_arguments.find("'nms': True") != std::string::npos;
+    float least = 0;
+    for (const Message& node : graph.nodes()) {
+        const std::string_view type = node.bytes(kOperator);
+        const auto threshold = type == "NonMaxSuppression"
+                                   ? graph.constant_of(node, kScoreThreshold)
+                               : type == "Greater" && is_ultralytics ? graph.constant_of(node, 1)
+                                                                     : std::nullopt;
+        if (threshold > least && threshold < 1)
+            least = *threshold;
+    }
+    if (least > 0 || !is_ultralytics)
+        return least;
+    constexpr std::string_view kKey = "'conf': ";
+    const size_t key = export_arguments.find(kKey);
+    const float stated = key == std::string::npos
+                             ? 0
+                             : g_ascii_strtod(&export_arguments[key + kKey.size()], nullptr);
+    return stated > 0 ? stated : kUsualLeastScore;
+}
+
+} // namespace
+
+void read_graph_evidence(const Message& message, const Initializers& initializers,
+                         Signature& signature) {
+    const Graph graph(message, initializers);
+    const auto scale = pixel_scale_of(graph, signature.input.name);
+    if (scale && signature.input.type != DataType::Int8) {
+        signature.mean = {0, 0, 0};
+        signature.scale = {*scale, *scale, *scale};
+    }
+    const auto arguments = signature.metadata.find("args");
+    signature.least_score =
+        least_score_of(graph, arguments == signature.metadata.end() ? "" : arguments->second);
+}
+
+} // namespace npu::onnx

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "base/keys.h"
+#include "decoders/assembler.h"
+
+// Settings that several decoders have.
+
+namespace npu {
+
+enum class ScoreKind { Logits, Probabilities };
+
+inline constexpr Choice<ScoreKind> kScoreKinds[] = {{"logits", ScoreKind::Logits},
+                                                    {"probabilities", ScoreKind::Probabilities}};
+
+inline constexpr Key kScores = Key::choice("scores", "logits|probabilities",
+                                           "Whether the scores lack their sigmoid or softmax");
+
+inline constexpr Key kScoreThreshold =
+    Key::number("score-threshold", 0, 1, "0.25", "The least score of an object");
+inline constexpr Key kIouThreshold =
+    Key::number("iou-threshold", 0, 1, "0.45",
+                "The overlap above which the weaker of two boxes of a class is dropped");
+inline constexpr Key kMaxDetections =
+    Key::integer("max-detections", 1, Assembler::kMaxObjects, "300", "The most objects in a frame");
+inline constexpr Key kClasses =
+    Key::text("classes", "The classes to keep, as labels or numbers between commas (unset: all)");
+
+/// Those of every decoder that finds objects.
+inline Keys object_options() {
+    return {kScoreThreshold, kIouThreshold, kMaxDetections, kClasses};
+}
+
+} // namespace npu

@@ -1,0 +1,30 @@
+#include "model/model_file.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "npu/error.h"
+
+namespace npu {
+
+std::string find_model_file(const std::string& model) {
+    if (model.empty())
+        throw Error(Error::Kind::Settings, "No model is set. Set model to a model file.");
+    const std::string index = model + "/" + kDumpIndex;
+    std::string path = file_exists(index) ? index : model;
+
+    const MappedFile file(path, "model");
+    const std::string start = lower_case(trim(file.bytes().substr(0, 64)));
+    const auto begins = [&](std::string_view text) { return start.rfind(text, 0) == 0; };
+    if (file.bytes().empty())
+        throw Error(Error::Kind::Model, "The model ", path,
+                    " is empty. Copy or download it again.");
+    if (begins("version https://git-lfs"))
+        throw Error(Error::Kind::Model, path,
+                    " is a Git LFS pointer, not the model. Run git lfs pull.");
+    if (begins("<!doctype html") || begins("<html"))
+        throw Error(Error::Kind::Model, path,
+                    " is a web page, not a model. Download the raw file.");
+    return path;
+}
+
+} // namespace npu
