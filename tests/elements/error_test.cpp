@@ -35,7 +35,7 @@ std::string line_of(const std::string& letters, const ScriptedModel& model) {
 constexpr const char* kNoInfer = "^npupreprocess: No model .* Put npuinfer";
 constexpr const char* kNoPreprocess = "^npuinfer: .* without a picture .* Put npupreprocess";
 constexpr const char* kNoOutputs = "^npuyolodecode: .* outputs. Put npupreprocess ! npuinfer";
-constexpr const char* kNotDecoded = "^npu[a-z]+: .* not been decoded. Put npuyolodecode";
+constexpr const char* kNotDecoded = "^npu[a-z]+: .* not been decoded. Put npudecode";
 constexpr const char* kNoResults = "^npu(overlay|publish): .* without results. Put npupreprocess";
 
 TEST(Miswiring, ElementLeftOutOrRepeated) {
@@ -107,7 +107,7 @@ TEST(BadSettings, AreNamed) {
         {"npudetect model=" + empty.path(), "^npuinfer: .* is empty. Copy or download"},
         {model.detect("backend=abacus"), "^npuinfer: .*abacus.* Set backend"},
         {model.detect("labels=/missing/names.txt"), "^npuinfer: .*/missing/names.txt"},
-        {model.detect("family=yolox"), "^npuinfer: .*1,300,6.* Correct family"},
+        {model.detect("family=fastestdet"), "^npuinfer: .*1,300,6.* Correct family"},
         {"npudetect mean=1,2" + model.properties(), "^npupreprocess: .*mean"},
         {"npudetect scale=0" + model.properties(), "^npupreprocess: .* Set mean and scale"},
         {model.detect() + "classes=unicorn", "^npuyolodecode: .*unicorn.* Give labels"},
@@ -173,7 +173,7 @@ TEST(FailingRun, FollowsEarlierFramesAndLastsUntilAFlush) {
     ASSERT_TRUE(pipeline.wait_for_message(GST_MESSAGE_ERROR));
     EXPECT_TRUE(are_numbered(pipeline.frames(), 2));
     // Any other refusal would make a source post an error of its own.
-    EXPECT_EQ(pipeline.push({}), GST_FLOW_FLUSHING);
+    EXPECT_EQ(pipeline.push({}), GST_FLOW_ERROR);
 
     model.fail_from(0, nullptr);
     pipeline.flush();

@@ -59,10 +59,10 @@ TEST(Detect, PassesPropertiesToAllThreeParts) {
 TEST(Infer, ReportsWhatItAssumed) {
     const ScriptedModel model;
     Pipeline pipeline(model.detect());
-    pipeline.set_state(GST_STATE_PAUSED);
+    pipeline.run({});
     GlibError info;
     gst_message_parse_info(pipeline.messages(GST_MESSAGE_INFO).at(0).get(), info.out(), nullptr);
-    EXPECT_THAT(info->message, AllOf(HasSubstr(model.path()), HasSubstr("(color-order)")));
+    EXPECT_THAT(info->message, AllOf(HasSubstr(model.path()), HasSubstr("color-order=rgb")));
 }
 
 constexpr std::string_view kFirstLine =

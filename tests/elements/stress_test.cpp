@@ -342,6 +342,9 @@ private:
             gchar* debug = nullptr;
             gst_message_parse_error(errors[index].get(), error.out(), &debug);
             SCOPED_TRACE(GlibString(debug).get());
+            // A source adds its own when it is told of ours.
+            if (index > 0 && error->domain == GST_STREAM_ERROR)
+                continue;
             EXPECT_THAT(error->message,
                         testing::AnyOf(testing::StrEq(kInjected), testing::HasSubstr("/nowhere")));
         }

@@ -1,7 +1,6 @@
 """Other people's exports: each is read right, or refused."""
 
 import json
-import os
 import random
 import re
 
@@ -119,7 +118,7 @@ def test_permuted_outputs_end_right_or_refused(source, request, tmp_path):
     frame = answer("detect", model, photo, "--resize=stretch")
     wanted = [(each["class_id"], each["box"]) for each in frame["objects"]]
 
-    chance, read = random.Random(os.environ.get("GST_NPU_SEED", "1")), 0
+    chance, read = random.Random(1), 0
     for _ in range(cases):
         layout = Layout.pick(chance)
         permuted = layout.write(tmp_path / "permuted.onnx", seen, unseen)

@@ -38,6 +38,9 @@ def read(monkeypatch, tmp_path):
     ("old", "new"),
     [
         ("dir=input\n", ""),
+        ("family=yolov8", "; Ultralytics'\nfamily=yolo11"),
+        ("family=yolov8", "family=YOLOv12"),
+        ("family=yolov8", "family=v9"),
         ("[modelinfo]\nfamily=yolov8", "\ufeff[ModelInfo]\r\nFamily = YOLOv8"),
         ("color-order=bgr", 'Color_Order="BGR"'),
         ("scale=0.5", "scale=1/2 # as in training"),

@@ -16,6 +16,9 @@ FAMILIES = (*DETECTORS, "classifier", "embedding", "segmentation")
 MODEL_KEYS = ("family", "labels", "scores")
 INPUT_KEYS = ("color-order", "ranges", "mean", "scale", "resize", "pad-value")
 
+# These have the heads of another.
+_ALIASES = {"yolov9": "yolov8", "yolo11": "yolov8", "yolo12": "yolov8"}
+
 # Upstream's ids that name a family.
 _GROUP_FAMILIES = {
     "yolo-v8-out": "yolov8",
@@ -55,6 +58,16 @@ class Description:
         self.roles |= stronger.roles
 
 
+def family_called(text: str) -> str:
+    """Takes the names as the elements do: "v8" and "YOLOv11" are both yolov8."""
+
+    def version(name: str) -> str:
+        return re.sub(r"^(yolo)?[-_ ]?v?", "", name.strip().lower())
+
+    known = next((name for name in (*FAMILIES, *_ALIASES) if version(name) == version(text)), text)
+    return _ALIASES.get(known, known)
+
+
 def describe(
     onnx: Path, input_name: str, metadata: Mapping[str, str], flags: Mapping[str, str]
 ) -> Description:
@@ -64,6 +77,8 @@ def describe(
     model = {key: flags[key] for key in MODEL_KEYS if key in flags}
     keys = {key: flags[key] for key in INPUT_KEYS if key in flags}
     description.overlay(Description(_with_names(model, Path()), keys))
+    if description.family:
+        description.model["family"] = family_called(description.family)
     _check_choice(description.model, "family", FAMILIES)
     _check_choice(description.model, "scores", ("logits", "probabilities"))
     return description

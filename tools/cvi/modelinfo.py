@@ -37,7 +37,7 @@ def read(path: Path) -> Sections:
     section = None
     for number, line in enumerate(read_text(path).split("\n"), 1):
         bare = line.strip(_SPACES)
-        if not bare or bare.startswith("#"):
+        if not bare or bare.startswith(("#", ";")):
             continue
         if bare.startswith("[") and bare.endswith("]"):
             name = bare[1:-1]

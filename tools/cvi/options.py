@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from compiler import CALIBRATION_METHODS, CHIPS, FUSED_INPUTS, TENSOR_TYPES
-from description import FAMILIES
+from description import FAMILIES, family_called
 from errors import ConversionError
 from preprocessing import RESIZE_RULES
 
@@ -45,7 +45,7 @@ def parse() -> argparse.Namespace:
     add("--no-cut", action="store_true", help="keep the model's own outputs")
 
     add = parser.add_argument_group("description (overrides .modelinfo and metadata)").add_argument
-    add("--family", choices=FAMILIES)
+    add("--family", type=family_called, choices=FAMILIES)
     add("--labels", metavar="FILE", help="one label a line")
     add("--scores", choices=("logits", "probabilities"), help="what the outputs hold")
     add("--color-order", choices=("rgb", "bgr"), help="of the ONNX model")

@@ -94,8 +94,10 @@ std::string what_does_not_fit(const ModelFacts& model, const Contest& contest) {
 std::string offer(const std::vector<const Reading*>& readings, const ModelFacts& model) {
     std::vector<std::string> choices;
     for (const Reading* reading : readings) {
-        if (choices.size() < kMostOffered)
-            choices.push_back(concat('"', text_of(settings_of(*reading, Source::User)), '"'));
+        std::string choice = concat('"', text_of(settings_of(*reading, Source::User)), '"');
+        if (choices.size() < kMostOffered &&
+            std::count(choices.begin(), choices.end(), choice) == 0)
+            choices.push_back(std::move(choice));
     }
     return concat("Set ", join(choices, " or "),
                   ", as properties, options or keys of the .modelinfo.",

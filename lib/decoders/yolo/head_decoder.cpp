@@ -51,7 +51,8 @@ bool HeadDecoder::needs_suppression() {
     constexpr int kListsToSearch = 8;
     constexpr size_t kFewestRows = 4;
     constexpr float kSameObject = 0.7F;
-    if (head_.rows != Rows::List || has_shown_duplicates_)
+    const bool is_of_cells = head_.grids[0].objectness && !head_.numbers_classes;
+    if (head_.rows != Rows::List || is_of_cells || has_shown_duplicates_)
         return true;
     if (survivors_.size() < kFewestRows || lists_searched_ == kListsToSearch)
         return false;

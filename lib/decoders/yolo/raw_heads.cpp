@@ -169,11 +169,12 @@ private:
                             : plan.has_objectness()    ? "offsets"
                                                        : "distances");
         head.columns = join(words, ",");
+        const int unused = grid.extras.channels - plan.guess.channels;
         if (!apply(plan.guess, hints_, pyramid_.prototypes, head))
             return std::nullopt;
 
         Reading reading{std::move(head)};
-        reading.rank = rank_of(plan, reading.head);
+        reading.rank = rank_of(plan, reading.head, unused);
         reading.natural_family = plan.has_objectness()          ? Family::Yolox
                                  : reading.head.yolo26_formulas ? Family::Yolo26
                                  : plan.box_channels == 68      ? Family::Yolov6
@@ -182,9 +183,7 @@ private:
         return reading;
     }
 
-    int rank_of(const Plan& plan, const Head& head) const {
-        const int unused =
-            head.extras == Extras::None ? head.grids[0].extras.channels - plan.guess.channels : 0;
+    int rank_of(const Plan& plan, const Head& head, int unused) const {
         const bool is_sum = unused == 1 && !plan.is_joined && !plan.has_objectness();
         // Beside COCO's classes, one more plane is more often their sum than an angle.
         const int for_extras = is_sum       ? (head.class_count == kCocoClasses ? 1 : 3)

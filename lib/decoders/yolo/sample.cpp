@@ -52,6 +52,8 @@ Sample::Sample(const Head& head, const std::vector<TensorView>& tensors, RangeCa
 }
 
 bool Sample::is_padding(const Grid& grid, const Cell& cell) const {
+    if (head_.rows == Rows::List && head_.numbers_classes && cell.value(*grid.objectness) == 0)
+        return true;
     const float first = cell.value(grid.box);
     bool is_flat = true;
     for (int channel = 0; channel < 4; ++channel) {

@@ -72,10 +72,14 @@ public:
             return std::nullopt;
 
         Reading reading{std::move(*head)};
-        reading.rank = rank_of(parts, form, reading.head) + guess.rank + (has_unused ? 3 : 0);
         reading.natural_family = family_of(parts);
         reading.is_familys_own =
             !hints_.family || is_written_by(*hints_.family, parts, form, guess);
+        int rank = rank_of(parts, form, reading.head);
+        // Whatever its number of rows, a stated family's layout needs no proof.
+        if (hints_.family && reading.is_familys_own)
+            rank = std::min(rank, kUnusual / 2);
+        reading.rank = rank + guess.rank + (has_unused ? 3 : 0);
         return reading;
     }
 

@@ -179,7 +179,10 @@ std::optional<Table> find_table(const ModelFacts& model) {
     if (first == sheets.end())
         return std::nullopt;
 
-    auto table = side_by_side(sheets, row_count_of(*first, model.input_size));
+    const int count = row_count_of(*first, model.input_size);
+    auto table = side_by_side(sheets, count);
+    if (!table)
+        table = side_by_side(sheets, first->sizes[first->sizes[0] == count ? 1 : 0]);
     if (!table)
         return std::nullopt;
     table->prototypes = prototypes;

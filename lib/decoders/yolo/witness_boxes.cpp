@@ -65,11 +65,15 @@ std::string fault_of_decoded_boxes(const Sample& sample, const Head& head, bool 
         sample.share([&](const Row& row) { return box(row).width() < 0 || box(row).height() < 0; });
     if (head.coding == BoxCoding::Corners && reversed >= 0.2F && sample.size() >= 3)
         return "its corners are not in order";
-    const auto longer_side = [&](const Row& row) {
-        return std::max(box(row).width(), box(row).height());
+    const auto shorter_side = [&](const Row& row) {
+        return std::min(box(row).width(), box(row).height());
     };
-    if (reversed > 0.5F || (has_many_rows && sample.spread(longer_side).median() < 1))
+    if (reversed > 0.5F || (has_many_rows && sample.spread(shorter_side).median() < 0.5F))
         return "its boxes have no area";
+    for (int channel = 0; has_many_rows && head.normalized_boxes && channel < 4; ++channel) {
+        if (sample.range([=](const Grid& grid) { return grid.box.slice(channel, 1); }).is_whole)
+            return "a column of its boxes holds whole numbers";
+    }
     if (sample.share([&](const Row& row) {
             return lies_near(centre_of(box(row)), head.input, 0.25F);
         }) < 0.5F)
@@ -92,6 +96,64 @@ std::string fault_of_raw_boxes(const Sample& sample, const Head& head) {
                                 ? first.quantile(1) > head.input.width / 2.F
                                 : first.median() > std::max(finest.rows, finest.columns) + 16;
     return is_decoded ? "its boxes are already decoded" : "";
+}
+
+/// Class scores in the place of boxes: probabilities are next to nothing, and logits far below 0.
+std::string fault_of_box_channels(const Sample& sample, const Head& head) {
+    const auto channel = [&](int index) {
+        return sample.spread([=](const Row& row) { return row.cell.value(row.grid.box, index); });
+    };
+    const Spread first = channel(0);
+    if (!first.varies())
+        return "";
+    if (head.has_anchors()) {
+        const bool has_sigmoid = first.quantile(0) >= 0;
+        const float centre = has_sigmoid ? first.median() : sigmoid(first.median());
+        return centre < 0.02F && centre != 0 ? "its boxes' centres hug the edge of their cells"
+                                             : "";
+    }
+    const int channels = head.grids[0].box.channels;
+    int like_scores = 0;
+    for (int index = 0; index < channels; ++index) {
+        const Spread values = channel(index);
+        like_scores += values.quantile(0) >= 0 && values.quantile(0.9F) < 0.1F ? 1 : 0;
+    }
+    return 2 * like_scores > channels ? "its boxes have no area" : "";
+}
+
+/// Each anchor's channels begin with a centre, which is in the middle of its cell on average. The
+/// fifth is an objectness, which is low.
+bool repeats_for_anchors(const Sample& sample, const Head& head) {
+    const Grid& finest = head.grids[0];
+    if (finest.box.output != finest.classes.output)
+        return false;
+    const auto median = [&](int channel) {
+        const auto value = [=](const Row& row) {
+            Field all = row.grid.box;
+            all.offset = std::min(
+                {all.offset, row.grid.classes.offset, row.grid.objectness.value_or(all).offset});
+            return row.cell.value(all, channel);
+        };
+        return sample.spread(value).median();
+    };
+    const int channels =
+        finest.box.channels + finest.classes.channels + (finest.objectness ? 1 : 0);
+    for (const int anchors : {3, 5}) {
+        const int width = channels / anchors;
+        bool repeats = channels % anchors == 0 && width > 5;
+        for (int first = 0; repeats && first < channels; first += width) {
+            const float objectness = median(first + 4);
+            const auto is_central = [&](float value) {
+                const float share = objectness < 0 ? sigmoid(value) : value;
+                return share > 0.2F && share < 0.8F;
+            };
+            repeats = (objectness < -2 || (objectness >= 0 && objectness < 0.1F)) &&
+                      is_central(median(first)) && is_central(median(first + 1));
+        }
+        if (repeats)
+            return true;
+    }
+    return false;
 }
 
 int doubts_of_raw_boxes(const Sample& sample, const Head& head) {
@@ -212,6 +274,10 @@ void examine_boxes(const Sample& sample, const Hints& hints, Reading& reading,
     const Head& head = reading.head;
     if (!head.is_decoded()) {
         testimony.fault = fault_of_raw_boxes(sample, head);
+        if (!head.has_anchors() && hints.columns.empty() && repeats_for_anchors(sample, head))
+            testimony.fault = "its channels repeat for each of several anchors";
+        if (testimony.fault.empty() && testimony.has_many_rows())
+            testimony.fault = fault_of_box_channels(sample, head);
         if (testimony.fault.empty() && testimony.has_many_rows())
             testimony.doubts += doubts_of_raw_boxes(sample, head);
         return;

@@ -45,6 +45,9 @@ public:
                 sample_.range([](const Grid& grid) { return grid.box.slice(0, 2); })))
             refute("its boxes lack the sigmoid that its scores have. Cut the model before its "
                    "sigmoids");
+        if (!head_.is_decoded() && !head_.has_anchors() && testimony_.has_many_rows() &&
+            has_softmax())
+            refute("its classes add up to 1 in each cell");
         // A short list may well hold nothing but objects.
         const bool has_background = head_.rows != Rows::List || !head_.numbers_classes;
         if (testimony_.has_many_rows() && has_background && !floods())
@@ -124,6 +127,17 @@ private:
         return true;
     }
 
+    /// As other kinds of head have. A YOLO without anchors gives each class a sigmoid.
+    bool has_softmax() const {
+        const auto adds_up = [](const Row& row) {
+            float sum = 0;
+            for (int channel = 0; channel < row.grid.classes.channels; ++channel)
+                sum += row.cell.value(row.grid.classes, channel);
+            return std::abs(sum - 1) < 0.02F;
+        };
+        return head_.class_count > 1 && sample_.share(adds_up) > 0.9F;
+    }
+
     /// However many objects there are, many cells show none.
     bool floods() {
         const Spread all = sample_.spread([&](const Row& row) { return score_of(head_, row); });
@@ -167,13 +181,19 @@ private:
         if (!head_.is_decoded() || head_.class_count > kMostClassesInDoubt ||
             !(testimony_.has_many_rows() || head_.rows == Rows::List))
             return;
+        bool has_zeros_only = false;
+        bool has_no_zero = false;
         for (int channel = grid_.objectness ? -1 : 0; channel < head_.class_count; ++channel) {
             const Range range = sample_.range([&](const Grid& grid) {
                 return channel < 0 ? *grid.objectness : grid.classes.slice(channel, 1);
             });
             const bool is_factor = grid_.objectness && (channel < 0 || head_.class_count == 1);
             doubt(range.is_whole && range.least == 0 && (range.most == 1 || is_factor));
+            has_zeros_only |= range.least == 0 && range.most == 0;
+            has_no_zero |= range.least > 0 && range.least < range.most;
         }
+        // One sigmoid does not round to 0 in every cell of a class, and in no cell of another.
+        doubt(has_zeros_only && has_no_zero);
     }
 
     const Sample& sample_;

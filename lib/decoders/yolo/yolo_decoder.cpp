@@ -24,7 +24,20 @@ YoloDecoder::YoloDecoder(std::shared_ptr<const ModelFacts> model, Contest contes
 Results YoloDecoder::decode(const Outputs& outputs, const DecodeOptions& options) {
     if (!is_settled_ && is_worth_hearing(outputs))
         hear(outputs);
-    return decoder_.decode(outputs, options);
+    Results results = decoder_.decode(outputs, options);
+    if (!has_found_objects_)
+        expect_no_saturation(results.objects);
+    has_found_objects_ |= !results.objects.empty();
+    return results;
+}
+
+/// Pixels far beyond the range of its training drive a network's scores to their limit.
+void YoloDecoder::expect_no_saturation(const std::vector<Object>& best_first) const {
+    constexpr size_t kTooMany = 50;
+    if (best_first.size() >= kTooMany && best_first[kTooMany - 1].score > 0.9995F)
+        refuse(concat(
+            "It finds ", kTooMany, " or more objects that score 1.000, so its pixels ",
+            "are not those of its training. Check family, mean and scale with gst-npu diagnose."));
 }
 
 /// A hearing reads the whole head, so runs that show nothing get one ever more rarely.

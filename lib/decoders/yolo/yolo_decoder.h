@@ -18,6 +18,7 @@ private:
     void hear(const Outputs& outputs);
     void expect_leader(const Outputs& outputs) const;
     void expect_agreement(const Outputs& outputs) const;
+    void expect_no_saturation(const std::vector<Object>& best_first) const;
     [[noreturn]] void refuse(const std::string& reason) const;
 
     const std::shared_ptr<const ModelFacts> model_;
@@ -27,6 +28,7 @@ private:
     HeadDecoder decoder_;
 
     bool is_settled_ = false;
+    bool has_found_objects_ = false;
     uint64_t runs_ = 0;
     int runs_with_objects_ = 0;
 };

@@ -202,8 +202,8 @@ TEST(Embedding, ThrowsWhatIsWrongWithTheLine) {
     EXPECT_THAT(failure("fakesrc ! appsink name=a fakesrc ! appsink name=b"), HasSubstr("a, b"));
     EXPECT_THAT(failure("videotestsrc ! npudetect name=finder model=absent.onnx ! appsink"),
                 AllOf(HasSubstr("finder: "), HasSubstr("absent.onnx")));
-    EXPECT_THAT(failure("videotestsrc ! npupreprocess ! npuinfer" + model.properties() + kSink),
-                HasSubstr("npuyolodecode"));
+    npu::Pipeline undecoded("videotestsrc ! npupreprocess ! npuinfer" + model.properties() + kSink);
+    EXPECT_THAT(error_of([&] { undecoded.pull().value().results(); }), HasSubstr("npudecode"));
 }
 
 TEST(Embedding, AFailingModelWakesAPusherAndClosesTheRecording) {
@@ -348,7 +348,7 @@ TEST(Embedding, RunsANetworkOnAnImage) {
     EXPECT_TRUE(Network(model.path(), options).run(picture.image()).objects.empty());
     options.score_threshold = 25;
     EXPECT_THAT(error_of([&] { return Network(model.path(), options); }),
-                HasSubstr("score_threshold is 25"));
+                HasSubstr("score-threshold is \"25\""));
 }
 
 } // namespace

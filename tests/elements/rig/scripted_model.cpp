@@ -26,7 +26,9 @@ Signature signature_of(const ModelOptions& options) {
     Signature signature;
     signature.input = TensorInfo::dense("images", options.type, {1, 3, height, width});
     signature.input.strides = {3 * height * row, height * row, row, item};
-    signature.outputs = {TensorInfo::dense("rows", DataType::Float32, {1, kRows, kColumns})};
+    // The name settles the layout, so there is no trial run among those that tests count.
+    signature.outputs = {
+        TensorInfo::dense("xyxy_score_class", DataType::Float32, {1, kRows, kColumns})};
     signature.batch = options.batch;
     signature.keeps_input = options.keeps_input;
     return signature;

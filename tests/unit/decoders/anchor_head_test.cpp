@@ -27,6 +27,21 @@ TEST(Anchors, EachFamilyHasItsFormula) {
     }
 }
 
+/// As a network does, also where it sees nothing.
+void centre_all_boxes(RawHead& head, const Cut& cut) {
+    for (const int stride : {8, 16, 32}) {
+        const int columns = RawHead::kInput.width / stride;
+        for (int cell = 0; cell < columns * RawHead::kInput.height / stride; ++cell) {
+            for (int value = 0; value < 3 * 4; ++value) {
+                const auto [anchor, channel] = std::div(value, 4);
+                head.set(stride, cell % columns, cell / columns,
+                         channel + (cut.anchors == 1 ? 7 * anchor : 0), 0,
+                         cut.anchors == 1 ? 0 : anchor);
+            }
+        }
+    }
+}
+
 TEST(Anchors, EveryCutGivesTheSameObject) {
     const Cut cuts[] = {{{21}},
                         {{21}, true},
@@ -35,6 +50,7 @@ TEST(Anchors, EveryCutGivesTheSameObject) {
                         {{4, 1, 2}, true, DataType::Float32, 1, 3}};
     for (const Cut& cut : cuts) {
         RawHead head(cut);
+        centre_all_boxes(head, cut);
         put_anchor_object(head, cut.anchors == 1 ? 7 : 0, cut.anchors == 1 ? 0 : 1);
         EXPECT_THAT(error_of([&] { head.decode(); }), HasSubstr("family"));
         head.state("family=yolov5");

@@ -153,7 +153,7 @@ TEST(Limits, MasksMayCoverTheInputAHundredTimes) {
     Tensor& rows = model.add({1, 300, 8});
     model.add({1, 2, 24, 40});
     for (int index = 0; index < 300; ++index)
-        set_row(rows, index, {0, 0, 160, 48, 0.5F + index / 1024.F, 0, 1});
+        set_row(rows, index, {0, 0, 160, 48, 0.5F + index / 1024.F, index + 0.F, 1});
     const Results results = decode_later_frame(model, {});
     ASSERT_THAT(results.objects, SizeIs(200));
     EXPECT_EQ(results.objects.back().score, 0.5F + 100 / 1024.F);

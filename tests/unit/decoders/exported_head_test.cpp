@@ -98,10 +98,10 @@ TEST_F(V8, NoticesNormalisedCoordinates) {
     EXPECT_THAT(error_of([&] { model.decode(); }), HasSubstr("coordinates=normalized"));
 }
 
-TEST_F(V8, AsksForTheKeyWhenKeypointsFollowTheClasses) {
+TEST_F(V8, NeedsTheClassCountWhenUnknownValuesFollow) {
     put(1, {100, 100, 20, 20}, 0, 0.9F);
     tensor.set({0, 5, 1}, 104);
-    EXPECT_THAT(error_of([&] { model.decode(); }), HasSubstr("class-count"));
+    EXPECT_THAT(error_of([&] { model.decode(); }), HasSubstr("not supported"));
     model.state("class-count=1");
     EXPECT_THAT(model.decode(), ElementsAre(is_object(0, 0.9F, {90, 90, 110, 110})));
 }
@@ -129,10 +129,12 @@ TEST(Yolox, IsToldFromDecodedRowsByTheirValues) {
     SyntheticModel model({320, 320});
     Tensor& tensor = model.add({1, 2100, 6});
     set_row(tensor, 9, {300, 200, 40, 60, 1, 0.9F});
-    EXPECT_THAT(error_of([&] { model.decode(); }), HasSubstr("family=yolox-decoded"));
+    EXPECT_EQ(model.describe().settings.text("family"), "yolox-decoded");
     for (int row = 0; row < 2100; ++row)
         tensor.set({0, row, 4}, 1);
-    EXPECT_THAT(error_of([&] { model.decode(); }), HasSubstr("family=yolov6"));
+    EXPECT_EQ(model.describe().settings.text("family"), "yolov6");
+    model.state("family=yolox");
+    EXPECT_THAT(error_of([&] { model.decode(); }), HasSubstr("not those of yolox"));
 
     for (const char* family : {"yolov6", "yolox-decoded"}) {
         model.state(concat("family=", family));
@@ -150,10 +152,10 @@ TEST(EndToEnd, KeepsOverlapsThatTheModelChose) {
 
     model.stated.labels = {std::vector<std::string>(79, "x"), "labels.txt"};
     EXPECT_THAT(error_of([&] { model.decode(); }), HasSubstr("79 names"));
+    model.stated.labels.reset();
+    model.can_be_tried = false;
     set_row(tensor, 0, {10, 20, 110, 220, 0.9F, 0.4F});
     EXPECT_THAT(error_of([&] { model.decode(); }), HasSubstr("whole numbers"));
-    set_row(tensor, 0, {0.1F, 0.2F, 0.5F, 0.9F, 0.9F, 1});
-    EXPECT_THAT(error_of([&] { model.decode(); }), HasSubstr("coordinates=normalized"));
 }
 
 TEST(EndToEnd, ASpeckInTheCornerDoesNotEndAStreamInPixels) {

@@ -80,7 +80,8 @@ TEST(RawKeypoints, AWrongCountIsRefusedAndAnUnknownOneIsPassedOver) {
     head.signature.metadata["kpt_shape"] = "[4, 3]";
     EXPECT_THAT(head.decode(), are_the_two_objects(1)) << "Metadata alone refuses nothing.";
     head.state("task=pose");
-    EXPECT_THAT(error_of([&] { head.decode(); }), HasSubstr("15 values after the classes"));
+    EXPECT_THAT(error_of([&] { head.decode(); }),
+                HasSubstr("do not fit class-count=1 task=pose keypoints=4x3"));
 }
 
 TEST(RawAngles, TheBoxSwingsAboutItsCell) {

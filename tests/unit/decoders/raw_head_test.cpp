@@ -72,7 +72,7 @@ TEST(AnchorFree, AsksForTheKeyThatSettlesAmbiguousShapes) {
     RawHead alike({{64, 64}});
     put_two_objects(alike, 16, 64);
     alike.state("class-count=64");
-    EXPECT_THAT(error_of([&] { alike.decode(); }), HasSubstr("role=boxes"));
+    EXPECT_THAT(error_of([&] { alike.decode(); }), HasSubstr("score-outputs="));
     for (const int stride : {8, 16, 32})
         alike.stated.settings.set(role_key(alike.part(stride, 0).info.name), "boxes");
     EXPECT_THAT(alike.decode(), are_the_two_objects(64));
@@ -107,7 +107,7 @@ TEST(AnchorFree, NoticesASigmoidThatIsAlreadyApplied) {
 
     head.state("scores=probabilities");
     head.part(8, 1).fill(kNothing);
-    EXPECT_THAT(error_of([&] { head.decode(); }), HasSubstr("scores=logits"));
+    EXPECT_THAT(error_of([&] { head.decode(); }), HasSubstr("not a probability"));
 }
 
 TEST(RawYolox, DecodesAsThreeOrNineOutputs) {

@@ -98,7 +98,8 @@ TEST(Keypoints, ThatAreNotNumbersScoreNothing) {
 TEST(Keypoints, AreNotMadeOfClassScores) {
     Export model(Form::Columns, {0.1F, 0.2F, 0.3F}, "pose");
     model.state("keypoints=1x3");
-    EXPECT_THAT(error_of([&] { model.decode(); }), HasSubstr("Correct task, keypoints"));
+    EXPECT_THAT(error_of([&] { model.decode(); }),
+                HasSubstr("not in the coordinates of its boxes"));
 }
 
 TEST(OrientedBoxes, TurnClockwiseInEveryForm) {
@@ -117,11 +118,11 @@ TEST(OrientedBoxes, WithoutAFiniteAngleAreIgnored) {
         EXPECT_THAT(Export(Form::Columns, {angle}, "obb").decode(), IsEmpty());
 }
 
-TEST(OrientedBoxes, AskForTheTaskWhereShapesDoNotTellIt) {
+TEST(OrientedBoxes, AreToldByAnAngleThatIsNoScore) {
     for (const Form form : {Form::Columns, Form::Selected}) {
         Export model(form, {kQuarterTurn}, "obb");
         model.state("task=");
-        EXPECT_THAT(error_of([&] { model.decode(); }), HasSubstr("task"));
+        EXPECT_TRUE(model.decode().at(0).corners);
     }
 }
 
