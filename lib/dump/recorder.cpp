@@ -1,6 +1,6 @@
 #include "dump/recorder.h"
 
-#include "dump/packing.h"
+#include "formats/packing.h"
 
 namespace npu {
 

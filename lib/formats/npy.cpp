@@ -5,7 +5,7 @@
 #include <cstdio>
 
 #include "base/parse.h"
-#include "dump/packing.h"
+#include "formats/packing.h"
 
 namespace npu {
 

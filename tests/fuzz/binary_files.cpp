@@ -12,7 +12,7 @@
 #include "compare/layer.h"
 #include "compare/layer_graph.h"
 #include "decoders/decoding.h"
-#include "dump/packing.h"
+#include "formats/packing.h"
 #include "fuzz/invariants.h"
 #include "fuzz/target.h"
 #include "inspect/xmodel_graph.h"

@@ -29,8 +29,8 @@ def test_it_counts_every_picture_of_a_hardware_batch(tmp_path):
     report = answer("bench", dpu.codes_xmodel(tmp_path), "--requests=1", "--seconds=0", env=env)
     assert (report["batch"], report["picture"]) == (3, "1920x1080 NV12")
     assert (report["alone"][0]["frames"], report["chain"][0]["frames"]) == (3, 6)
-    # As many again warm up, and the second load has a trial too.
-    assert sum(dpu.runs_by_core(tmp_path / "trace").values()) == 2 * (1 + 2) + 1
+    # As many again warm up, and each load after the first has a trial too.
+    assert sum(dpu.runs_by_core(tmp_path / "trace").values()) == 2 * (1 + 2) + 2
 
 
 def test_an_input_of_yuv_is_filled_within_its_bounds(tmp_path):

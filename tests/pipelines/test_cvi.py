@@ -83,8 +83,8 @@ def test_a_face_embedder_gives_a_vector(data, simulator):
 
 def test_the_older_compilers_normalisation_is_read(data, simulator):
     run = launch(f"{line_for(data / 'cvi/scrfd_480_270_int8.cvimodel')} ! fakesink", simulator)
-    assert "(resize)" in run.succeeded().stdout
-    assert "(mean, scale)" not in run.stdout and "(color-order)" not in run.stdout
+    [assumed] = [line for line in run.succeeded().stdout.splitlines() if "Assumed for" in line]
+    assert "resize=" in assumed and "mean=" not in assumed and "color-order=" not in assumed
 
 
 def test_a_second_chip_is_refused_and_the_first_works_on(simulator):

@@ -142,8 +142,12 @@ def test_seeeds_pose_model_needs_only_its_name(data, simulator):
         assert len(person["keypoints"]) == 17 and x1 < nose_x < x2 and y1 < nose_y < (y1 + y2) / 2
 
 
-def test_a_plate_reader_is_called_unsupported(data, simulator):
-    model = data / "cvi/zoo/recognition_license_plate_24_96_MIX_cv181x.cvimodel"
+@pytest.mark.parametrize(
+    "pattern",
+    ["cvi/zoo/recognition_*", "cvi/zoo/mbv2_*", "cvi/zoo/scrfd_*", "cpu/version-RFB*", "cpu/nanodet*"],
+)
+def test_other_kinds_of_head_are_called_unsupported(data, simulator, pattern):
+    [model] = data.glob(pattern)
     error = refusal("detect", model, data / "images/bus.jpg", status=65, env=simulator)
     assert "not supported" in error and "yolo" not in error.lower()
 

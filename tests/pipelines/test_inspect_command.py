@@ -1,6 +1,5 @@
 """gst-npu inspect, with no runtime in reach."""
 
-import copy
 import html
 import itertools
 import re
@@ -114,17 +113,15 @@ def test_settings_that_contradict_the_model_are_warned_of(tmp_path):
     model = declared(tmp_path / "m.onnx", (1, 6, 84), names="['a', 'b']", stride="32")
     (tmp_path / "m.onnx.modelinfo").write_text("[modelinfo]\nnames=b;a\n[x]\nscale=1")
     (tmp_path / "m.modelinfo").touch()
-    scale, order, hidden = inspect(model)["warnings"]
-    assert "override the mean 0 and scale 0.0039" in scale and "another order" in order
+    hidden, scale, order = inspect(model)["warnings"]
+    assert "override the mean 0 and scale 1/255" in scale and "another order" in order
     assert "m.modelinfo is ignored" in hidden
 
 
-def test_scores_that_cannot_be_logits_are_warned_of(tmp_path):
-    graph = copy.deepcopy(dpu.codes_graph())
-    for op in graph.ops:
-        if op.kind == "download" and op.tensor_name.startswith("scores"):
-            op.fix_point = 7
-    assert "scores=probabilities" in " ".join(inspect(dpu.save(graph, tmp_path))["warnings"])
+def test_what_only_values_show_stays_open_without_the_accelerator(tmp_path):
+    model = bare_xmodel(tmp_path)
+    assert settings(inspect(model, "--write"), "origin")["scores"] == "until the first outputs"
+    assert "\n#scores=" in (tmp_path / "codes.xmodel.modelinfo").read_text()
 
 
 def test_a_converted_model_takes_over_from_its_original(tmp_path):

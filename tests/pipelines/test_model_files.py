@@ -50,7 +50,7 @@ def test_nchw_and_nhwc_inputs(model, dtype):
 def test_a_dynamic_input_takes_its_size_from_the_strongest_source(model):
     need_backend("onnxruntime")
     write_echo(model, ["batch", 3, "height", "width"])
-    assert "an input of 640x640 (input-size)" in run(model, frames=0).succeeded().output
+    assert "input-size=640x640" in run(model).succeeded().output
     model.with_suffix(".modelinfo").write_text(RAW_PIXELS + "dims=1,3,6,10\n")
     assert tensor(run(model), -1).size == 3 * 6 * 10
     assert tensor(run(model, "input-size=4x2"), -1).size == 3 * 2 * 4

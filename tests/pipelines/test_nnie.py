@@ -119,7 +119,7 @@ def test_chained_segments_run_in_order(board: Board, tmp_path: Path) -> None:
     ]
     model = write_wk(tmp_path / "chain.wk", segments)
     assert vector_for(board, model, 0x030201) == pytest.approx([4, 8, 12], abs=0.001)
-    assert board.figure("tasks") == 3
+    assert board.figure("tasks") == 2 * 3, "A trial run, and the frame."
 
 
 @pytest.mark.parametrize(

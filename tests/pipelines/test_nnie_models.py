@@ -28,7 +28,7 @@ def test_a_real_file_loads_and_runs_with_its_shapes(data: Path, tmp_path: Path, 
         settings="requests=1",
         decoder="npusegdecode output=99",
     )
-    assert f"gives {SHAPES[name]}, and" in run.error()
+    assert f"gives {SHAPES[name]}" in run.error()
 
 
 @pytest.mark.parametrize(

@@ -123,7 +123,7 @@ def test_other_counts_of_classes_are_right_or_ask_for_a_key(tmp_path, outputs, c
     head = Head(classes)
     run = detect(head.write(tmp_path, outputs))
     if outputs == 6 and classes in (4, 64):
-        assert {4: "class-count", 64: "role"}[classes] in run.error()
+        assert {4: "class-count", 64: "score-outputs"}[classes] in run.error()
     else:
         assert objects_in(run) == head.expected()
 

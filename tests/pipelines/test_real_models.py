@@ -48,7 +48,7 @@ def test_the_whole_line_runs_on_a_video(data, cpu):
     ).succeeded()
     assert [frame["frame"] for frame in run.frames[:20]] == list(range(20))
     assert all("bottle" in [found["label"] for found in frame["objects"]] for frame in run.frames)
-    assert "YOLOX, though YOLOv6 has the same shape (family)" in run.stdout
+    assert "color-order=bgr mean=0 scale=1 resize=top-left" in run.stdout
 
 
 def test_yolox_reaches_its_map_on_coco(data, cpu):

@@ -56,7 +56,8 @@ def only_object(model):
 def mask_model(folder, count=1):
     """Its mask is the part of the box left of x = 32."""
     left_half = np.tile(7.5 - np.arange(16), (16, 1))
-    return fixed_model(folder, [[8, 24, 56, 40, 0.9, 0, 2, -1]] * count, "", [left_half] * 2)
+    rows = [[8, 24, 56, 40, 0.9, class_id, 2, -1] for class_id in range(count)]
+    return fixed_model(folder, rows, "", [left_half] * 2)
 
 
 def pose_model(folder, keys="keypoints=2x3"):
@@ -103,13 +104,13 @@ def test_corners_follow_a_scaler(tmp_path):
 
 
 def test_objects_beyond_the_limit_are_counted(tmp_path):
-    line = f"{SOURCE_OF_128X64} ! npudetect model={quoted(mask_model(tmp_path, 1000))}"
+    line = f"{SOURCE_OF_128X64} ! npudetect model={quoted(mask_model(tmp_path, 999))}"
     # The masks of 533 cover the input 100 times.
     for limit, kept in ((300, 300), (1000, 533)):
         run = launch(f"{line} max-detections={limit} ! {{publish}} ! npuoverlay ! fakesink")
         [frame] = run.succeeded().frames
         assert len(frame["objects"]) == kept
-        assert frame["stages"][0]["dropped"] == 1000 - kept
+        assert frame["stages"][0]["dropped"] == 999 - kept
 
 
 def test_a_value_after_the_classes_is_no_angle_unless_the_task_says_so(tmp_path):
@@ -150,9 +151,9 @@ def test_the_keypoints_key_is_read_as_people_type_it(tmp_path, shape):
 @pytest.mark.parametrize(
     ("keys", "words"),
     [
-        ("", "task or keypoints"),
+        ("", "no keypoints"),
         ("keypoints=2x4", "such as 17x3"),
-        ("keypoints=3x3", "9 more values"),
+        ("keypoints=3x3", "with task=pose keypoints=3x3"),
         ("task=boxes", "obb"),
     ],
 )

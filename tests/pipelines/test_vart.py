@@ -148,10 +148,10 @@ def test_a_detector_with_its_sigmoid_on_the_cpu_gives_the_same_objects(usual, tm
 def test_the_voc_description_fits_a_voc_yolov3(tmp_path):
     def build(graph, picture):
         for stride in (32, 8, 16):
-            # The last anchor of the coarsest head sees a tvmonitor in every cell.
+            # The last anchor of the coarsest head sees a faint tvmonitor in every cell.
             weights, bias = np.zeros((75, 1, 1, 3)), np.full((3, 25), -64)
             bias[:, :4] = 0
-            bias[2, [4, 24]] = 64 if stride == 32 else -64
+            bias[2, [4, 24]] = (-12, 64) if stride == 32 else -64
             yield convolve(
                 graph, picture, f"head{stride}", weights, (0, 3, 3), bias.ravel(), stride
             )
@@ -160,7 +160,8 @@ def test_the_voc_description_fits_a_voc_yolov3(tmp_path):
     shutil.copy(SOURCE / "pipelines/dpu/yolov3_voc.modelinfo", tmp_path / "small.modelinfo")
     run = launch(
         "videotestsrc num-buffers=1 ! video/x-raw,width=416,height=416 ! npupreprocess ! npuinfer "
-        f"model={quoted(model)} ! npuyolodecode iou-threshold=1 ! {{publish}} ! fakesink",
+        f"model={quoted(model)} ! npuyolodecode iou-threshold=1 score-threshold=0.1 "
+        "! {publish} ! fakesink",
         vart(),
     )
     [objects] = objects_of(run)

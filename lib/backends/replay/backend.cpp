@@ -1,7 +1,7 @@
 // Answers every picture with the outputs in a dump, so that decoding can be debugged anywhere.
 
 #include "dump/dump.h"
-#include "dump/packing.h"
+#include "formats/packing.h"
 #include "model/introspection.h"
 #include "npu/error.h"
 

@@ -8,10 +8,14 @@ namespace npu::yolo {
 
 namespace {
 
-/// A list has a row for each object, so one is all that it may ever show.
 bool is_eligible(const Reading& reading) {
-    const bool is_short = reading.head.rows == Rows::List && reading.head.numbers_classes;
-    return reading.rank < Reading::kUnusual || reading.rows_seen >= (is_short ? 1 : kManyRows);
+    return reading.rank < Reading::kUnusual || reading.is_proven;
+}
+
+/// A list has a row for each object, so one is all that it may ever show.
+bool proves(const Testimony& testimony, const Head& head) {
+    const bool is_short = head.rows == Rows::List && head.numbers_classes;
+    return is_short ? testimony.rows > 0 : testimony.has_many_rows() && testimony.doubts == 0;
 }
 
 auto standing_of(const Reading& reading, const Hints& hints) {
@@ -92,6 +96,7 @@ int Contest::hear(const std::vector<TensorView>& tensors) {
         Reading& reading = left.emplace_back(std::move(readings_[index]));
         reading.doubts += testimony.doubts;
         reading.rows_seen += testimony.rows;
+        reading.is_proven |= proves(testimony, reading.head);
         follow_values(reading);
     }
     readings_ = std::move(left);

@@ -48,8 +48,9 @@ std::vector<ExtrasGuess> guess_extras(const Hints& hints, const Prototypes& prot
         guesses.push_back({Extras::None, 0, hints.keypoints ? 1 : 0});
     if (task != Extras::None && !hints.keypoints)
         add_keypoint_guesses(is_decoded, guesses);
+    // Who gives the class count of a table and no task wants the values after them passed over.
     if (!task && !hints.keypoints)
-        guesses.push_back({Extras::Angle, 1, 2});
+        guesses.push_back({Extras::Angle, 1, is_decoded && hints.class_count ? 4 : 2});
     return guesses;
 }
 

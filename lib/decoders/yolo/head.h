@@ -107,6 +107,7 @@ struct Reading {
     // What the values have shown so far.
     int doubts = 0;
     int rows_seen = 0;
+    bool is_proven = false; ///< One run left no doubt.
     bool has_shown_pixels = false;
 };
 

@@ -136,8 +136,9 @@ bool repeats_for_anchors(const Sample& sample, const Head& head) {
         };
         return sample.spread(value).median();
     };
-    const int channels =
-        finest.box.channels + finest.classes.channels + (finest.objectness ? 1 : 0);
+    const int channels = finest.box.channels + finest.classes.channels +
+                         (finest.extras.output == finest.box.output ? finest.extras.channels : 0) +
+                         (finest.objectness ? 1 : 0);
     for (const int anchors : {3, 5}) {
         const int width = channels / anchors;
         bool repeats = channels % anchors == 0 && width > 5;
@@ -236,7 +237,10 @@ std::string fault_of_keypoints(const Sample& sample, const Head& head, bool is_s
             const float reach = 2 * std::max(box.width(), box.height());
             return std::abs(x - centre_of(box).x) < reach && std::abs(y - centre_of(box).y) < reach;
         };
-        if ((has_shares && !head.normalized_boxes) || sample.share(is_by_its_box) < 0.5F ||
+        const bool has_score_for_place =
+            !has_shares && std::min(range(first).most, range(first + 1).most) <= 1;
+        if ((has_shares && !head.normalized_boxes) || has_score_for_place ||
+            sample.share(is_by_its_box) < 0.5F ||
             (values == 3 && (range(first + 2).least < -0.1F || range(first + 2).most > 1.1F)))
             return "the values after its classes are no keypoints";
     }

@@ -7,7 +7,7 @@
 #include <gst/app/gstappsrc.h>
 
 #include "base/video.h"
-#include "dump/packing.h"
+#include "formats/packing.h"
 #include "infer/model_plan.h"
 #include "media/media_pipeline.h"
 #include "meta/meta.h"

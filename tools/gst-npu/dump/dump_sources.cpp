@@ -4,7 +4,7 @@
 
 #include "cli/output.h"
 #include "cli/subgraph.h"
-#include "dump/packing.h"
+#include "formats/packing.h"
 #include "inspect/inspection.h"
 #include "inspect/modelinfo_text.h"
 #include "media/picture_reader.h"

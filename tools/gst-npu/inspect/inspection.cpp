@@ -98,6 +98,10 @@ std::multiset<int64_t> sizes_of(const std::vector<TensorInfo>& tensors) {
     return sizes;
 }
 
+bool is_list(const TensorInfo& tensor) {
+    return tensor.shape.size() <= 2;
+}
+
 /// Only a model for the CPU is run, so that no accelerator is needed or disturbed.
 Trial trial_for(const ModelPlan& plan) {
     const std::string& backend = plan.chosen.name;
@@ -108,7 +112,8 @@ Trial trial_for(const ModelPlan& plan) {
             auto tensors = trial.emplace(plan.make_pool(plan.load()))(model);
             const auto is_as_declared = [](const TensorView& tensor, const TensorInfo& declared) {
                 return tensor.info->name == declared.name &&
-                       tensor.info->shape.size() == declared.shape.size();
+                       (tensor.info->shape == declared.shape ||
+                        (is_list(*tensor.info) && is_list(declared)));
             };
             const auto& declared = model.signature.outputs;
             if (!std::equal(tensors.begin(), tensors.end(), declared.begin(), declared.end(),

@@ -1,4 +1,4 @@
-#include "dump/packing.h"
+#include "formats/packing.h"
 
 #include <cstring>
 
