@@ -22,6 +22,9 @@ struct ModelFacts {
     std::string path;
     Size input_size;
     bool has_channels_last = false; ///< Its input is NHWC.
+    /// The typical length of a filter in its first layer, or 0 if that is unknown. Training makes
+    /// it small where the input's values are large.
+    float input_gain = 0;
     std::vector<TensorInfo> outputs;
     /// The steps in which float outputs move because the model rounds them, by their names.
     std::map<std::string, float> output_steps;

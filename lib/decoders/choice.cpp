@@ -23,16 +23,23 @@ bool has_family(const DecoderFactory& factory, const std::string& family) {
     return std::count(families.begin(), families.end(), family) > 0;
 }
 
-Offer ask(const KnownDecoder& decoder, const ModelFacts& facts) {
+Offer ask(const KnownDecoder& decoder, ModelFacts facts) {
+    for (const Key& key : decoder.factory->keys) {
+        if (*key.initial)
+            facts.settings.set(key.name, key.initial, Source::Usual);
+    }
     Fit fit = on_behalf_of(decoder, [&] {
         Fit answer = decoder.factory->fit(facts);
         if (answer.rank >= Rank::OnRequest && !answer.create)
             throw Error(Error::Kind::Runtime, "Its Fit has no create function.");
         answer.settings.overlay(checked(pixel_keys(), answer.settings));
+        if (!decoder.file.empty() && !answer.settings.find(kFamily.name))
+            answer.settings.set(kFamily.name, families_of(*decoder.factory)[0], Source::Shapes);
         return answer;
     });
-    NPU_LOG(Debug, "The decoder ", decoder.factory->name, " gives ", facts.path, " the rank ",
-            static_cast<int>(fit.rank), ". ", fit.why_not);
+    NPU_LOG(Debug, "The decoder ", decoder.factory->name,
+            fit.rank >= Rank::Fallback ? " fits " : " does not claim ", facts.path, ". ",
+            fit.why_not);
     return {decoder, std::move(fit)};
 }
 
@@ -41,6 +48,9 @@ std::string why_none_fits(const std::vector<Offer>& offers, const ModelFacts& fa
     for (const Offer& offer : offers) {
         if (offer.fit.rank == Rank::Almost)
             near_misses.push_back(offer.fit.why_not);
+        if (offer.fit.rank == Rank::OnRequest && !offer.decoder.file.empty())
+            near_misses.push_back(concat("To use ", offer.decoder.file, ", set family=",
+                                         offer.fit.settings.text(kFamily.name), "."));
     }
     if (!near_misses.empty())
         return join(near_misses, " ");

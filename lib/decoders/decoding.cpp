@@ -128,7 +128,7 @@ Results Decoding::decode(const std::shared_ptr<const Description>& model, const 
     Results results = on_behalf_of(source_, [&] {
         Results found = decoder_->decode(outputs, *options_);
         if (!source_.file.empty())
-            check_foreign_results(found);
+            check_foreign_results(found, fit_.class_count);
         return found;
     });
     if (fit_.finds_objects && !fit_.selects_objects)

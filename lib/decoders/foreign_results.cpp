@@ -98,7 +98,9 @@ void check(const Object& object) {
 
 } // namespace
 
-void check_foreign_results(const Results& results) {
+void check_foreign_results(const Results& results, int class_count) {
+    for (const Object& object : results.objects)
+        expect(class_count == 0 || object.class_id < class_count, "a class beyond its class_count");
     check_each(results.objects);
     check_each(results.classes);
     check_each(results.embeddings);

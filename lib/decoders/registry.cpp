@@ -54,7 +54,9 @@ void add_module(const std::string& file, std::vector<KnownDecoder>& known) {
     for (const KnownDecoder& other : known) {
         if (other.factory == factory)
             return;
-        if (same_name(other.factory->name, factory->name))
+        const auto families = families_of(*other.factory);
+        if (same_name(other.factory->name, factory->name) ||
+            std::count(families.begin(), families.end(), factory->name) > 0)
             throw Error(Error::Kind::Settings, "The decoder ", file, " is called ", factory->name,
                         ", as is ", other.file.empty() ? "a built-in one" : other.file,
                         ". Rename it.");

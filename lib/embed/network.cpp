@@ -45,6 +45,7 @@ Settings decoder_options(const NetworkOptions& options) {
 void refuse_unknown_keys(const Settings& settings) {
     Keys keys = description_keys();
     add_keys(keys, pixel_keys());
+    add_keys(keys, keys_of(all_decoders()));
     add_keys(keys, options_of(all_decoders()));
     const Settings known = checked(keys, settings);
     for (const Setting& setting : settings.all()) {

@@ -20,7 +20,9 @@ constexpr int kExtraRequests = 3;
 
 Statements stated_by_user(const StageSettings& settings) {
     Statements stated;
-    stated.settings = checked(description_keys(), settings.typed);
+    Keys keys = description_keys();
+    add_keys(keys, keys_of(all_decoders()));
+    stated.settings = checked(keys, settings.typed);
     if (!settings.labels.empty())
         stated.labels = read_labels(settings.labels);
     return stated;

@@ -23,7 +23,7 @@ struct StageSettings {
     std::string labels; ///< A file.
     int threads = 0;
     int requests = 2;
-    Settings typed; ///< For description_keys(), not yet checked.
+    Settings typed; ///< For description_keys() and modules' keys, not yet checked.
 };
 
 /// A loaded model, ready to take pictures.

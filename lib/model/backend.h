@@ -28,6 +28,7 @@ struct Signature {
 
     /// The steps in which float outputs move because the model rounds them, by output name.
     std::map<std::string, float> output_steps;
+    float input_gain = 0;              ///< See ModelFacts.
     float least_score = 0;             ///< The model itself drops the objects that score less.
     std::vector<std::string> warnings; ///< For the user.
 };

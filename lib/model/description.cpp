@@ -119,6 +119,7 @@ Description::Description(std::string model_path, Signature given, const Statemen
     facts.path = path;
     facts.input_size = input.size;
     facts.has_channels_last = input.layout == InputLayout::Packed;
+    facts.input_gain = signature.input_gain;
     facts.outputs = signature.outputs;
     facts.output_steps = signature.output_steps;
     facts.metadata = signature.metadata;

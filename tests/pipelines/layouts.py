@@ -125,15 +125,21 @@ class Layout:
         return [np.ascontiguousarray(part[None], np.float32) for part in turned]
 
     def write(self, path, of_photo, of_darkness):
-        """A model that gives the photo's outputs for any bright picture, and else the others."""
-        nodes = [
-            tiny_onnx.node("ReduceMax", ["x"], "brightest", keepdims=0),
-            tiny_onnx.node("Greater", ["brightest", "grey"], "is_bright"),
-        ]
-        constants, outputs = [tiny_onnx.constant("grey", np.float32(0.5))], []
-        for n, pair in enumerate(zip(self.outputs(of_photo), self.outputs(of_darkness), strict=True)):
-            constants += map(tiny_onnx.constant, (f"photo{n}", f"dark{n}"), pair)
-            nodes.append(tiny_onnx.node("Where", ["is_bright", f"photo{n}", f"dark{n}"], f"y{n}"))
-            outputs.append(tiny_onnx.value(f"y{n}", "float32", pair[0].shape))
-        picture = tiny_onnx.value("x", "float32", (1, 3, *of_photo.size[::-1]))
-        return tiny_onnx.write(path, nodes, [picture], outputs, constants)
+        return write_model(path, of_photo.size, self.outputs(of_photo), self.outputs(of_darkness))
+
+
+def write_model(path, size, of_photo, of_darkness):
+    """A model that gives the photo's outputs for any bright picture, and else the others."""
+    nodes = [
+        tiny_onnx.node("ReduceMax", ["x"], "brightest", keepdims=0),
+        tiny_onnx.node("Greater", ["brightest", "grey"], "is_bright"),
+    ]
+    constants, outputs = [tiny_onnx.constant("grey", np.float32(0.5))], []
+    for n, pair in enumerate(
+        zip(of_photo, of_darkness, strict=True)
+    ):
+        constants += map(tiny_onnx.constant, (f"photo{n}", f"dark{n}"), pair)
+        nodes.append(tiny_onnx.node("Where", ["is_bright", f"photo{n}", f"dark{n}"], f"y{n}"))
+        outputs.append(tiny_onnx.value(f"y{n}", "float32", pair[0].shape))
+    picture = tiny_onnx.value("x", "float32", (1, 3, *size[::-1]))
+    return tiny_onnx.write(path, nodes, [picture], outputs, constants)

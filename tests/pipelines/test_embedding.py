@@ -101,7 +101,9 @@ def test_the_example_decoders_objects_are_tracked_and_drawn(installed, tmp_path)
         installed.shell(tmp_path, line)
     module = {"GST_NPU_DECODER_PATH": str(tmp_path / "out")}
     module["LD_LIBRARY_PATH"] = installed.environment["LD_LIBRARY_PATH"]
-    source = f"filesrc location={quoted(CODES / 'landscape.jpg')} ! jpegdec ! imagefreeze num-buffers=5"
+    source = (
+        f"filesrc location={quoted(CODES / 'landscape.jpg')} ! jpegdec ! imagefreeze num-buffers=5"
+    )
     pictures = {}
     for name, overlay in {"plain": "identity", "drawn": "npuoverlay"}.items():
         run = launch(

@@ -9,7 +9,7 @@ import pytest
 
 import tiny_onnx
 from launching import BUNDLED_MODEL, CODES, best_match, infer, launch, need_backend, quoted
-from layouts import Layout, record
+from layouts import Cells, Layout, logits, record, write_model
 from subjects import cvi_simulator
 from toolbox import answer, gst_npu, refusal
 
@@ -41,6 +41,16 @@ def simulator():
     return cvi_simulator()
 
 
+@pytest.fixture(scope="module")
+def dark(tmp_path_factory):
+    path = tmp_path_factory.mktemp("pictures") / "dark.jpg"
+    launch(
+        "videotestsrc num-buffers=1 pattern=snow ! video/x-raw,width=32,height=32 "
+        f"! videobalance contrast=0.3 ! jpegenc ! filesink location={quoted(path)}"
+    ).succeeded()
+    return path
+
+
 def are_the_objects(frame, wanted, least_iou=0.9):
     """`wanted` has a class and a box for each."""
     matches = [best_match(class_id, box, frame)[0] for class_id, box in wanted]
@@ -65,7 +75,9 @@ def test_each_form_needs_no_settings(data, form):
 
 
 def test_fastestdet_needs_no_settings(data):
-    expected = json.loads((data / "cpu/expected/other_families.json").read_text())["FastestDet.onnx"]
+    expected = json.loads((data / "cpu/expected/other_families.json").read_text())[
+        "FastestDet.onnx"
+    ]
     frame = answer("detect", data / "cpu/FastestDet.onnx", data / "images" / expected["image"])
     assert [each["label"] for each in frame["objects"]] == [
         each["label"] for each in expected["detections"]
@@ -104,16 +116,11 @@ def test_fastestdet_is_no_yolo_whatever_is_set(data, family):
 
 
 @pytest.mark.parametrize("source", ["bundled", "yolov8n"])
-def test_permuted_outputs_end_right_or_refused(source, request, tmp_path):
+def test_permuted_outputs_end_right_or_refused(source, request, dark, tmp_path):
     model, photo, cases = BUNDLED_MODEL, CODES / "landscape.jpg", 120
     if source == "yolov8n":
         data = request.getfixturevalue("data")
         model, photo, cases = data / "cpu/yolov8n_int8.onnx", data / "images/bus.jpg", 40
-    dark = tmp_path / "dark.jpg"
-    launch(
-        "videotestsrc num-buffers=1 pattern=snow ! video/x-raw,width=32,height=32 "
-        f"! videobalance contrast=0.3 ! jpegenc ! filesink location={quoted(dark)}"
-    ).succeeded()
     seen, unseen = record(model, photo, tmp_path / "a"), record(model, dark, tmp_path / "b")
     frame = answer("detect", model, photo, "--resize=stretch")
     wanted = [(each["class_id"], each["box"]) for each in frame["objects"]]
@@ -132,9 +139,58 @@ def test_permuted_outputs_end_right_or_refused(source, request, tmp_path):
     assert read >= 0.8 * cases
 
 
+def decoded(table, first):
+    at, stride = np.split(Cells((416, 416), None, None).centres(), [2], axis=1)
+    box = [at + (table[:, :2] - 0.5) * stride, np.exp(table[:, 2:4]) * stride]
+    scores = [table[:, 4:5], table[:, 5:]]
+    return [np.hstack(box + (scores if first == "objectness" else scores[::-1]))[None]]
+
+
+def raw(table):
+    parts = table[:, :4], logits(table[:, 4:5]), logits(table[:, 5:])
+    grids = list(Cells((416, 416), None, None).grids())
+    return [part[rows].T.reshape(1, -1, *shape) for _, rows, shape in grids for part in parts]
+
+
+@pytest.mark.parametrize("classes", [1, 2, 4])
+@pytest.mark.parametrize("form", ["objectness", "classes", "raw"])
+def test_an_objectness_is_told_from_a_few_classes(data, dark, tmp_path, form, classes):
+    model, photo, outputs = data / "cpu/yolox_nano.onnx", data / "images/bus.jpg", []
+    for picture, scale in ((photo, "1"), (dark, "1/255")):
+        folder = tmp_path / picture.stem
+        answer("dump", model, picture, "--outputs-only", "--scale", scale, "-o", folder)
+        table = np.load(max(folder.glob("*.npy")))[0, :, : 5 + classes]
+        parts = raw(table) if form == "raw" else decoded(table, form)
+        outputs.append([np.ascontiguousarray(part, np.float32) for part in parts])
+    objects = answer("detect", model, photo, "--classes=0")["objects"]
+    ends = endings(write_model(tmp_path / "m.onnx", (416, 416), *outputs), photo)
+    assert ends
+    for options, frame in ends:
+        assert are_the_objects(frame, [(0, each["box"]) for each in objects]), options
+
+
+@pytest.mark.parametrize(("weight", "scale"), [(0.01, 1), (2, 1 / 255)])
+def test_the_first_weights_tell_the_range_of_the_pixels(tmp_path, weight, scale):
+    values = {"w": np.full((6, 3, 1, 1), weight, np.float32), "b": np.zeros(6, np.float32)}
+    nodes = [tiny_onnx.node("Conv", ["x", *values], "z"), tiny_onnx.node("Identity", ["rows"], "y")]
+    values["rows"] = np.zeros((1, 300, 6), np.float32)
+    ends = [tiny_onnx.value(n, "float32", s) for n, s in [("x", (1, 3, 64, 64)), ("y", (1, 300, 6))]]
+    constants = map(tiny_onnx.constant, values, values.values())
+    model = tiny_onnx.write(tmp_path / "m.onnx", nodes, ends[:1], ends[1:], constants)
+    assert answer("inspect", model)["description"]["scale"]["value"] == [pytest.approx(scale)]
+
+
+def test_a_score_output_must_exist():
+    error = refusal("detect", BUNDLED_MODEL, CODES / "wide.jpg", "--score-outputs=2,4,6")
+    assert "outputs are 0 to 5" in error
+
+
 def test_seeeds_pose_model_needs_only_its_name(data, simulator):
     expected = json.loads((data / "cvi/expected/yolov8n_pose/result.json").read_text())
-    model, photo = data / "cvi/zoo/yolo11n_pose_cv181x_int8.cvimodel", data / "images/pose_demo_2.jpg"
+    model, photo = (
+        data / "cvi/zoo/yolo11n_pose_cv181x_int8.cvimodel",
+        data / "images/pose_demo_2.jpg",
+    )
     [frame] = infer(model, [photo], decoder="npudecode", env=simulator).succeeded().frames
     assert are_the_objects(frame, [(0, each["xyxy"]) for each in expected["detections"]], 0.7)
     for person in frame["objects"]:
@@ -144,7 +200,13 @@ def test_seeeds_pose_model_needs_only_its_name(data, simulator):
 
 @pytest.mark.parametrize(
     "pattern",
-    ["cvi/zoo/recognition_*", "cvi/zoo/mbv2_*", "cvi/zoo/scrfd_*", "cpu/version-RFB*", "cpu/nanodet*"],
+    [
+        "cvi/zoo/recognition_*",
+        "cvi/zoo/mbv2_*",
+        "cvi/zoo/scrfd_*",
+        "cpu/version-RFB*",
+        "cpu/nanodet*",
+    ],
 )
 def test_other_kinds_of_head_are_called_unsupported(data, simulator, pattern):
     [model] = data.glob(pattern)
@@ -195,7 +257,9 @@ def test_a_threshold_below_the_exports_own_is_warned_of(tmp_path):
     values = {"boxes": rows[..., :4], "scores": rows[None, ..., 4], "rows": rows}
     values |= {"most": np.int64([300]), "iou": np.float32([0.7]), "least": np.float32([0.4])}
     ends = [tiny_onnx.value(n, "float32", s) for n, s in [("x", (1, 3, 64, 64)), ("y", rows.shape)]]
-    tiny_onnx.write(model, nodes, ends[:1], ends[1:], map(tiny_onnx.constant, values, values.values()))
+    tiny_onnx.write(
+        model, nodes, ends[:1], ends[1:], map(tiny_onnx.constant, values, values.values())
+    )
 
     photo, words = CODES / "wide.jpg", "itself drops all that scores below 0.4"
     assert gst_npu("detect", model, photo).succeeded().stderr.count(words) == 1

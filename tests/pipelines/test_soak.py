@@ -133,8 +133,9 @@ def test_resources_stay_flat(tmp_path, parts, frames):
     assert counts["lines"] == frames and counts["enter"] > frames / 20 and counts["cross"] > 0
     assert all(earlier == counts for _, earlier in history[1:]), "the clip gives other events"
     assert dropped < parts * frames / 2
+    # libunwind opens a pipe for the first exception, which the broker's first restart causes.
     for resource in ("descriptors", "threads"):
-        assert last[resource] <= first[resource], resource
+        assert last[resource] <= history[1][0][resource], resource
     # In the long run, the heap's limit is less than a byte for each track.
     assert last["heap"] - first["heap"] < 32 << 10
     assert last["resident"] - first["resident"] < 4 << 20

@@ -153,7 +153,7 @@ def test_the_keypoints_key_is_read_as_people_type_it(tmp_path, shape):
     [
         ("", "no keypoints"),
         ("keypoints=2x4", "such as 17x3"),
-        ("keypoints=3x3", "with task=pose keypoints=3x3"),
+        ("keypoints=3x3", "keypoints=3x3"),
         ("task=boxes", "obb"),
     ],
 )

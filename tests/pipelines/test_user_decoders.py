@@ -1,5 +1,7 @@
 """Decoders that users load from GST_NPU_DECODER_PATH, and their attributes."""
 
+import shutil
+
 import numpy as np
 import pytest
 
@@ -39,7 +41,11 @@ def test_a_fault_gives_one_error_that_names_the_file(cpu, fault):
 
 def test_a_path_that_holds_no_decoder_is_refused_by_name(cpu, tmp_path):
     (tmp_path / "text.so").write_text("no library")
-    for entry in (tmp_path / "absent", tmp_path / "text.so", MODULE.with_name("libstalling-backend.so")):
+    for entry in (
+        tmp_path / "absent",
+        tmp_path / "text.so",
+        MODULE.with_name("libstalling-backend.so"),
+    ):
         assert entry.name in run_with({"GST_NPU_DECODER_PATH": str(entry)}).error()
 
 
@@ -49,7 +55,9 @@ def test_attributes_are_published_by_the_elements_and_the_command(cpu):
         [found] = frame["objects"]
         values = {each["name"]: each["value"] for each in found["attributes"]}
         assert values == {"text": '<b>"K\\9"</b>', "age": 31.5}
-        assert [(each["name"], each["value"]) for each in frame["attributes"]] == [("gaze", [1, -2])]
+        assert [(each["name"], each["value"]) for each in frame["attributes"]] == [
+            ("gaze", [1, -2])
+        ]
     text = gst_npu("detect", BUNDLED_MODEL, PHOTO, "--family=faulty", env=with_module()).stdout
     assert "31.5" in text and "gaze" in text
 
@@ -75,3 +83,15 @@ def test_the_command_lists_and_names_a_module(cpu):
     assert "version 2" in refusal("settings", env=with_module("version"))
     report = answer("inspect", BUNDLED_MODEL, "--family=faulty", env=with_module())
     assert report["decoder"] == "npudecode"
+
+
+def test_a_modules_key_comes_from_the_modelinfo(cpu, tmp_path):
+    model = shutil.copy(BUNDLED_MODEL, tmp_path / "m.onnx")
+    for side, status, words in (("7", 65, "the side 7"), ("100", 78, "0 to 99")):
+        (tmp_path / "m.modelinfo").write_text(f"[modelinfo]\nfamily=faulty\nSide = {side}\n")
+        assert words in refusal("detect", model, PHOTO, status=status, env=with_module())
+
+
+def test_the_command_logs_how_it_chooses(cpu):
+    run = gst_npu("detect", BUNDLED_MODEL, PHOTO, env={"GST_DEBUG": "npu:5"})
+    assert "The best reading is columns=distances,scores" in run.succeeded().stderr

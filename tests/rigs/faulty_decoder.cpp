@@ -30,7 +30,9 @@ class FaultyDecoder : public npu::Decoder {
     }
 };
 
-npu::Fit fit(const npu::ModelFacts&) {
+npu::Fit fit(const npu::ModelFacts& model) {
+    if (model.settings.text("side") != "20")
+        return npu::Fit::no("It got the side " + model.settings.text("side") + ".");
     if (has_fault("fit-throws"))
         throw std::runtime_error("no such output");
     npu::Fit fit{npu::Fit::Rank::Evidence};
@@ -43,6 +45,8 @@ npu::Fit fit(const npu::ModelFacts&) {
 
 const npu::DecoderFactory* npu_decoder() {
     static const npu::DecoderFactory factory{npu::kDecoderVersion + (has_fault("version") ? 1 : 0),
-                                             "faulty", fit};
+                                             "faulty",
+                                             fit,
+                                             {npu::Key::integer("side", 0, 99, "20", "A side")}};
     return &factory;
 }

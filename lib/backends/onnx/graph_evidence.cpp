@@ -1,7 +1,8 @@
 #include "backends/onnx/graph_evidence.h"
 
 #include <algorithm>
-#include <cstring>
+#include <cmath>
+#include <numeric>
 
 #include <glib.h>
 
@@ -44,22 +45,33 @@ public:
         return reader;
     }
 
-    /// The mean of a node's input, if that is a constant of one number, or one for each colour.
-    std::optional<float> constant_of(const Message& node, size_t input) const {
+    /// The values of a node's input, if that is a small constant of floats.
+    std::vector<float> values_of(const Message& node, size_t input) const {
+        constexpr size_t kMostBytes = 1 << 20;
         const auto inputs = node.all(kNodeInputs);
         if (input >= inputs.size() || constants_.count(inputs[input]) == 0)
-            return std::nullopt;
+            return {};
         const Message tensor(constants_.at(inputs[input]));
         const auto data = tensor.bytes(tensor.has(kRawData) ? kRawData : kFloatData);
+        std::vector<float> values;
         for (const DataType type : {DataType::Float32, DataType::Float16}) {
-            const int64_t count = data.size() / size_of(type);
-            if (tensor.integer(kDataType) != number_of(type) || (count != 1 && count != 3))
+            if (tensor.integer(kDataType) != number_of(type) || data.size() > kMostBytes)
                 continue;
+            const int64_t count = data.size() / size_of(type);
             const TensorInfo info = TensorInfo::dense("", type, {count});
-            const TensorView values{&info, reinterpret_cast<const std::byte*>(data.data())};
-            return (values.at(0) + values.at(count / 2) + values.at(count - 1)) / 3;
+            const TensorView view{&info, reinterpret_cast<const std::byte*>(data.data())};
+            for (int64_t index = 0; index < count; ++index)
+                values.push_back(view.at(index));
         }
-        return std::nullopt;
+        return values;
+    }
+
+    /// Their mean, if they are one number, or one for each colour.
+    std::optional<float> constant_of(const Message& node, size_t input) const {
+        const std::vector<float> values = values_of(node, input);
+        if (values.size() != 1 && values.size() != 3)
+            return std::nullopt;
+        return (values.front() + values[values.size() / 2] + values.back()) / 3;
     }
 
 private:
@@ -80,14 +92,35 @@ std::optional<float> pixel_scale_of(const Graph& graph, std::string_view tensor)
         if ((type == "Div" && second > 50) || (type == "Mul" && either > 0 && either < 0.02F) ||
             (type == "Sub" && second > 50))
             return 1;
-        // A mean of this size is subtracted from values of 0 to 1.
-        if (type == "Sub" && second > 0.2F && second < 0.8F)
+        // These are done to values of 0 to 1.
+        if ((type == "Sub" && second > 0.2F && second < 0.8F) || (type == "Mul" && either > 50))
             return 1 / 255.F;
-        if (type != "Cast" && type != "Identity" && type != "Transpose")
+        const bool keeps_range = type == "Cast" || type == "Identity" || type == "Transpose" ||
+                                 type == "Gather" || (type == "Sub" && second == 0.F);
+        if (!keeps_range)
             break;
         tensor = node->bytes(kNodeOutputs);
     }
     return std::nullopt;
+}
+
+/// See ModelFacts::input_gain. A convolution with a bias has its normalisation folded in.
+float input_gain_of(const Graph& graph) {
+    constexpr std::string_view kMovers[] = {"Constant",  "Cast",  "Identity",
+                                            "Transpose", "Slice", "Concat"};
+    const auto first =
+        std::find_if(graph.nodes().begin(), graph.nodes().end(), [&](const Message& node) {
+            return std::count(std::begin(kMovers), std::end(kMovers), node.bytes(kOperator)) == 0;
+        });
+    if (first == graph.nodes().end() || first->bytes(kOperator) != "Conv")
+        return 0;
+    const Message* next = graph.only_reader_of(first->bytes(kNodeOutputs));
+    const size_t filters = graph.values_of(*first, 2).size();
+    if (filters == 0 || (next && next->bytes(kOperator) == "BatchNormalization"))
+        return 0;
+    const std::vector<float> weights = graph.values_of(*first, 1);
+    return std::sqrt(std::inner_product(weights.begin(), weights.end(), weights.begin(), 0.0) /
+                     filters);
 }
 
 float least_score_of(const Graph& graph, const std::string& export_arguments) {
@@ -123,6 +156,7 @@ void read_graph_evidence(const Message& message, const Initializers& initializer
         signature.mean = {0, 0, 0};
         signature.scale = {*scale, *scale, *scale};
     }
+    signature.input_gain = input_gain_of(graph);
     const auto arguments = signature.metadata.find("args");
     signature.least_score =
         least_score_of(graph, arguments == signature.metadata.end() ? "" : arguments->second);

@@ -100,7 +100,7 @@ std::string offer(const std::vector<const Reading*>& readings, const ModelFacts&
             choices.push_back(std::move(choice));
     }
     return concat("Set ", join(choices, " or "),
-                  ", as properties, options or keys of the .modelinfo.",
+                  ", as properties, as options, or one a line in the .modelinfo.",
                   may_need_anchor_family(model) ? kAnchorAdvice : "");
 }
 

@@ -25,6 +25,11 @@ auto standing_of(const Reading& reading, const Hints& hints) {
                       !reading.is_familys_own, reading.rank);
 }
 
+std::string name_of(const Reading& reading) {
+    return concat("columns=", reading.head.columns, " class-count=", reading.head.class_count,
+                  " task=", name_in(kTasks, reading.head.extras));
+}
+
 bool is_blank(const TensorView& tensor) {
     for (int64_t index = 0, count = tensor.info->element_count(); index < count; ++index) {
         if (const float value = tensor.at(index); value != 0 && !std::isnan(value))
@@ -78,9 +83,11 @@ int Contest::hear(const std::vector<TensorView>& tensors) {
     int rows = 0;
     for (Reading& reading : readings_) {
         const Testimony& testimony = testimonies.emplace_back(witness.testify(reading));
-        NPU_LOG(Debug, "Read as ", reading.head.columns, " with ", reading.head.class_count,
-                " classes and the rank ", reading.rank, ", ", testimony.rows, " rows give ",
-                testimony.doubts, " doubts. ", testimony.fault);
+        if (testimony.fault.empty())
+            NPU_LOG(Debug, "Read as ", name_of(reading), ", ", testimony.rows, " rows show ",
+                    testimony.doubts, " odd things.");
+        else
+            NPU_LOG(Debug, "It cannot be ", name_of(reading), ": ", testimony.fault, ".");
         rows = std::max(rows, testimony.fault.empty() ? testimony.rows : 0);
     }
 
@@ -94,7 +101,9 @@ int Contest::hear(const std::vector<TensorView>& tensors) {
             continue;
         }
         Reading& reading = left.emplace_back(std::move(readings_[index]));
-        reading.doubts += testimony.doubts;
+        // One odd thing does not outweigh the user's word.
+        const bool is_stated = hints_.family && reading.is_familys_own;
+        reading.doubts += std::max(testimony.doubts - (is_stated ? 1 : 0), 0);
         reading.rows_seen += testimony.rows;
         reading.is_proven |= proves(testimony, reading.head);
         follow_values(reading);
@@ -102,6 +111,8 @@ int Contest::hear(const std::vector<TensorView>& tensors) {
     readings_ = std::move(left);
     sort();
 
+    if (leader())
+        NPU_LOG(Debug, "The best reading is ", name_of(*leader()), ".");
     if (leader() && leader()->rows_seen >= kManyRows) {
         const int least = leader()->doubts;
         readings_.erase(std::remove_if(readings_.begin(), readings_.end(),

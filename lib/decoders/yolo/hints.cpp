@@ -81,7 +81,8 @@ constexpr Key kAnchors = Key::numbers(
 constexpr Key kCoordinates =
     Key::choice("coordinates", "pixels|normalized", "The unit of decoded boxes and keypoints");
 constexpr Key kScoreOutputs = Key::numbers(
-    "score-outputs", "The numbers of the outputs that hold scores, where boxes have their shape");
+    "score-outputs",
+    "Which outputs hold the scores, counted from 0, if boxes and scores have one shape");
 
 /// Empty unless the name is nothing but a list of all the columns.
 std::string columns_in_name(const TensorInfo& output) {
@@ -102,6 +103,11 @@ std::string columns_in_name(const TensorInfo& output) {
 std::map<size_t, Role> roles_in(const Settings& settings, const std::vector<TensorInfo>& outputs) {
     constexpr Choice<Role> kRoles[] = {{"boxes", Role::Boxes}, {"scores", Role::Scores}};
     const std::vector<float> scores = settings.numbers(kScoreOutputs.name);
+    for (const float number : scores) {
+        if (number < 0 || number >= outputs.size() || number != std::floor(number))
+            throw Error(Error::Kind::Settings, "score-outputs has ", number,
+                        ", but the model's outputs are 0 to ", outputs.size() - 1, ".");
+    }
     std::map<size_t, Role> roles;
     for (size_t output = 0; output < outputs.size(); ++output) {
         if (const auto role = choice_in(settings, role_key(outputs[output].name).c_str(), kRoles))

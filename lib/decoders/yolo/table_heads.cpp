@@ -77,7 +77,8 @@ public:
             !hints_.family || is_written_by(*hints_.family, parts, form, guess);
         int rank = rank_of(parts, form, reading.head);
         // Whatever its number of rows, a stated family's layout needs no proof.
-        if (hints_.family && reading.is_familys_own)
+        if (hints_.family && reading.is_familys_own && table_.parts.size() == 1 &&
+            (!reading.head.numbers_classes || !is_yolox(*hints_.family)))
             rank = std::min(rank, kUnusual / 2);
         reading.rank = rank + guess.rank + (has_unused ? 3 : 0);
         return reading;
@@ -165,6 +166,9 @@ private:
 
         if (head.numbers_classes)
             return rank_with_class_numbers(parts, has_centres, head).value_or(unusual);
+        // Each row of a list of one class is a box and its score.
+        if (is_list() && parts == kPlain && table_.width() == 5 && !has_centres)
+            return 3;
         if (is_list())
             return parts == kPlain && table_.count == 300 && has_centres ? 3 : unusual;
         if (table_.rows == Rows::Many)
@@ -184,8 +188,9 @@ private:
         if (!is_list())
             return parts == kNumbered && has_its_form ? std::optional(4) : std::nullopt;
         if (table_.parts.size() > 1)
-            return table_.parts.size() == parts.size() && has_its_form ? std::optional(1)
-                                                                       : std::nullopt;
+            return (table_.parts.size() == parts.size() || parts == kNumbered) && has_its_form
+                       ? std::optional(1)
+                       : std::nullopt;
         if (parts == kNumbered)
             return has_its_form ? 0 : 2;
         if (has_centres)
@@ -211,6 +216,10 @@ private:
         const bool is_selected = parts == kNumbered && has_centres == (guess.kind == Extras::Angle);
         if (form.oddness > 0)
             return false;
+        // Any family's decoded boxes may be put apart from its scores, or beside a class's number.
+        // The values tell that, but not that this family takes other pixels.
+        if (is_yolox(family) && (table_.parts.size() > 1 || (is_list() && has(parts, Part::Class))))
+            return true;
         switch (family) {
         case Family::Yolov7:
             if (table_.width() == 7 && is_list())

@@ -8,7 +8,7 @@ namespace npu::yolo {
 struct Table {
     int width() const;
     /// Nothing if they do not lie in one output.
-    std::optional<Field> columns(int first, int count) const;
+    std::optional<Field> columns(int first, int wanted) const;
     /// The same values as heads, if there is one row for each cell.
     std::optional<Pyramid> as_pyramid(const Size& input) const;
 

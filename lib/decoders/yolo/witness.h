@@ -11,6 +11,9 @@ namespace npu::yolo {
 /// With fewer, chance explains any pattern.
 inline constexpr int kManyRows = 50;
 
+/// The same, for the cells of one grid.
+inline constexpr int kFewestCells = 12;
+
 /// What one run's values say of one reading.
 struct Testimony {
     std::string fault; ///< Why the outputs cannot mean this, as a clause.

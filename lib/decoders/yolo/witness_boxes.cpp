@@ -95,16 +95,24 @@ std::string fault_of_raw_boxes(const Sample& sample, const Head& head) {
     const bool is_decoded = head.coding == BoxCoding::CellOffsets
                                 ? first.quantile(1) > head.input.width / 2.F
                                 : first.median() > std::max(finest.rows, finest.columns) + 16;
-    return is_decoded ? "its boxes are already decoded" : "";
+    const auto is_share_of_width = [](const Row& row) {
+        return std::abs(row.cell.value(row.grid.box) -
+                        (row.cell.column() + 0.5F) / row.grid.columns) < 0.15F;
+    };
+    return is_decoded || (sample.size() >= kManyRows && sample.share(is_share_of_width) > 0.7F)
+               ? "its boxes are already decoded"
+               : "";
 }
 
 /// Class scores in the place of boxes: probabilities are next to nothing, and logits far below 0.
-std::string fault_of_box_channels(const Sample& sample, const Head& head) {
+std::string fault_of_box_channels(const Sample& sample, const Head& head, const Grid& grid) {
     const auto channel = [&](int index) {
-        return sample.spread([=](const Row& row) { return row.cell.value(row.grid.box, index); });
+        return sample.spread([&](const Row& row) {
+            return &row.grid == &grid ? row.cell.value(grid.box, index) : NAN;
+        });
     };
     const Spread first = channel(0);
-    if (!first.varies())
+    if (grid.rows * grid.columns < kFewestCells || !first.varies())
         return "";
     if (head.has_anchors()) {
         const bool has_sigmoid = first.quantile(0) >= 0;
@@ -112,13 +120,14 @@ std::string fault_of_box_channels(const Sample& sample, const Head& head) {
         return centre < 0.02F && centre != 0 ? "its boxes' centres hug the edge of their cells"
                                              : "";
     }
-    const int channels = head.grids[0].box.channels;
     int like_scores = 0;
-    for (int index = 0; index < channels; ++index) {
+    for (int index = 0; index < grid.box.channels; ++index) {
         const Spread values = channel(index);
-        like_scores += values.quantile(0) >= 0 && values.quantile(0.9F) < 0.1F ? 1 : 0;
+        const bool is_like_logit = grid.box.channels == 4 && values.median() < -2;
+        like_scores +=
+            is_like_logit || (values.quantile(0) >= 0 && values.quantile(0.9F) < 0.1F) ? 1 : 0;
     }
-    return 2 * like_scores > channels ? "its boxes have no area" : "";
+    return 2 * like_scores > grid.box.channels ? "its boxes have no area" : "";
 }
 
 /// Each anchor's channels begin with a centre, which is in the middle of its cell on average. The
@@ -280,8 +289,10 @@ void examine_boxes(const Sample& sample, const Hints& hints, Reading& reading,
         testimony.fault = fault_of_raw_boxes(sample, head);
         if (!head.has_anchors() && hints.columns.empty() && repeats_for_anchors(sample, head))
             testimony.fault = "its channels repeat for each of several anchors";
-        if (testimony.fault.empty() && testimony.has_many_rows())
-            testimony.fault = fault_of_box_channels(sample, head);
+        for (const Grid& grid : head.grids) {
+            if (testimony.fault.empty() && testimony.has_many_rows())
+                testimony.fault = fault_of_box_channels(sample, head, grid);
+        }
         if (testimony.fault.empty() && testimony.has_many_rows())
             testimony.doubts += doubts_of_raw_boxes(sample, head);
         return;
@@ -295,9 +306,13 @@ void examine_boxes(const Sample& sample, const Hints& hints, Reading& reading,
         const auto value = [&](int channel) { return row.cell.value(row.grid.box, channel); };
         return value(2) > value(0) && value(3) > value(1);
     };
-    if (head.coding != BoxCoding::Corners && head.extras != Extras::Angle &&
-        (head.rows == Rows::List || testimony.has_many_rows()) && sample.share(is_ordered) > 0.95F)
+    if (head.coding == BoxCoding::Corners || head.extras == Extras::Angle ||
+        sample.share(is_ordered) <= 0.95F)
+        return;
+    if (head.rows == Rows::List)
         ++testimony.doubts;
+    else if (testimony.has_many_rows() && testimony.fault.empty())
+        testimony.fault = "its sizes all exceed their places, as far corners would";
 }
 
 void examine_objects(const Sample& sample, const std::vector<TensorView>& tensors,
@@ -313,7 +328,13 @@ void examine_objects(const Sample& sample, const std::vector<TensorView>& tensor
         return examine_list(sample, head, testimony);
     if (!testimony.fault.empty() || !testimony.has_many_rows() || head.grids.size() > 1)
         return;
-    if (!follows_cells(head, tensors))
+    const auto scores_its_place = [&](const Row& row) {
+        const float x = centre_of(box_of(head, row.grid, row.cell)).x / head.input.width;
+        return std::abs(row.cell.value(row.grid.classes) - x) < 0.15F;
+    };
+    if (head.normalized_boxes && !head.numbers_classes && sample.share(scores_its_place) > 0.7F)
+        testimony.fault = "its first class follows its boxes, as a keypoint does";
+    else if (!follows_cells(head, tensors))
         testimony.doubts += 2;
     else if (is_shifted(head, tensors))
         ++testimony.doubts;

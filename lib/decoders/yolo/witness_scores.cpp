@@ -11,6 +11,8 @@ using Row = Sample::Row;
 
 /// Leaves room for quantised probabilities.
 constexpr float kSlack = 0.1F;
+/// Where nothing is, a class without an objectness scores less than this.
+constexpr float kFaint = 5e-5F;
 /// No network is surer than this.
 constexpr float kLargestLogit = 50;
 
@@ -145,7 +147,6 @@ private:
         for (size_t index = 0; !floods && head_.grids.size() > 1 && index < head_.grids.size();
              ++index) {
             const Grid& grid = head_.grids[index];
-            constexpr int kFewestCells = 12;
             const Spread own = sample_.spread(
                 [&](const Row& row) { return &row.grid == &grid ? score_of(head_, row) : NAN; });
             floods = grid.rows * grid.columns >= kFewestCells && own.share_from(0.25F) >= 0.9F;
@@ -164,13 +165,39 @@ private:
             return probability(head_, best_value(row.grid.classes, row.cell));
         });
         if (!grid_.objectness)
-            return doubt(classes.varies() && classes.median() >= 0.1F);
+            return doubt((classes.varies() && classes.median() >= 0.1F) ||
+                         has_objectness_for_class());
         const Spread objectness = sample_.spread([&](const Row& row) {
             return probability(head_, row.cell.value(*row.grid.objectness));
         });
         const bool is_always_one = objectness.quantile(0) > 0.999F;
-        const bool are_conditional = classes.median() >= std::max(0.02F, 30 * objectness.median());
+        const Range range = sample_.range([](const Grid& grid) { return *grid.objectness; });
+        if (objectness.median() > 0.5F && range.least < range.most)
+            refute("its objectness is high nearly everywhere");
+        const bool are_conditional =
+            classes.median() >=
+            std::max(kFaint, (reading_.rank == 0 ? 1 : 30) * objectness.median());
         doubt((classes.varies() || objectness.varies()) && !is_always_one && !are_conditional);
+    }
+
+    /// In a layout that is not the usual one, a first or last class far below the others is no
+    /// class.
+    bool has_objectness_for_class() const {
+        if (reading_.rank == 0 || head_.class_count < 2)
+            return false;
+        const auto median = [&](int first, int count) {
+            const auto best = [&](const Row& row) {
+                return probability(head_,
+                                   best_value(row.grid.classes.slice(first, count), row.cell));
+            };
+            return sample_.spread(best).median();
+        };
+        const int others = head_.class_count - 1;
+        const auto is_far_below = [](float one, float rest) {
+            return one > 0 && rest >= std::max(kFaint, 100 * one);
+        };
+        return is_far_below(median(0, 1), median(1, others)) ||
+               is_far_below(median(others, 1), median(0, others));
     }
 
     /// Scores that are all 0 or 1 are more likely numbers.

@@ -31,6 +31,12 @@ PixelHints defaults_for(Family family) {
     }
 }
 
+/// Its layout may be any exporter's, but its weights betray a model that takes 0 to 255. Those of
+/// YOLOX-Nano have a gain of 0.13, and those of YOLOs that take 0 to 1 have from 4 to 20.
+bool has_weights_of_yolox(const ModelFacts& model) {
+    return model.input_gain > 0 && model.input_gain < 0.2F;
+}
+
 /// The labels and the pixels are chosen before the first frame. All else can wait for it.
 bool needs_trial(const Contest& contest, const ModelFacts& model) {
     const Reading* leader = contest.leader();
@@ -135,7 +141,9 @@ Fit fit_with(const std::shared_ptr<const ModelFacts>& model, Contest contest) {
     fit.selects_objects = true;
     fit.class_count = head.class_count;
     fit.settings = findings_of(contest, tried != nullptr);
-    fit.settings.overlay(defaults_for(head.family).as_settings(Source::Usual));
+    const bool is_like_yolox = !contest.hints().family && has_weights_of_yolox(*model);
+    fit.settings.overlay(
+        defaults_for(is_like_yolox ? Family::Yolox : head.family).as_settings(Source::Usual));
     fit.settings.overlay(stated_by_exporter(*model));
     // Its metadata is that of Ultralytics' other models, which are letterboxed.
     if (head.family == Family::RtDetr && !task_of(*model).empty())

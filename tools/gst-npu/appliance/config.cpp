@@ -36,7 +36,7 @@ std::optional<std::string_view> pipeline_name_in(std::string_view section) {
 /// Names are unique only in the unit's folder. Elsewhere a tag keeps two instances apart.
 std::string instance_of(const std::string& path, const std::string& state_directory) {
     const fs::path file = fs::absolute(path).lexically_normal();
-    const std::string name = escaped(file.stem());
+    std::string name = escaped(file.stem());
     if (file.parent_path() == NPU_CONFIG_DIR && file.extension() == ".conf")
         return name;
     const std::string owner = concat(file, fs::absolute(state_directory).lexically_normal());

@@ -39,7 +39,7 @@ private:
     const SourceWatch* endless_source() const;
     std::optional<Ending> check_silence();
     void handle(GstMessage* message);
-    Ending::Cause cause_of(GstMessage* error) const;
+    Ending::Cause cause_of(GstMessage* message) const;
     Ending ending_for(const Error& error) const;
 
     const Clock::duration source_timeout_;

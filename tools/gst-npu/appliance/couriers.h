@@ -15,7 +15,7 @@ public:
     ~Couriers();
 
     /// Ends those that are not wanted. Settings with one destination share a publisher.
-    void change_to(const std::vector<MqttPublisher::Settings>& wanted);
+    void change_to(const std::vector<MqttPublisher::Settings>& given);
     std::shared_ptr<MqttPublisher> publisher_for(const MqttPublisher::Settings& settings) const;
 
     void set_camera_online(bool is_online);

@@ -85,8 +85,7 @@ public:
             gst_bin_add(GST_BIN(pipeline_.get()), element);
             gst_element_link(element, tees.emplace_back(add("tee")));
         }
-        for (size_t index = 0; index < stations.size(); ++index) {
-            const Station& station = stations[index];
+        for (const Station& station : stations) {
             if (station.feeders.empty())
                 gst_pad_link(cameras_.emplace_back(new_pad()).get(), station.input.get());
             else

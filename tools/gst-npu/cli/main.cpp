@@ -1,6 +1,7 @@
 #include <clocale>
 #include <map>
 
+#include "app/elements.h"
 #include "cli/command.h"
 #include "cli/output.h"
 
@@ -96,6 +97,11 @@ Exit exit_for(Error::Kind kind) {
 
 Exit run_and_report(const std::vector<std::string>& arguments) {
     try {
+        // The plugin passes the library's log on to GStreamer's.
+        if (g_getenv("GST_DEBUG")) {
+            app::init_gstreamer();
+            const app::Ref<GstPlugin> plugin(gst_plugin_load_by_name("npu"));
+        }
         return dispatch(arguments);
     } catch (const UsageError& error) {
         const bool is_known = commands().count(arguments[0]) > 0;

@@ -14,6 +14,23 @@ namespace {
 constexpr int kFlood = 200;
 constexpr float kFaintest = 0.001F;
 
+/// A wrong formula gives an object boxes of several sizes, which escape suppression.
+double share_not_nested(const std::vector<Object>& best_first) {
+    const auto area = [](const Box& box) { return box.width() * box.height(); };
+    size_t nested = 0;
+    for (auto object = best_first.begin(); object != best_first.end(); ++object) {
+        nested += std::any_of(best_first.begin(), object, [&](const Object& better) {
+            const Box& a = better.box;
+            const Box& b = object->box;
+            const Box shared{std::max(a.x1, b.x1), std::max(a.y1, b.y1), std::min(a.x2, b.x2),
+                             std::min(a.y2, b.y2)};
+            return better.class_id == object->class_id && !shared.empty() &&
+                   area(shared) > 0.7F * std::min(area(a), area(b));
+        });
+    }
+    return 1 - static_cast<double>(nested) / std::max<size_t>(best_first.size(), 1);
+}
+
 double unanimity_of(const std::vector<Object>& boxes, const std::vector<Object>& kept,
                     float score_threshold) {
     // Each kept box is among the boxes, where it overlaps itself.
@@ -58,7 +75,8 @@ Sighting::Sighting(const std::shared_ptr<const Description>& model, const Output
     if (objects.size() == kFlood)
         problem = "There are boxes everywhere.";
     else
-        unanimity = unanimity_of(unsuppressed, objects, score_threshold);
+        unanimity =
+            unanimity_of(unsuppressed, objects, score_threshold) * share_not_nested(objects);
 }
 
 Rect closer_view(const Size& picture) {

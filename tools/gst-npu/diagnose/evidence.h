@@ -15,7 +15,7 @@ struct Sighting {
 
     std::vector<Object> objects;
     float best_score = 0;  ///< Also below the threshold.
-    double unanimity = 1;  ///< The mean IoU of suppressed boxes with those that were kept.
+    double unanimity = 1;  ///< From 0 to 1: how well the boxes of each object agree.
     std::string problem{}; ///< Why the outputs cannot mean this.
 };
 

@@ -142,7 +142,8 @@ Statements heritage_of(const Inspection& original, const Signature& converted) {
     if (original.failure)
         throw Error(*original.failure);
     Statements heritage;
-    if ((heritage.labels = original.plan.stated().labels))
+    heritage.labels = original.plan.stated().labels;
+    if (heritage.labels)
         heritage.labels->source = Source::Original;
 
     Settings& settings = heritage.settings;

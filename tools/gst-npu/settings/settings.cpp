@@ -15,6 +15,17 @@ struct Group {
     Keys keys;
 };
 
+/// A module cannot add properties.
+Keys properties_among(const Keys& options) {
+    const Keys properties = options_of(built_in_decoders());
+    Keys found;
+    std::copy_if(options.begin(), options.end(), std::back_inserter(found), [&](const Key& key) {
+        return std::any_of(properties.begin(), properties.end(),
+                           [&](const Key& property) { return same_name(key.name, property.name); });
+    });
+    return found;
+}
+
 std::vector<Group> all_groups() {
     constexpr char kHeader[] = "npuinfer, or the [modelinfo] section";
     std::vector<Group> groups{
@@ -24,8 +35,8 @@ std::vector<Group> all_groups() {
     for (const auto& [factory, file] : all_decoders()) {
         groups.push_back({concat("Models for the decoder ", factory->name),
                           file.empty() ? kHeader : "the [modelinfo] section", factory->keys});
-        groups.push_back(
-            {concat("Results of the decoder ", factory->name), "npudecode", factory->options});
+        groups.push_back({concat("Results of the decoder ", factory->name), "npudecode",
+                          properties_among(factory->options)});
     }
     return groups;
 }

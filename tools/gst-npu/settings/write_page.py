@@ -8,8 +8,9 @@ from pathlib import Path
 
 OPENING = """# Settings
 
-These say how a model is loaded, fed and decoded. Most models need none. Each setting has the same
-name as a property, as an option of the command, and in a [`.modelinfo`](models.md#the-modelinfo-file):
+These say how a model is loaded, fed and decoded. Most models need none. A setting has the same name
+as a property and as an option of the command. Where a table says so, it is also a key of the
+[`.modelinfo`](models.md#the-modelinfo-file).
 
     ... ! npudetect model=net.onnx family=yolov5 resize=stretch ! ...
     gst-npu detect net.onnx photo.jpg --family yolov5 --resize stretch
