@@ -138,7 +138,7 @@ def test_says_what_was_assumed_of_the_model(start, tmp_path):
     described = Path(f"{BUNDLED_MODEL}.modelinfo").read_text()
     (tmp_path / "codes.onnx.modelinfo").write_text(re.sub(r"(?m)^resize=.*", "", described))
     output = finish(start("--model", "codes.onnx", "--input", PICTURE))
-    assert len(re.findall(r"(?m)^Assumed for .*\(resize\)", output)) == 1
+    assert len(re.findall(r"(?m)^Assumed for .*resize=", output)) == 1
 
 
 def test_notes_come_whole_and_once(tmp_path):

@@ -13,6 +13,8 @@ using Row = Sample::Row;
 constexpr float kSlack = 0.1F;
 /// Where nothing is, a class without an objectness scores less than this.
 constexpr float kFaint = 5e-5F;
+/// Among more classes than this, a rare one is as faint as an objectness.
+constexpr int kFewClasses = 8;
 /// No network is surer than this.
 constexpr float kLargestLogit = 50;
 
@@ -176,14 +178,16 @@ private:
             refute("its objectness is high nearly everywhere");
         const bool are_conditional =
             classes.median() >=
-            std::max(kFaint, (reading_.rank == 0 ? 1 : 30) * objectness.median());
+            (head_.class_count > kFewClasses
+                 ? std::max(0.02F, 30 * objectness.median())
+                 : std::max(kFaint, (reading_.rank == 0 ? 1 : 30) * objectness.median()));
         doubt((classes.varies() || objectness.varies()) && !is_always_one && !are_conditional);
     }
 
     /// In a layout that is not the usual one, a first or last class far below the others is no
     /// class.
     bool has_objectness_for_class() const {
-        if (reading_.rank == 0 || head_.class_count < 2)
+        if (reading_.rank == 0 || head_.class_count < 2 || head_.class_count > kFewClasses)
             return false;
         const auto median = [&](int first, int count) {
             const auto best = [&](const Row& row) {

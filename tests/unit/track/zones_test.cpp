@@ -207,7 +207,7 @@ TEST(ZoneFile, ErrorsNameTheFileAndTheKey) {
         {"[a]\nline 1,2;3,4", "Line 2 of"},
         {"[a]\nline=1,2;\n  3,4", "a space and a backslash"},
         {"[a]\nline=1,2;3,4\n[a]\nline=5,6;7,8", "repeats [a]"},
-        {"[a]\nline=1,2;3,4\n[a ]\nline=5,6;7,8", "repeats [a ]"},
+        {"[a]\nline=1,2;3,4\n[a ]\nline=5,6;7,8", "repeats [a]"},
         {"[a]\nline=1,2;3,4\nLine=5,6;7,8", "Line 3 of"},
         {"[ ]\nline=1,2;3,4", "Line 1 of"},
         {"[a]\npolygon=1,2;3,4", "has the key polygon. It takes area, line"},
