@@ -33,6 +33,7 @@ subdir('pipelines')
 if tests_option.allowed()
   vpss_stand_in = subproject('vpss-stand-in',
     default_options: 'werror=@0@'.format(get_option('werror')))
+  subproject('sophgo-stand-in', default_options: 'werror=@0@'.format(get_option('werror')))
 endif
 subdir('tests')
 

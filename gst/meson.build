@@ -17,7 +17,7 @@ meta_dep = declare_dependency(
 
 plugin_sources = []
 plugin_deps = []
-subdir('elements/camera')
+subdir('elements/board')
 subdir('elements/interop')
 subdir('elements/tracking')
 subdir('elements/vision')
@@ -31,6 +31,7 @@ plugin = shared_module('gstnpu',
   'elements/plugin.cpp',
   'elements/preprocess.cpp',
   'elements/publish.cpp',
+  'base/board_memory.cpp',
   'base/composition.cpp',
   'base/element.cpp',
   'base/filter.cpp',

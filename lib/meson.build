@@ -41,6 +41,7 @@ subdir('formats')
 subdir('media')
 subdir('results')
 subdir('model')
+subdir('boards')
 subdir('preprocess')
 subdir('infer')
 subdir('decoders')
@@ -66,6 +67,10 @@ if has_tools
   subdir('dump')
 endif
 subdir('backends')
-subdir('boards')
+board_modules = []
+if get_option('vpss').allowed()
+  subdir('boards/hisilicon')
+  subdir('boards/sophgo')
+endif
 subdir('embed')
 subdir('vision/opencv')

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include <gst/base/gstbasesink.h>
 #include <gst/base/gstbasesrc.h>
 
 #include "base/handle.h"
@@ -67,13 +68,15 @@ void init_class(gpointer klass, gpointer) {
     auto* element_class = GST_ELEMENT_CLASS(klass);
     gst_element_class_set_static_metadata(element_class, type.long_name, type.classification,
                                           type.description, "The gst-npu developers");
-    const auto caps = type.caps();
-    GST_MINI_OBJECT_FLAG_SET(caps.get(), GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
-    if (!g_type_is_a(type.parent, GST_TYPE_BASE_SRC))
+    const auto add_pad = [&](const char* name, GstPadDirection direction, MiniRef<GstCaps> caps) {
+        GST_MINI_OBJECT_FLAG_SET(caps.get(), GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
         gst_element_class_add_pad_template(
-            element_class, gst_pad_template_new("sink", GST_PAD_SINK, GST_PAD_ALWAYS, caps.get()));
-    gst_element_class_add_pad_template(
-        element_class, gst_pad_template_new("src", GST_PAD_SRC, GST_PAD_ALWAYS, caps.get()));
+            element_class, gst_pad_template_new(name, direction, GST_PAD_ALWAYS, caps.get()));
+    };
+    if (!g_type_is_a(type.parent, GST_TYPE_BASE_SRC))
+        add_pad("sink", GST_PAD_SINK, type.caps());
+    if (!g_type_is_a(type.parent, GST_TYPE_BASE_SINK))
+        add_pad("src", GST_PAD_SRC, type.output_caps ? type.output_caps() : type.caps());
     if (type.init_class)
         type.init_class(element_class);
 }

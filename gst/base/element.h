@@ -71,11 +71,12 @@ struct ElementType {
     const char* long_name;
     const char* classification;
     const char* description;
-    MiniRef<GstCaps> (*caps)(); ///< Of both pads, or of a source's one.
+    MiniRef<GstCaps> (*caps)(); ///< Of its pads.
     GType parent;
     void (*init_class)(GstElementClass*);
     std::function<std::unique_ptr<Element>(GstElement*)> create;
     std::vector<Property> properties;
+    MiniRef<GstCaps> (*output_caps)() = nullptr;  ///< If they differ.
     mutable GstDebugCategory* category = nullptr; ///< From its registration on.
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/board_memory.h"
 #include "base/video.h"
 #include "infer/job.h"
 
@@ -15,7 +16,7 @@ public:
                            mapped_.emplace(info, buffer, GST_MAP_READ);
                        return mapped_->image();
                    },
-                   upright} {}
+                   upright, board_frame_of(buffer).get()} {}
 
     const Picture& picture() const { return picture_; }
     void unmap() { mapped_.reset(); }

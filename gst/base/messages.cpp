@@ -1,6 +1,8 @@
 #include "base/messages.h"
 
-#include "base/handle.h"
+#include <memory>
+
+#include "base/handles.h"
 
 namespace npu::gst {
 
@@ -23,6 +25,18 @@ void post_info(GstElement* element, const std::string& text) {
     // Of an info message, gst-launch-1.0 prints only the debug text.
     gst_element_post_message(element,
                              gst_message_new_info(GST_OBJECT(element), info.get(), info->message));
+}
+
+std::function<void(const std::string&)> warner_for(GstElement* element) {
+    const std::shared_ptr<GWeakRef> weak(new GWeakRef, [](GWeakRef* ended) {
+        g_weak_ref_clear(ended);
+        delete ended;
+    });
+    g_weak_ref_init(weak.get(), element);
+    return [weak](const std::string& text) {
+        if (const Ref<GstElement> alive{static_cast<GstElement*>(g_weak_ref_get(weak.get()))})
+            post_warning(alive.get(), text);
+    };
 }
 
 } // namespace npu::gst

@@ -8,8 +8,6 @@
 
 namespace npu::gst {
 
-namespace {
-
 PixelFormat pixel_format_of(const GstVideoInfo& info) {
     for (const FormatInfo& format : pixel_formats()) {
         if (std::strcmp(format.name, GST_VIDEO_INFO_NAME(&info)) == 0)
@@ -28,8 +26,6 @@ Colorimetry colorimetry_of(const GstVideoInfo& info) {
     colorimetry.full_range = info.colorimetry.range == GST_VIDEO_COLOR_RANGE_0_255;
     return colorimetry;
 }
-
-} // namespace
 
 MiniRef<GstCaps> supported_video_caps() {
     std::vector<const char*> names;

@@ -13,6 +13,8 @@ MiniRef<GstCaps> supported_video_caps();
 MiniRef<GstCaps> any_video_caps();
 
 GstVideoInfo video_info_of(GstCaps* caps);
+PixelFormat pixel_format_of(const GstVideoInfo& info);
+Colorimetry colorimetry_of(const GstVideoInfo& info);
 
 /// Video and crop meta may make a buffer hold more than it shows.
 Size stored_size(const GstVideoInfo& info, GstBuffer* buffer);

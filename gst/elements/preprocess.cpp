@@ -21,6 +21,7 @@ struct PreprocessSettings {
     std::string scale;
     std::optional<ResizeMode> resize;
     int pad_value = -1;
+    std::optional<ScalerChoice> scaler;
 
     std::optional<RegionSource> regions;
     std::string region_classes;
@@ -93,8 +94,10 @@ public:
 private:
     void start() override {
         const auto chosen = settings.snapshot();
-        job_settings_ =
-            std::make_shared<JobSettings>(JobSettings{chosen->to_hints(), chosen->to_regions()});
+        const auto scaler =
+            std::make_shared<ScalerPolicy>(ScalerPolicy{chosen->scaler, warner_for(element())});
+        job_settings_ = std::make_shared<JobSettings>(
+            JobSettings{chosen->to_hints(), chosen->to_regions(), scaler});
         has_found_model_ = false;
         classes_ = ClassWatch();
         classes_.add(job_settings_->regions.classes, "region-classes");
@@ -173,6 +176,8 @@ const ElementType& preprocess_type() {
             add.choice(kResize.name, &S::resize, "GstNpuResize", kResizeModes, kResize.help),
             add.integer(kPadValue.name, &S::pad_value, -1, kPadValue.most,
                         "The grey of a letterbox's borders (-1: the model's)"),
+            add.choice("scaler", &S::scaler, "GstNpuScaler", kScalerChoices,
+                       "What prepares the input (auto: a board's scaler where it can)"),
             add.choice("regions", &S::regions, "GstNpuRegions", kRegionSources,
                        "The pieces of a frame that the model sees"),
             add.string("region-classes", &S::region_classes,

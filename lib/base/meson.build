@@ -1,4 +1,5 @@
 npu_sources += files(
+  'dynamic_links.cpp',
   'file.cpp',
   'keys.cpp',
   'log.cpp',

@@ -11,8 +11,8 @@ namespace npu {
 
 SharedLibrary::SharedLibrary(std::string name, std::string advice, Symbols symbols)
     : name_(std::move(name)), advice_(std::move(advice)),
-      handle_(dlopen(name_.c_str(),
-                     RTLD_NOW | (symbols == Symbols::Global ? RTLD_GLOBAL : RTLD_LOCAL))) {
+      handle_(dlopen(name_.c_str(), (symbols == Symbols::Mutual ? RTLD_LAZY : RTLD_NOW) |
+                                        (symbols == Symbols::Local ? RTLD_LOCAL : RTLD_GLOBAL))) {
     if (handle_)
         return;
     // Where a dependency is missing, glibc and musl put that one's name before the colon.
@@ -22,8 +22,12 @@ SharedLibrary::SharedLibrary(std::string name, std::string advice, Symbols symbo
     throw Error(Error::Kind::NotFound, "Cannot load ", name_, " (", cause, "). ", advice_);
 }
 
+void* SharedLibrary::find(const char* name) const {
+    return dlsym(handle_, name);
+}
+
 void* SharedLibrary::symbol(const char* name) const {
-    void* address = dlsym(handle_, name);
+    void* address = find(name);
     if (!address)
         throw Error(Error::Kind::NotFound, name_, " has no function ", name, ". ", advice_);
     return address;

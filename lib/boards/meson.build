@@ -1,3 +1,2 @@
-# Built into the plugin: nothing else takes frames from a camera.
-camera_sources = files('../backends/nnie/libraries.cpp', 'hisilicon/media_stack.cpp',
-  'sophgo/media_stack.cpp', 'vpss.cpp')
+# The interface is part of the library. Each vendor's folder is a module.
+npu_sources += files('board.cpp', 'frame.cpp')

@@ -18,7 +18,7 @@ Outputs Recorder::run(const Picture& picture, const PixelHints& overrides, const
 Outputs Recorder::run(std::string_view raw_input, const std::string& origin, const Visitor& visit) {
     const InputFormat& input = model().input;
     const auto unpack = [&](const Slot& slot) {
-        slot.batch->padding(slot.index).reset();
+        slot.batch->contents(slot.index) = {};
         unpack_input(raw_input, origin, model().signature.input, input.layout,
                      slot.batch->request().input(slot.index));
         const Rect whole{0, 0, input.size.width, input.size.height};

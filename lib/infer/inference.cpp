@@ -6,18 +6,18 @@ namespace npu {
 
 Inference::Inference(std::shared_ptr<StreamMonitor> monitor, Clock::time_point now,
                      FrameOutputs header, std::vector<Region> regions, const Picture& picture,
-                     const PixelHints& overrides)
+                     const JobSettings& settings)
     : monitor(std::move(monitor)), started(now), outputs(std::move(header)),
       unfinished(regions.size()) {
     const auto& model = outputs.model;
-    const PixelSettings pixels = model->pixels_with(overrides);
+    const PixelSettings pixels = model->pixels_with(settings.overrides);
     for (Region& region : regions) {
         Placement placement = place(region.area, picture.pixel_aspect, model->input.size,
                                     pixels.resize, picture.upright);
         outputs.parts.push_back({std::move(region), {{}, model->input.size, placement}});
         placement.source.x += picture.visible.x;
         placement.source.y += picture.visible.y;
-        plans.push_back({model, placement, pixels});
+        plans.push_back({model, placement, pixels, settings.scaler});
     }
 }
 

@@ -17,7 +17,7 @@ struct Inference {
 
     /// Plans a run for each region. With none, it is finished at once.
     Inference(std::shared_ptr<StreamMonitor> monitor, Clock::time_point now, FrameOutputs header,
-              std::vector<Region> regions, const Picture& picture, const PixelHints& overrides);
+              std::vector<Region> regions, const Picture& picture, const JobSettings& settings);
 
     /// These three lock the monitor themselves.
     void finish_part(size_t part, Outputs tensors, Clock::duration run_time, Clock::time_point now);

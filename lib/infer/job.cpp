@@ -39,6 +39,7 @@ std::optional<Job::Filled> Job::claim(const Description& model) const {
 std::shared_ptr<const Job> SlotFiller::fill_ahead(const Stage& stage, const Picture& picture,
                                                   std::shared_ptr<const JobSettings> settings) {
     Job::Plan plan = make_plan(stage, picture, settings->overrides);
+    plan.scaler = settings->scaler;
 
     // While earlier jobs wait unfilled, free slots are better left to them.
     if (auto slot = *backlog_ > 0 ? std::nullopt : stage.pool->try_slot_ahead()) {
@@ -56,8 +57,26 @@ std::chrono::nanoseconds SlotFiller::fill(const Slot& slot, const Job::Plan& pla
     if (slot.batch->is_sealed())
         return {}; // It runs without this slot, and the picture will get another.
     const Description& model = *plan.model;
-    std::byte* tensor = slot.batch->request().input(slot.index);
-    auto& padding = slot.batch->padding(slot.index);
+    Request& request = slot.batch->request();
+    std::byte* tensor = request.input(slot.index);
+    auto& [padding, is_in_cache] = slot.batch->contents(slot.index);
+    if (plan.scaler) {
+        const HardwareScaling::Task task{picture.on_board,
+                                         plan.placement,
+                                         plan.pixels,
+                                         model.input,
+                                         {tensor, request.physical_input(slot.index)},
+                                         std::exchange(is_in_cache, true)};
+        const auto earlier = std::exchange(padding, std::nullopt);
+        const auto outcome = hardware_.fill(task, *plan.scaler, preprocessor_);
+        if (outcome == HardwareScaling::Outcome::Filled) {
+            is_in_cache = false;
+            return std::chrono::steady_clock::now() - start;
+        }
+        if (outcome == HardwareScaling::Outcome::Untouched)
+            padding = earlier;
+    }
+    is_in_cache = true;
     const Rect& target = plan.placement.target;
     if (!model.signature.keeps_input || !padding || !(padding->around == target) ||
         !(padding->pixels == plan.pixels)) {

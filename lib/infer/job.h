@@ -5,7 +5,7 @@
 #include "infer/regions.h"
 #include "infer/stage.h"
 #include "npu/image.h"
-#include "preprocess/preprocessor.h"
+#include "preprocess/hardware_scaling.h"
 
 namespace npu {
 
@@ -15,11 +15,14 @@ struct Picture {
     double pixel_aspect = 1;
     std::function<const Image&()> pixels;
     Turn upright{}; ///< Makes the stored picture the one that a viewer sees.
+    const board::Frame* on_board =
+        nullptr; ///< The same pixels, if a board's hardware can read them.
 };
 
 struct JobSettings {
     PixelHints overrides;
     RegionSettings regions;
+    std::shared_ptr<const ScalerPolicy> scaler{};
 };
 
 /// How many jobs of a stream wait with no slot.
@@ -33,6 +36,7 @@ public:
         std::shared_ptr<const Description> model;
         Placement placement;
         PixelSettings pixels;
+        std::shared_ptr<const ScalerPolicy> scaler{}; ///< Null leaves it to the CPU.
     };
 
     struct Filled {
@@ -73,6 +77,7 @@ public:
 
 private:
     Preprocessor preprocessor_;
+    HardwareScaling hardware_;
     std::shared_ptr<Backlog> backlog_ = std::make_shared<Backlog>(0);
 };
 

@@ -8,13 +8,13 @@ namespace npu {
 
 std::optional<int> Batch::add_slot() {
     const int slot = sealed_ ? -1 : next_slot_++;
-    if (slot < 0 || slot >= static_cast<int>(paddings_.size()))
+    if (slot < 0 || slot >= static_cast<int>(contents_.size()))
         return std::nullopt;
     return slot;
 }
 
 int Batch::free_slots() const {
-    return sealed_ ? 0 : std::max(0, static_cast<int>(paddings_.size()) - next_slot_);
+    return sealed_ ? 0 : std::max(0, static_cast<int>(contents_.size()) - next_slot_);
 }
 
 void Batch::reopen() {

@@ -18,11 +18,16 @@ public:
         PixelSettings pixels;
     };
 
+    struct Contents {
+        std::optional<Padding> padding;
+        bool is_in_cache = true; ///< The CPU wrote last, not a board's scaler.
+    };
+
     Batch(std::unique_ptr<Request> request, int slots)
-        : request_(std::move(request)), paddings_(slots) {}
+        : request_(std::move(request)), contents_(slots) {}
 
     Request& request() { return *request_; }
-    std::optional<Padding>& padding(int slot) { return paddings_[slot]; }
+    Contents& contents(int slot) { return contents_[slot]; }
 
     /// Hands out the slots in order, until they run out or the batch is sealed.
     std::optional<int> add_slot();
@@ -37,7 +42,7 @@ public:
 
 private:
     std::unique_ptr<Request> request_;
-    std::vector<std::optional<Padding>> paddings_;
+    std::vector<Contents> contents_;
     std::atomic<int> next_slot_{0};
     std::atomic<bool> sealed_{false};
     std::shared_mutex filling_;

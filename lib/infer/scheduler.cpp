@@ -87,8 +87,7 @@ Ticket Scheduler::plan(const Frame& frame, bool inferred) {
     NPU_LOG(Frame, "Frame ", frame_number_, " has ", found.regions.size(), " regions for ",
             model->path, ".");
     return Ticket(std::make_shared<Inference>(monitor_, time_->now(), std::move(header),
-                                              std::move(found.regions), frame.picture,
-                                              settings.overrides));
+                                              std::move(found.regions), frame.picture, settings));
 }
 
 bool Scheduler::push(const Frame& frame) {

@@ -41,6 +41,8 @@ public:
 
     /// Stays the same for the life of the request.
     virtual std::byte* input(int slot) = 0;
+    /// Where a board's scaler finds that input, or 0 if it cannot.
+    virtual uint64_t physical_input(int /*slot*/) const { return 0; }
     /// Runs at least the first `slots` slots, with any cache maintenance before and after.
     virtual void run(int slots) = 0;
     /// Valid until the next run.

@@ -1,6 +1,8 @@
 npu_sources += files(
   'color.cpp',
   'encoding.cpp',
+  'hardware_scaling.cpp',
+  'likeness.cpp',
   'narrowed_rows.cpp',
   'padding.cpp',
   'pass.cpp',

@@ -45,13 +45,17 @@ uint64_t now() {
 
 struct Block {
     std::vector<uint8_t> pixels;
-    uint8_t* mapped = nullptr;
-    uint32_t mapped_size = 0;
+};
+
+struct Mapping {
+    uint64_t physical;
+    uint32_t size;
 };
 
 struct Channel {
     std::mutex mutex;
     std::map<uint64_t, Block> loans; ///< By physical address.
+    std::map<const uint8_t*, Mapping> mappings;
     uint64_t next_us = 0;
     uint64_t lent = 0;
     int refusals = 0;
@@ -164,44 +168,42 @@ int32_t take_back(int group, int channel, const RecordLayout& layout, const void
     const std::lock_guard lock(the.mutex);
     if (group != 0 || channel != 0)
         misuse("a frame was released to another channel");
-    if (the.loan_at(physical, "a frame was released twice").mapped)
-        misuse("a frame was released while still mapped");
+    the.loan_at(physical, "a frame was released twice");
     the.loans.erase(physical);
     return 0;
 }
 
 void* map(uint64_t physical, uint32_t size) {
     const std::lock_guard lock(the.mutex);
-    Block& block = the.loan_at(physical, "memory that is not on loan was mapped");
+    const Block& block = the.loan_at(physical, "memory that is not on loan was mapped");
     if (size > block.pixels.size())
         misuse("a mapping reaches beyond its frame");
     if (has_fault("no-memory-access"))
         return nullptr;
-    block.mapped = static_cast<uint8_t*>(
+    auto* mapped = static_cast<uint8_t*>(
         mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
-    block.mapped_size = size;
-    std::fill_n(block.mapped, size, kJunk);
-    return block.mapped;
+    the.mappings[mapped] = {physical, size};
+    std::fill_n(mapped, size, kJunk);
+    return mapped;
 }
 
 int32_t invalidate(uint64_t physical, void* mapped, uint32_t size) {
     const std::lock_guard lock(the.mutex);
     const Block& block = the.loan_at(physical, "memory that is not on loan was invalidated");
-    if (mapped != block.mapped || size > block.mapped_size)
+    const Mapping& mapping = the.mappings[static_cast<uint8_t*>(mapped)];
+    if (mapping.physical != physical || size > mapping.size)
         misuse("an invalidation does not match its mapping");
-    std::copy_n(block.pixels.data(), size, block.mapped);
+    mprotect(mapped, size, PROT_READ | PROT_WRITE);
+    std::copy_n(block.pixels.data(), size, static_cast<uint8_t*>(mapped));
     return mprotect(mapped, size, PROT_READ);
 }
 
 int32_t unmap(void* mapped, uint32_t size) {
     const std::lock_guard lock(the.mutex);
-    for (auto& [address, block] : the.loans) {
-        if (block.mapped == mapped && block.mapped_size == size) {
-            block.mapped = nullptr;
-            return munmap(mapped, size);
-        }
-    }
-    misuse("an unmapping does not match a mapping");
+    if (the.mappings[static_cast<uint8_t*>(mapped)].size != size)
+        misuse("an unmapping does not match a mapping");
+    the.mappings.erase(static_cast<uint8_t*>(mapped));
+    return munmap(mapped, size);
 }
 
 extern "C" int vpss_stand_in_loans() {
@@ -211,11 +213,8 @@ extern "C" int vpss_stand_in_loans() {
 
 extern "C" bool vpss_stand_in_has_mapped(const void* address) {
     const std::lock_guard lock(the.mutex);
-    return std::any_of(the.loans.begin(), the.loans.end(), [&](const auto& loan) {
-        const Block& block = loan.second;
-        return block.mapped && address >= block.mapped &&
-               address < block.mapped + block.mapped_size;
-    });
+    const auto found = the.mappings.find(static_cast<const uint8_t*>(address));
+    return found != the.mappings.end() && the.loans.count(found->second.physical) > 0;
 }
 
 } // namespace vpss_stand_in

@@ -28,8 +28,6 @@ bool has_fault(const std::string& name);
 Fault lend(int group, int channel, int milliseconds, const RecordLayout& layout, void* record);
 int32_t take_back(int group, int channel, const RecordLayout& layout, const void* record);
 
-// The vendors' system functions differ only in their names.
-
 int32_t tell_time(uint64_t* microseconds);
 /// The mapping shows stale data until invalidate(), and may only be read.
 void* map(uint64_t physical, uint32_t size);
@@ -43,6 +41,6 @@ void put(void* record, size_t offset, T value) {
 
 } // namespace vpss_stand_in
 
-/// For tests: the frames now on loan, and whether an address lies in one.
+/// For tests: the frames now on loan, and whether one is mapped at an address.
 extern "C" int vpss_stand_in_loans();
 extern "C" bool vpss_stand_in_has_mapped(const void* address);

@@ -3,12 +3,8 @@ project('vpss-stand-in', 'cpp', default_options: ['cpp_std=c++17', 'warning_leve
 threads = dependency('threads')
 channel = static_library('channel', 'channel.cpp', dependencies: threads, pic: true)
 
-# Like Sophgo's, libvpss needs libsys but does not name it.
-sophgo_libraries = [
-  shared_library('sys', 'sophgo_system.cpp', link_whole: channel, dependencies: threads),
-  shared_library('vpss', 'sophgo_vpss.cpp', override_options: ['b_lundef=false']),
-]
+hisilicon = static_library('hisilicon', 'hisilicon.cpp', pic: true)
 
-# HiSilicon has one library for everything, so this becomes part of the NNIE stand-in's.
-meson.override_dependency('hisilicon-vpss', declare_dependency(
-  link_whole: [channel, static_library('hisilicon', 'hisilicon.cpp', pic: true)]))
+# HiSilicon has one library for everything, so this also becomes part of the NNIE stand-in's.
+mpi = shared_library('mpi', link_whole: [channel, hisilicon], dependencies: threads)
+meson.override_dependency('hisilicon-vpss', declare_dependency(link_whole: [channel, hisilicon]))

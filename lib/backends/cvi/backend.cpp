@@ -36,6 +36,10 @@ public:
         return instance_.input().memory + slot * program_.input_item_size;
     }
 
+    uint64_t physical_input(int slot) const override {
+        return instance_.input().physical_address + slot * program_.input_item_size;
+    }
+
     void run(int /*slots*/) override { instance_.run(); }
 
     TensorView output(size_t index, int slot) const override {

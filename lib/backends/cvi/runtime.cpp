@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "backends/cvi/ion.h"
+#include "base/dynamic_links.h"
 #include "base/file.h"
 #include "base/shared_library.h"
 #include "npu/error.h"
@@ -18,6 +19,7 @@ void* allocate_if_there_is_room(void* device, uint64_t size, int purpose, const 
 
 struct Runtime {
     Runtime() {
+        DynamicLinks(library).divert_output();
         library.function<abi::SetMemAllocCallback>("CVI_RT_Global_SetMemAllocCallback")(
             allocate_if_there_is_room, library.function<abi::MemFree>("CVI_RT_MemFree"));
     }

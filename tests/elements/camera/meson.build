@@ -1,6 +1,6 @@
 if get_option('vpss').allowed()
-  sophgo_libraries = vpss_stand_in.get_variable('sophgo_libraries')
+  mpi = vpss_stand_in.get_variable('mpi')
   element_tests += files('vpss_test.cpp')
-  element_test_modules += sophgo_libraries
-  elements_env.set('GST_NPU_VPSS_STAND_IN', fs.parent(sophgo_libraries[0].full_path()))
+  element_test_modules += [mpi, board_modules]
+  elements_env.set('GST_NPU_VPSS_STAND_IN', mpi.full_path())
 endif

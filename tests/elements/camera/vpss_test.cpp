@@ -1,5 +1,5 @@
-// npuvpsssrc on our stand-in for Sophgo's libraries, which aborts on a frame that is written to,
-// released twice or never released. tests/pipelines/test_camera.py has both vendors.
+// npuvpsssrc on another program's channel. Our stand-in for HiSilicon's library aborts on a frame
+// that is written to, released twice or never released. tests/pipelines/sophgo has the sensor.
 
 #include "base/shared_library.h"
 #include "npu/error.h"
@@ -17,15 +17,9 @@ protected:
         g_setenv("VPSS_STAND_IN_SIZE", "320x240", TRUE);
         g_unsetenv("VPSS_STAND_IN_FAULT");
         g_unsetenv("VPSS_STAND_IN_BLOCKS");
-        open("libvpss.so");
     }
 
     void TearDown() override { EXPECT_EQ(loans(), 0); }
-
-    static SharedLibrary open(const char* name) {
-        return {concat(g_getenv("GST_NPU_VPSS_STAND_IN"), "/", name), "",
-                SharedLibrary::Symbols::Global};
-    }
 
     int loans() const { return system_.function<int()>("vpss_stand_in_loans")(); }
 
@@ -50,7 +44,7 @@ protected:
     }
 
 private:
-    SharedLibrary system_ = open("libsys.so");
+    SharedLibrary system_{g_getenv("GST_NPU_VPSS_STAND_IN"), ""};
 };
 
 TEST_F(VpssSource, LendsFramesWithTheirRealStrides) {

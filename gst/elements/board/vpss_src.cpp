@@ -1,21 +1,22 @@
-// npuvpsssrc takes a camera's frames from a VPSS channel of a Sophgo or HiSilicon chip.
+// npuvpsssrc gives the frames of a board's camera. It starts the sensor, or takes them from a VPSS
+// channel that another program runs.
 //
-//   npuvpsssrc group=0 channel=1 ! npudetect model=yolov8n.cvimodel ! npupublish ! fakesink
+//   npuvpsssrc ! npudetect model=yolov8n.cvimodel ! npupublish ! fakesink
 
 #include <algorithm>
 
 #include <gst/base/gstpushsrc.h>
 
+#include "base/board_memory.h"
 #include "base/frame_copier.h"
+#include "base/messages.h"
 #include "base/properties.h"
-#include "boards/vpss.h"
+#include "elements/board/video_mode.h"
 #include "npu/error.h"
 
 namespace npu::gst {
 
 namespace {
-
-using camera::VpssFrame;
 
 /// The latency is the first frame's delay and this much, which is a frame at 25 a second.
 constexpr GstClockTime kJitter = 40 * GST_MSECOND;
@@ -23,8 +24,11 @@ constexpr GstClockTime kJitter = 40 * GST_MSECOND;
 constexpr GstClockTimeDiff kRestart = GST_SECOND;
 
 struct VpssSettings {
-    int group = 0;
-    int channel = 0;
+    int group = -1;
+    int channel = -1;
+    std::string sensor_file;
+    std::string sensor;
+    int buffers = board::CameraSettings().buffers;
     int timeout_ms = 2000;
 };
 
@@ -32,21 +36,13 @@ GstBaseSrcClass* parent_class() {
     return static_cast<GstBaseSrcClass*>(g_type_class_peek(GST_TYPE_PUSH_SRC));
 }
 
-GstVideoInfo info_for(const Image& image) {
-    GstVideoInfo info;
-    gst_video_info_init(&info);
-    gst_video_info_set_format(&info, gst_video_format_from_string(info_of(image.format).name),
-                              image.size.width, image.size.height);
-    if (GST_VIDEO_INFO_IS_YUV(&info)) {
-        gst_video_colorimetry_from_string(&info.colorimetry,
-                                          image.colorimetry.kr == kBt601.kr ? "bt601" : "bt709");
-        if (image.colorimetry.full_range)
-            info.colorimetry.range = GST_VIDEO_COLOR_RANGE_0_255;
-    }
-    return info;
+GstVideoInfo info_of_frame(const board::Frame& frame) {
+    const board::FrameLayout& layout = frame.layout();
+    return info_for({layout.format, layout.picture().size(), 0, 1, layout.colorimetry});
 }
 
-/// A channel knows no frame rate and may be wrong about colour, so a caps filter can state them.
+/// Another program's channel knows no frame rate and may be wrong about colour, so a caps filter
+/// can state them.
 MiniRef<GstCaps> offer_for(GstVideoInfo info) {
     MiniRef<GstCaps> caps(gst_video_info_to_caps(&info));
     gst_caps_set_simple(caps.get(), "framerate", GST_TYPE_FRACTION_RANGE, 0, 1, G_MAXINT, 1,
@@ -55,23 +51,6 @@ MiniRef<GstCaps> offer_for(GstVideoInfo info) {
     gst_structure_remove_field(any_colour, "colorimetry");
     gst_caps_append_structure(caps.get(), any_colour);
     return caps;
-}
-
-MiniRef<GstBuffer> wrap(const std::shared_ptr<const VpssFrame>& frame, const GstVideoInfo& info) {
-    using Share = std::shared_ptr<const VpssFrame>;
-    MiniRef<GstBuffer> buffer(gst_buffer_new_wrapped_full(
-        GST_MEMORY_FLAG_READONLY, frame->memory, frame->memory_size, 0, frame->memory_size,
-        new Share(frame), [](gpointer share) { delete static_cast<Share*>(share); }));
-    gsize offsets[GST_VIDEO_MAX_PLANES]{};
-    gint strides[GST_VIDEO_MAX_PLANES]{};
-    for (guint plane = 0; plane < GST_VIDEO_INFO_N_PLANES(&info); ++plane) {
-        offsets[plane] = frame->image.planes[plane].data - frame->memory;
-        strides[plane] = frame->image.planes[plane].stride;
-    }
-    gst_buffer_add_video_meta_full(buffer.get(), GST_VIDEO_FRAME_FLAG_NONE,
-                                   GST_VIDEO_INFO_FORMAT(&info), info.width, info.height,
-                                   GST_VIDEO_INFO_N_PLANES(&info), offsets, strides);
-    return buffer;
 }
 
 /// Whether an element that ignores video meta would read the buffer correctly.
@@ -96,30 +75,45 @@ public:
 private:
     GstBaseSrc* base() const { return GST_BASE_SRC(element()); }
 
-    /// Only a frame proves that the channel runs, and it tells the caps as well.
+    /// What the source can give: a sensor's range, or the frames of another program's channel.
+    struct Offer {
+        std::optional<board::VideoMode> sensor;
+        std::optional<GstVideoInfo> channel;
+    };
+
     void open() {
         const auto chosen = settings.snapshot();
-        const camera::VpssChannel channel(chosen->group, chosen->channel,
-                                          std::chrono::milliseconds(chosen->timeout_ms));
-        offer(info_for(channel.take([] { return false; })->image));
-        channel_ = channel;
+        auto camera = board::find_board().open_camera(
+            {chosen->group, chosen->channel, chosen->sensor_file, chosen->sensor, chosen->buffers,
+             std::chrono::milliseconds(chosen->timeout_ms), warner_for(element())});
+        if (const auto sensor = camera->sensor_mode()) {
+            offer({sensor, {}});
+        } else {
+            // Only a frame proves that the channel runs and can be read, and it tells the caps.
+            const auto frame = camera->take([] { return false; });
+            frame->bytes();
+            offer({{}, info_of_frame(*frame)});
+        }
+        camera_ = std::move(camera);
         delay_us_ = -1;
         earliest_ = 0;
     }
 
     void close() {
-        channel_.reset();
+        camera_.reset();
         copier_ = {};
-        offered_.change([](auto& offered) { offered.reset(); });
+        offer({});
     }
 
-    void offer(const GstVideoInfo& info) {
-        offered_.change([&](auto& offered) { offered = info; });
+    void offer(const Offer& next) {
+        offered_.change([&](Offer& offered) { offered = next; });
     }
 
     MiniRef<GstCaps> caps(GstCaps* filter) const {
         const auto offered = offered_.snapshot();
-        auto all = *offered ? offer_for(**offered) : supported_video_caps();
+        auto all = offered->sensor    ? caps_within(*offered->sensor)
+                   : offered->channel ? offer_for(*offered->channel)
+                                      : supported_video_caps();
         if (filter)
             all.reset(gst_caps_intersect_full(filter, all.get(), GST_CAPS_INTERSECT_FIRST));
         return all;
@@ -127,17 +121,24 @@ private:
 
     void expect_a_taker() const {
         const MiniRef<GstCaps> taken(gst_pad_peer_query_caps(base()->srcpad, caps(nullptr).get()));
-        const GstVideoInfo info = **offered_.snapshot();
-        if (gst_caps_is_empty(taken.get()))
-            throw Error(Error::Kind::Settings, "The VPSS channel gives ",
-                        GST_VIDEO_INFO_NAME(&info), " at ", Size{info.width, info.height},
-                        ", which the next element does not take. Change the channel where the ",
-                        "board sets it up, or put videoconvert ! videoscale after npuvpsssrc.");
+        if (!gst_caps_is_empty(taken.get()))
+            return;
+        const auto [sensor, channel] = *offered_.snapshot();
+        if (sensor)
+            throw Error(Error::Kind::Settings,
+                        "The camera gives NV21, NV12, I420, RGB, BGR or GRAY8 ",
+                        "at even sizes up to ", sensor->size, " and up to ", sensor->frames,
+                        " frames a second, and the next element takes none of that. Change the ",
+                        "caps, or put videoconvert ! videoscale after npuvpsssrc.");
+        throw Error(Error::Kind::Settings, "The VPSS channel gives ",
+                    GST_VIDEO_INFO_NAME(&*channel), " at ", Size{channel->width, channel->height},
+                    ", which the next element does not take. Change the channel where the ",
+                    "board sets it up, or put videoconvert ! videoscale after npuvpsssrc.");
     }
 
     /// Nothing if that would turn time back, as for a frame that the channel queued before the
     /// start or in a pause.
-    std::optional<GstClockTime> stamp_for(const VpssFrame& frame) {
+    std::optional<GstClockTime> stamp_for(const board::Frame& frame) {
         const Ref<GstClock> clock(gst_element_get_clock(element()));
         if (!clock)
             return GST_CLOCK_TIME_NONE;
@@ -154,7 +155,7 @@ private:
 
     /// Null when the source is being stopped.
     MiniRef<GstBuffer> next_buffer() {
-        while (const auto frame = channel_->take([this] { return unlocked_.load(); })) {
+        while (const auto frame = camera_->take([this] { return unlocked_.load(); })) {
             if (const auto time = stamp_for(*frame)) {
                 note_delay(frame->age);
                 auto buffer = buffer_for(frame);
@@ -165,19 +166,21 @@ private:
         return nullptr;
     }
 
-    MiniRef<GstBuffer> buffer_for(const std::shared_ptr<const VpssFrame>& frame) {
-        const GstVideoInfo info = info_for(frame->image);
-        if (!gst_video_info_is_equal(&info, &offered_.snapshot()->value())) {
-            offer(info);
+    MiniRef<GstBuffer> buffer_for(const std::shared_ptr<const board::Frame>& frame) {
+        const GstVideoInfo info = info_of_frame(*frame);
+        if (const auto known = offered_.snapshot()->channel;
+            known && !gst_video_info_is_equal(&info, &*known)) {
+            offer({{}, info});
             expect_a_taker();
             parent_class()->negotiate(base());
             // The base class asks about allocation before the next frame; this one is copied.
             takes_strides_ = false;
             gst_pad_mark_reconfigure(base()->srcpad);
         }
-        auto buffer = wrap(frame, info);
+        auto buffer = wrap_board_frame(frame);
         if (takes_strides_ || has_default_layout(buffer.get(), info))
             return buffer;
+        GST_LOG_OBJECT(element(), "Copies a frame, since the next element takes no padded rows");
         return copier_.copy(info, buffer.get());
     }
 
@@ -190,8 +193,8 @@ private:
 
     GstClockTime latency() const { return kJitter + std::max(0, delay_us_.load()) * GST_USECOND; }
 
-    std::optional<camera::VpssChannel> channel_;
-    PropertyValues<std::optional<GstVideoInfo>> offered_;
+    std::unique_ptr<board::Camera> camera_;
+    PropertyValues<Offer> offered_;
     FrameCopier copier_;
     bool takes_strides_ = false;
     GstClockTimeDiff earliest_ = 0; ///< For the next frame's running time.
@@ -239,6 +242,15 @@ void VpssSource::init_class(GstElementClass* element_class) {
         auto& self = of<VpssSource>(base);
         return self.attempt([&] { self.expect_a_taker(); }) && parent_class()->negotiate(base);
     };
+    klass->fixate = [](GstBaseSrc* base, GstCaps* caps) {
+        const auto sensor = of<VpssSource>(base).offered_.snapshot()->sensor;
+        return sensor ? fixate_for(*sensor, MiniRef<GstCaps>(caps)).release()
+                      : parent_class()->fixate(base, caps);
+    };
+    klass->set_caps = [](GstBaseSrc* base, GstCaps* caps) -> gboolean {
+        auto& self = of<VpssSource>(base);
+        return self.attempt([&] { self.camera_->set_mode(mode_of(video_info_of(caps))); });
+    };
     klass->decide_allocation = [](GstBaseSrc* base, GstQuery* query) -> gboolean {
         of<VpssSource>(base).takes_strides_ =
             gst_query_find_allocation_meta(query, GST_VIDEO_META_API_TYPE, nullptr);
@@ -269,14 +281,22 @@ const ElementType& vpss_source_type() {
         "GstNpuVpssSrc",
         "VPSS camera source",
         "Source/Video/Hardware",
-        "Takes frames from a VPSS channel of a Sophgo or HiSilicon chip",
+        "Gives the camera's frames on a Sophgo or HiSilicon chip",
         supported_video_caps,
         GST_TYPE_PUSH_SRC,
         VpssSource::init_class,
         create<VpssSource>,
         {
-            add.integer("group", &S::group, 0, 255, "The VPSS group"),
-            add.integer("channel", &S::channel, 0, 255, "The channel in that group"),
+            add.integer(
+                "group", &S::group, -1, 255,
+                "Another program's VPSS group (-1: group 0 if it runs, else start the sensor)"),
+            add.integer("channel", &S::channel, -1, 255,
+                        "The channel in that group (-1: channel 0)"),
+            add.string("sensor-config", &S::sensor_file,
+                       "The board's sensor_cfg.ini (unset: where the SDK keeps it)"),
+            add.string("sensor", &S::sensor,
+                       "An unknown sensor, as DRIVER,WIDTHxHEIGHT,RATE,BAYER"),
+            add.integer("buffers", &S::buffers, 3, 32, "How many frames a started sensor has"),
             add.integer("frame-timeout", &S::timeout_ms, 1, 600'000,
                         "Milliseconds without a frame that count as an error"),
         }};

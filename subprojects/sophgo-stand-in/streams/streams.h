@@ -1,0 +1,33 @@
+#pragma once
+
+#include <vector>
+
+#include "drivers/picture.h"
+
+// The simplest streams that stock decoders play. Video is stored as raw samples.
+
+namespace stand_in {
+
+using Bytes = std::vector<uint8_t>;
+
+struct VideoSignal {
+    bool is_present;
+    uint8_t standard;
+    bool is_full_range;
+    bool has_colors;
+    std::array<uint8_t, 3> colors;
+};
+
+struct Coded {
+    Bytes headers; ///< Only before a key frame.
+    Bytes body;
+};
+
+/// `number` counts from the last key frame. Blocks that equal those in `history` are skipped.
+Coded write_h264(const Picture& picture, int number, const VideoSignal& signal, Bytes& history);
+/// Shows nothing, but is as long as a real frame.
+Coded write_grey_h264(const Picture& picture, int number, const VideoSignal& signal, size_t size);
+Coded write_h265(const Picture& picture, int number, const VideoSignal& signal);
+Bytes write_jpeg(const Picture& picture, int quality);
+
+} // namespace stand_in
