@@ -28,7 +28,8 @@ Runner::Runner(std::shared_ptr<const Stage> stage, const Settings& options)
 }
 
 Placement Runner::fill(const Slot& slot, const Picture& picture, const PixelHints& overrides) {
-    const Job::Plan plan = make_plan(*stage_, picture, overrides);
+    Job::Plan plan = make_plan(*stage_, picture, overrides);
+    plan.scaler = scaler_;
     filler_.fill(slot, plan, picture);
     return plan.placement;
 }

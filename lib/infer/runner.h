@@ -33,9 +33,15 @@ public:
     void expect_decoder() { decoding_.prepare(stage_->description); }
     std::vector<std::string> take_warnings() { return decoding_.take_warnings(); }
 
+    /// Without this, the CPU prepares every picture.
+    void use_scaler(const ScalerPolicy& policy) {
+        scaler_ = std::make_shared<ScalerPolicy>(policy);
+    }
+
 private:
     std::shared_ptr<const Stage> stage_;
     SlotFiller filler_;
+    std::shared_ptr<const ScalerPolicy> scaler_;
     Decoding decoding_;
 };
 

@@ -11,6 +11,7 @@ from launching import BUILD
 from mqtt_broker import mosquitto
 from service import Service
 from small_disk import small_disk
+from sophgo_board import SophgoBoard
 from toolbox import COMMAND
 
 
@@ -91,3 +92,11 @@ def refusing_port():
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         yield unused.getsockname()[1]
+
+
+@pytest.fixture
+def board(tmp_path):
+    """Afterwards its drivers hold what they held before, and have refused no call."""
+    board = SophgoBoard(tmp_path)
+    yield board
+    board.assert_is_clean()

@@ -5,12 +5,12 @@ import re
 from contextlib import closing
 
 import dpu
-from launching import BUILD, BUNDLED_MODEL, CODES, need_backend
+from launching import BUILD, CODES
 from mqtt_broker import mosquitto, whole_lines
 from nnie_board import nnie_stand_in
 from service import Service
-from subjects import cvi_simulator
-from test_camera import camera, photo_as_nv21, sophgo_stand_in
+from sophgo_board import MODEL, SophgoBoard
+from test_camera import camera, photo_as_nv21
 from wk_files import bundled_wk
 
 CODES_IN_PHOTO = {0, 1, 2}
@@ -64,14 +64,12 @@ def test_hisilicon(tmp_path):
 
 
 def test_sophgo(tmp_path):
-    need_backend("cvi")
-    folders = [part["LD_LIBRARY_PATH"] for part in (sophgo_stand_in(), cvi_simulator())]
-    env = sensor({"LD_LIBRARY_PATH": ":".join(folders)}, tmp_path)
-    model = BUNDLED_MODEL.with_name("codes_cv181x.cvimodel")
+    board = SophgoBoard(tmp_path).with_tpu().seeing(CODES / "landscape.jpg")
     with mosquitto(tmp_path) as broker:
         broker.start()
         broker.subscribe()
-        config = example("sophgo", model, {"broker = .*": f"broker = {broker.url}\ntopic = duo"})
+        config = example("sophgo", MODEL, {"broker = .*": f"broker = {broker.url}\ntopic = duo"})
         run_until_tracked(
-            tmp_path, config, env, lambda: tracks_the_codes(broker.received("results", "duo"))
+            tmp_path, config, board.env(), lambda: tracks_the_codes(broker.received("results", "duo"))
         )
+    board.assert_is_clean()

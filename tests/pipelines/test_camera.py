@@ -1,4 +1,4 @@
-"""npuvpsssrc on our stand-ins for both vendors' libraries."""
+"""npuvpsssrc on another program's channel, on our stand-in for HiSilicon's library."""
 
 import subprocess
 import sys
@@ -7,14 +7,6 @@ import pytest
 
 from launching import BUILD, CODES, launch
 from nnie_board import nnie_stand_in
-
-SOPHGO = BUILD / "subprojects/vpss-stand-in"
-
-
-def sophgo_stand_in():
-    if not (SOPHGO / "libvpss.so").exists():
-        pytest.skip("the VPSS stand-in is not built")
-    return {"LD_LIBRARY_PATH": str(SOPHGO)}
 
 
 def camera(libraries, **settings):
@@ -29,9 +21,9 @@ def photo_as_nv21(path, width, height):
     return path
 
 
-@pytest.fixture(params=[sophgo_stand_in, nnie_stand_in], ids=["sophgo", "hisilicon"])
-def libraries(request):
-    return request.param()
+@pytest.fixture
+def libraries():
+    return nnie_stand_in()
 
 
 @pytest.mark.parametrize("fault", ["", "margin", "other-clock"])
@@ -71,29 +63,25 @@ def test_missing_libraries_are_named():
     assert all(word in error for word in ("libsys.so", "libmpi.so", "LD_LIBRARY_PATH"))
 
 
-def test_caps_that_the_channel_cannot_give_are_explained():
-    run = launch("npuvpsssrc ! video/x-raw,width=640 ! fakesink", sophgo_stand_in())
+def test_caps_that_the_channel_cannot_give_are_explained(libraries):
+    run = launch("npuvpsssrc ! video/x-raw,width=640 ! fakesink", libraries)
     assert run.status > 0 and "gives NV21 at 1280x720" in run.output
 
 
-def test_the_older_name_of_sophgos_library_is_found(tmp_path):
-    sophgo_stand_in()
-    (tmp_path / "libsys.so").symlink_to(SOPHGO / "libsys.so")
-    (tmp_path / "libvpu.so").symlink_to(SOPHGO / "libvpss.so")
-    launch("npuvpsssrc num-buffers=1 ! fakesink", {"LD_LIBRARY_PATH": str(tmp_path)}).succeeded()
+@pytest.mark.parametrize("element", ["npuh264enc ! fakesink", "npuvosink"])
+def test_hardware_that_is_not_supported_is_named(libraries, element):
+    assert "of a HiSilicon chip" in launch(f"npuvpsssrc ! {element}", libraries).error()
 
 
 @pytest.mark.parametrize(("releases", "words"), [(0, "never released"), (2, "released twice")])
 def test_the_stand_in_catches_a_careless_client(releases, words):
     client = f"""
 import ctypes
-ctypes.CDLL("libsys.so", ctypes.RTLD_GLOBAL)
-vpss, record = ctypes.CDLL("libvpss.so"), ctypes.create_string_buffer(152)
-assert vpss.CVI_VPSS_GetChnFrame(0, 0, record, 100) == 0
+mpi = ctypes.CDLL("{BUILD}/subprojects/vpss-stand-in/libmpi.so")
+record = ctypes.create_string_buffer(352)
+assert mpi.HI_MPI_VPSS_GetChnFrame(0, 0, record, 100) == 0
 for _ in range({releases}):
-    vpss.CVI_VPSS_ReleaseChnFrame(0, 0, record)
+    mpi.HI_MPI_VPSS_ReleaseChnFrame(0, 0, record)
 """
-    done = subprocess.run(
-        [sys.executable, "-c", client], env=sophgo_stand_in(), capture_output=True, text=True
-    )
+    done = subprocess.run([sys.executable, "-c", client], capture_output=True, text=True)
     assert done.returncode != 0 and words in done.stderr

@@ -57,6 +57,7 @@ class Build:
     def plugin_environment(self):
         """Builds the plugin, with the one backend that needs no runtime."""
         self.outputs(lambda target: target["name"] in ("gstnpu", "replay-backend"))
+        self.outputs(lambda target: target["name"].endswith("-board"))
         return {
             "GST_PLUGIN_PATH": self.folder / "gst",
             "GST_REGISTRY": self.folder / "registry.bin",

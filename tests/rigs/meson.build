@@ -15,6 +15,7 @@ if opencv_dep.found() and cpp.has_header('opencv2/core/parallel/parallel_backend
   dependencies: opencv_dep)
   executable('resize-opencv-pool', 'resize_opencv_pool.cpp', dependencies: [npu_dep, opencv_dep])
 endif
+shared_module('replayed-cviruntime', 'replayed_cviruntime.cpp', include_directories: npu_includes)
 # Sophgo's simulator is for x86-64 only.
 if get_option('cvi').allowed() and host_machine.cpu_family() == 'x86_64'
   shared_module('ion-stand-in', 'ion_stand_in.cpp')

@@ -28,6 +28,7 @@ subdir('settings')
 
 toolbox_lib = static_library('toolbox', toolbox_sources,
   cpp_args: [
+    command_args,
     '-DNPU_DATA_DIR="@0@"'.format(get_option('prefix') / get_option('datadir') / 'gst-npu'),
     '-DNPU_CONFIG_DIR="@0@"'.format(get_option('prefix') / get_option('sysconfdir') / 'gst-npu'),
   ],

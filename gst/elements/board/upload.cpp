@@ -1,9 +1,36 @@
 #include "elements/board/upload.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "base/board_memory.h"
 #include "elements/board/video_mode.h"
 
 namespace npu::gst {
+
+namespace {
+
+/// GStreamer's converter leaves the range alone unless the matrix changes too.
+void expand_range(const Image& image) {
+    const auto& components = info_of(image.format).components;
+    for (const Component& component : components) {
+        const bool is_luma = &component == components.data();
+        std::array<uint8_t, 256> full;
+        for (int level = 0; level < 256; ++level) {
+            const double wide =
+                is_luma ? (level - 16) * 255.0 / 219 : 128 + (level - 128) * 255.0 / 224;
+            full[level] = std::clamp<long>(std::lround(wide), 0, 255);
+        }
+        for (int y = 0; y < image.size.height; y += 1 << component.shift_y) {
+            uint8_t* sample = image.sample(component, 0, y);
+            for (int left = image.size.width >> component.shift_x; left > 0;
+                 --left, sample += component.step)
+                *sample = full[*sample];
+        }
+    }
+}
+
+} // namespace
 
 Upload::Upload(board::Board& board, const GstVideoInfo& info, Colors colors)
     : board_(board), info_(info), wanted_(info) {
@@ -11,14 +38,15 @@ Upload::Upload(board::Board& board, const GstVideoInfo& info, Colors colors)
         wanted_.colorimetry.range = GST_VIDEO_COLOR_RANGE_0_255;
         wanted_.colorimetry.matrix = GST_VIDEO_COLOR_MATRIX_BT601;
     }
-    if (!(colorimetry_of(wanted_) == colorimetry_of(info_)))
+    if (colorimetry_of(wanted_).kr != colorimetry_of(info_).kr)
         converter_.reset(gst_video_converter_new(&info_, &wanted_, nullptr));
 }
 
 std::shared_ptr<const board::Frame> Upload::frame_for(GstBuffer* buffer) {
     const board::VideoMode mode = mode_of(wanted_);
+    const bool keeps_colors = mode.colorimetry == colorimetry_of(info_);
     if (auto frame = board_frame_of(buffer);
-        frame && !converter_ && frame->layout().stored == mode.size)
+        frame && keeps_colors && frame->layout().stored == mode.size)
         return frame;
 
     if (!pool_)
@@ -33,6 +61,8 @@ std::shared_ptr<const board::Frame> Upload::frame_for(GstBuffer* buffer) {
         gst_video_converter_frame(converter_.get(), from.frame(), to.frame());
     else
         gst_video_frame_copy(to.frame(), from.frame());
+    if (!converter_ && !keeps_colors)
+        expand_range(to.image());
     return frame;
 }
 

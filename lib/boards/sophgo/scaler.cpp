@@ -97,7 +97,7 @@ public:
             (is_planar(input) && input.plane_stride % abi::kAlignment != 0))
             return concat("The VPSS writes rows of a multiple of ", abi::kAlignment, " bytes, and ",
                           "the model's have ", input.row_stride,
-                          ". Compile it with such a width, or with --aligned_input.");
+                          ". Compile it with such a width, or with aligned input.");
 
         const Normalization wanted(input, pixels);
         const bool fits = wanted.all([&](float factor, float subtrahend) {

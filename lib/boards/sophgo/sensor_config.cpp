@@ -62,6 +62,8 @@ SensorModel known_model(const KeySection::Value& name) {
 std::string find_file(const std::string& chosen) {
     if (!chosen.empty())
         return chosen;
+    if (const char* usual = g_getenv("GST_NPU_SENSOR_CONFIG"))
+        return usual;
     for (const char* path : kUsualPaths) {
         if (file_exists(path))
             return path;

@@ -111,10 +111,8 @@ void process(VpssChannel& channel, const Picture& from) {
     Picture written = to;
     if (is_targeted && has_fault("scaler-shifts"))
         scaling.target.x += to.width / 16;
-    if (is_targeted && has_fault("scaler-swaps")) {
-        std::swap(written.addresses[0], written.addresses[2]);
-        std::swap(written.mappings[0], written.mappings[2]);
-    }
+    if (is_targeted && has_fault("scaler-swaps") && to.format == kRgb)
+        written.format = kBgr;
     scale(from, written, scaling);
     drop(channel.done);
     channel.done = to;

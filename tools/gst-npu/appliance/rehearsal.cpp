@@ -210,6 +210,9 @@ rehearse(const std::vector<Station>& stations, const app::Elements& infers,
         // Or a model that sees something in a blank frame would use up ids.
         if (app::factory_of(element) == "nputrack")
             g_object_set(element, "start-threshold", 1.0, nullptr);
+        // These frames are in no board's memory.
+        if (g_object_class_find_property(G_OBJECT_GET_CLASS(element), "scaler"))
+            gst_util_set_object_arg(G_OBJECT(element), "scaler", "cpu");
         if (!size)
             fit_rectangles_to_any_size(element);
     }

@@ -1,6 +1,7 @@
 #include "appliance/topology.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace npu::appliance {
 
@@ -30,7 +31,13 @@ std::vector<Station> stations_of(GstElement* pipeline) {
     for (auto& element : app::elements_in(pipeline)) {
         GstObject* object = GST_OBJECT(element.get());
         app::Ref<GstPad> input(gst_element_get_static_pad(element.get(), "sink"));
-        if (input && app::is_ours(object) && !app::is_ours(GST_OBJECT_PARENT(object)))
+        // A board's encoder or display has no part in the results.
+        const bool is_hardware =
+            std::strstr(gst_element_class_get_metadata(GST_ELEMENT_GET_CLASS(object),
+                                                       GST_ELEMENT_METADATA_KLASS),
+                        "Hardware");
+        if (input && !is_hardware && app::is_ours(object) &&
+            !app::is_ours(GST_OBJECT_PARENT(object)))
             stations.push_back({std::move(element), std::move(input)});
     }
     for (Station& station : stations)

@@ -26,6 +26,9 @@ std::vector<BackendState> probe_backends(bool registers) {
 }
 
 std::string bundled_file(const std::string& name) {
+    // An archive may lie anywhere.
+    if (const char* folder = g_getenv("GST_NPU_DATA_DIR"))
+        return concat(folder, "/", name);
     // In the build folder, a link beside the program leads to the sources.
     const GlibString program(g_file_read_link("/proc/self/exe", nullptr));
     const std::string link = folder_of(program ? program.get() : "/") + "/bundled";

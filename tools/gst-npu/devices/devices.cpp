@@ -8,6 +8,7 @@
 #include "base/handles.h"
 #include "cli/command.h"
 #include "cli/json.h"
+#include "devices/board_test.h"
 #include "devices/launch_line.h"
 #include "devices/self_test.h"
 #include "inspect/inspection.h"
@@ -206,11 +207,32 @@ bool have_passed(const std::vector<SelfTest>& tests) {
     return any(SelfTest::Outcome::Passed) && !any(SelfTest::Outcome::Failed);
 }
 
+std::string model_on_board(const std::vector<SelfTest>& tests) {
+    for (const SelfTest& test : tests) {
+        if (test.backend == "cvi" && test.outcome == SelfTest::Outcome::Passed)
+            return test.model;
+    }
+    return "";
+}
+
+void write_report(const std::string& path, Json json, const BoardTests& board) {
+    json["gst_npu"] = NPU_VERSION;
+    json["gstreamer"] = GlibString(gst_version_string()).get();
+    json["files"] = board.files;
+    const std::string text = json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+    if (GlibError error; !g_file_set_contents(path.c_str(), text.data(), text.size(), error.out()))
+        throw Error(Error::Kind::Write, "Cannot write the report: ", error->message,
+                    ". Name another file with --report.");
+    note(concat("Wrote ", path, ", to attach to a bug. It holds no picture."));
+}
+
 class Devices : public Command {
 public:
     void declare(Options& options) override {
         options.flag("status", "Add the registers of each DPU core", status_);
-        options.flag("self-test", "Check the bundled model's boxes on each backend", self_test_);
+        options.flag("self-test", "Try each backend, and a board's video hardware", self_test_);
+        options.text("report", "FILE", "Where a board's self-test goes (gst-npu-report.json)",
+                     report_);
         options.json(json_);
     }
 
@@ -222,15 +244,18 @@ public:
         const auto backends = probe_backends(status_);
         const auto line =
             launch_line(machine, workload_for(models.empty() ? "" : models[0], backends));
-        const auto tests = self_test_ ? run_self_tests(backends, models) : std::vector<SelfTest>();
+        auto tests = self_test_ ? run_self_tests(backends, models) : std::vector<SelfTest>();
+        const auto board = self_test_ ? test_board(model_on_board(tests)) : std::nullopt;
+        if (board)
+            tests.insert(tests.end(), board->tests.begin(), board->tests.end());
 
+        Json json = {{"cameras", list_of(machine.cameras)},
+                     {"displays", list_of(machine.displays)},
+                     {"backends", list_of(backends)},
+                     {"launch", launch_command(line)}};
+        if (self_test_)
+            json["self_test"] = list_of(tests);
         if (json_) {
-            Json json = {{"cameras", list_of(machine.cameras)},
-                         {"displays", list_of(machine.displays)},
-                         {"backends", list_of(backends)},
-                         {"launch", launch_command(line)}};
-            if (self_test_)
-                json["self_test"] = list_of(tests);
             print_json(json);
         } else {
             print(machine);
@@ -245,6 +270,8 @@ public:
             }
         }
         warn_of_missing_elements(line);
+        if (board)
+            write_report(report_, std::move(json), *board);
         return !self_test_ || have_passed(tests) ? Exit::Success : Exit::CheckFailed;
     }
 
@@ -252,6 +279,7 @@ private:
     bool status_ = false;
     bool self_test_ = false;
     bool json_ = false;
+    std::string report_ = "gst-npu-report.json";
 };
 
 const Listed<Devices> kListed({"devices", "[MODEL...]", "List cameras, displays and backends", R"(
@@ -260,7 +288,8 @@ a DPU, and prints a launch line that fits this machine, with MODEL or the
 bundled model.
 
 --self-test ends with status 1 if a backend fails or none can be tested. For a
-DPU or NNIE, MODEL is your own build of the bundled codes.onnx.
+DPU or NNIE, MODEL is your own build of the bundled codes.onnx. On a board it
+also tries the camera, the scaler and the encoders, and writes a report.
 
 Examples:
   gst-npu devices yolov8n.xmodel

@@ -3,6 +3,7 @@ summary('Displays in gst-npu devices', drm_dep.found(), bool_yn: true, section: 
 
 toolbox_sources += files(
   'backends.cpp',
+  'board_test.cpp',
   'cameras.cpp',
   'device_nodes.cpp',
   'devices.cpp',

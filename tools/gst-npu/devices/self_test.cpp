@@ -5,7 +5,6 @@
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "decoders/common/shared_keys.h"
-#include "infer/runner.h"
 #include "media/picture_reader.h"
 
 namespace npu::cli {
@@ -27,7 +26,35 @@ constexpr Code kCodes[] = {{0, "QR code", {86.2F, 50.9F, 352.9F, 321.8F}},
 constexpr float kLeastIou = 0.75F;
 constexpr float kLeastScore = 0.5F;
 
-void judge(const std::vector<Object>& objects, SelfTest& test) {
+void run(const BackendState& backend, SelfTest& test) {
+    if (test.model.empty()) {
+        test.detail = concat("Compile codes.onnx into a ", backend.extensions[0],
+                             " file, and name that after --self-test.");
+        return;
+    }
+    try {
+        Runner runner = runner_for(test, backend.name);
+        const Frame frame = read_picture(bundled_file("media/codes.jpg"));
+        judge_codes(runner.run(frame.picture()).objects, test);
+    } catch (const Error& error) {
+        test.outcome = Outcome::Failed;
+        test.detail = error.what();
+    }
+}
+
+} // namespace
+
+Runner runner_for(const SelfTest& test, const std::string& backend) {
+    StageSettings settings;
+    settings.model = test.model;
+    settings.backend = backend;
+    settings.requests = 1;
+    Settings decoding;
+    decoding.set(kScoreThreshold.name, number_text(kLeastScore));
+    return Runner(open_stage(settings), decoding);
+}
+
+void judge_codes(const std::vector<Object>& objects, SelfTest& test) {
     std::vector<const char*> missed;
     float least_iou = 1;
     for (const Code& code : kCodes) {
@@ -49,30 +76,6 @@ void judge(const std::vector<Object>& objects, SelfTest& test) {
                               objects.size() - found, " other boxes. Use gst-npu compare on it ",
                               "and codes.onnx.");
 }
-
-void run(const BackendState& backend, SelfTest& test) {
-    if (test.model.empty()) {
-        test.detail = concat("Compile codes.onnx into a ", backend.extensions[0],
-                             " file, and name that after --self-test.");
-        return;
-    }
-    try {
-        StageSettings settings;
-        settings.model = test.model;
-        settings.backend = backend.name;
-        settings.requests = 1;
-        Settings decoding;
-        decoding.set(kScoreThreshold.name, number_text(kLeastScore));
-        Runner runner(open_stage(settings), decoding);
-        const Frame frame = read_picture(bundled_file("media/codes.jpg"));
-        judge(runner.run(frame.picture()).objects, test);
-    } catch (const Error& error) {
-        test.outcome = Outcome::Failed;
-        test.detail = error.what();
-    }
-}
-
-} // namespace
 
 std::vector<SelfTest> run_self_tests(const std::vector<BackendState>& backends,
                                      const std::vector<std::string>& builds) {

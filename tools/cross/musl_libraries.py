@@ -1,0 +1,218 @@
+"""The libraries of an archive, built for musl from Debian's sources, with Debian's patches."""
+
+import shutil
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from musl_toolchain import CROSS_FILE, GCC, HOST, PREFIX, SYSROOT, TRIPLET, tool
+from steps import JOBS, once, run, say
+from sysroot import extract, private_apt
+
+# Those of Debian 13 need a newer Meson than Debian 12 has.
+SUITE = "bookworm"
+NOTICES = SYSROOT / "notices"
+
+# GCC 14 refuses what was a warning when these releases were made.
+C_FLAGS = "-Os -fPIC -ffunction-sections -fdata-sections -fpermissive"
+CPP_FLAGS = "-Os -fPIC -ffunction-sections -fdata-sections -DHB_NO_PRAGMA_GCC_DIAGNOSTIC_ERROR"
+LINK_FLAGS = "-Wl,--gc-sections"
+ENVIRONMENT = {
+    "CC": tool("gcc"),
+    "CXX": tool("g++"),
+    "AR": tool("ar"),
+    "RANLIB": tool("ranlib"),
+    "NM": tool("nm"),
+    "CFLAGS": C_FLAGS,
+    "CXXFLAGS": CPP_FLAGS,
+    "LDFLAGS": LINK_FLAGS,
+    "PKG_CONFIG_LIBDIR": PREFIX / "lib/pkgconfig",
+}
+
+
+def make_install(folder: Path) -> None:
+    run("make", f"-j{JOBS}", cwd=folder)
+    run("make", "install", cwd=folder)
+
+
+def with_configure(source: Path, options: Sequence[str]) -> None:
+    run("./configure", f"--prefix={PREFIX}", *options, cwd=source, env=ENVIRONMENT)
+    make_install(source)
+
+
+def with_autoconf(source: Path, options: Sequence[str]) -> None:
+    run("./buildconf.sh", cwd=source)
+    with_configure(source, options)
+
+
+def with_cmake(source: Path, options: Sequence[str]) -> None:
+    settings = {
+        "INSTALL_PREFIX": PREFIX,
+        "INSTALL_LIBDIR:PATH": "lib",
+        "SYSTEM_NAME": "Linux",
+        "SYSTEM_PROCESSOR": "riscv64",
+        "FIND_ROOT_PATH": SYSROOT,
+        "FIND_ROOT_PATH_MODE_INCLUDE": "ONLY",
+        "FIND_ROOT_PATH_MODE_LIBRARY": "ONLY",
+        "BUILD_TYPE": "MinSizeRel",
+    }
+    common = [f"-DCMAKE_{name}={value}" for name, value in settings.items()]
+    run("cmake", "-B", "out", *common, *(f"-D{o}" for o in options), cwd=source, env=ENVIRONMENT)
+    make_install(source / "out")
+
+
+def with_meson(source: Path, options: Sequence[str]) -> None:
+    flags = f"c_args={C_FLAGS}", f"cpp_args={CPP_FLAGS}", f"c_link_args={LINK_FLAGS}"
+    run(
+        *("meson", "setup", "out", f"--prefix={PREFIX}", "--libdir=lib", "--buildtype=plain"),
+        *("--cross-file", CROSS_FILE, "--auto-features=disabled", "--wrap-mode=nodownload"),
+        *(f"-D{option}" for option in (*flags, *options)),
+        cwd=source,
+    )
+    run("ninja", "-C", "out", f"-j{JOBS}", "install", cwd=source)
+
+
+def build_cpp_library(source: Path) -> None:
+    """Outside a build of all of GCC, which would have chosen the header for threads."""
+    (archive,) = HOST.glob(f"usr/src/gcc-{GCC}/gcc-*.tar.xz")
+    run("tar", "xf", archive, "--strip-components=1", "--exclude=*/gcc/*/*", "-C", source)
+    build = source / "out/libstdc++"
+    build.mkdir(parents=True)
+    (source / "out/libgcc").mkdir()
+    shutil.copy(source / "libgcc/gthr-posix.h", source / "out/libgcc/gthr-default.h")
+    run(
+        *(source / "libstdc++-v3/configure", f"--prefix={PREFIX}", f"--host={TRIPLET}"),
+        *(f"--with-gxx-include-dir={PREFIX}/include/c++", "--disable-multilib", "--disable-nls"),
+        *("--disable-static", "--disable-libstdcxx-pch", "--disable-libstdcxx-filesystem-ts"),
+        *("--disable-libstdcxx-backtrace", "--with-libstdcxx-zoneinfo=no"),
+        cwd=build,
+        env=ENVIRONMENT | {"CXX": tool("gcc")},
+    )
+    make_install(build)
+
+
+def enabled(names: str) -> list[str]:
+    return [f"{name}=enabled" for name in names.split()]
+
+
+def off(names: str) -> list[str]:
+    return [f"{name}=OFF" for name in names.split()]
+
+
+@dataclass(frozen=True)
+class Library:
+    package: str
+    build: Callable[[Path, Sequence[str]], None]
+    options: Sequence[str]
+    has_patches: bool = True
+
+
+CROSS = [f"--host={TRIPLET}", "--disable-static"]
+UNCHECKED = ["glib-asserts=disabled", "gobject-cast-checks=disabled"]
+
+# In the order of building.
+LIBRARIES = [
+    Library("zlib", with_configure, []),
+    Library("libffi", with_configure, [*CROSS, "--disable-docs", "--disable-multi-os-directory"]),
+    Library("pcre2", with_cmake, ["BUILD_SHARED_LIBS=ON", *off("BUILD_STATIC_LIBS")]),
+    Library("glib2.0", with_meson, ["tests=false", "libmount=disabled", "xattr=false"]),
+    Library("libyaml", with_cmake, ["BUILD_SHARED_LIBS=ON", *off("BUILD_TESTING")]),
+    Library("libjpeg-turbo", with_cmake, off("ENABLE_STATIC WITH_TURBOJPEG WITH_SIMD")),
+    Library(
+        "mosquitto",
+        with_cmake,
+        off("WITH_TLS WITH_TLS_PSK WITH_BROKER WITH_CLIENTS WITH_APPS WITH_PLUGINS WITH_LIB_CPP")
+        + off("WITH_CJSON DOCUMENTATION"),
+    ),
+    Library(
+        "highway",
+        with_cmake,
+        off("HWY_ENABLE_CONTRIB HWY_ENABLE_EXAMPLES HWY_ENABLE_TESTS BUILD_TESTING")
+        # It would otherwise be built for a vector unit of the final standard, which a C906 lacks.
+        + ["CMAKE_SYSTEM_PROCESSOR=generic"],
+    ),
+    Library("gstreamer1.0", with_meson, [*UNCHECKED, "tools=enabled"]),
+    Library(
+        "gst-plugins-base1.0",
+        with_meson,
+        UNCHECKED + enabled("app playback tcp typefind videoconvertscale videorate videotestsrc"),
+    ),
+    Library(
+        "gst-plugins-good1.0",
+        with_meson,
+        UNCHECKED + enabled("jpeg multifile rtp rtpmanager udp"),
+    ),
+    Library("gst-plugins-bad1.0", with_meson, UNCHECKED + enabled("mpegtsmux videoparsers")),
+    Library("freetype", with_meson, ["zlib=disabled"]),
+    Library("expat", with_autoconf, [*CROSS, "--without-xmlwf", "--without-docbook"]),
+    Library("fontconfig", with_meson, []),
+    Library("fribidi", with_meson, ["docs=false"]),
+    Library("harfbuzz", with_meson, [*enabled("freetype glib"), "tests=disabled", "docs=disabled"]),
+    Library("pixman", with_meson, [], has_patches=False),
+    Library(
+        "cairo",
+        with_configure,
+        CROSS
+        + [f"--disable-{part}" for part in "xlib xcb png svg pdf ps script gobject".split()]
+        + ["--disable-trace", "--disable-interpreter", "--disable-symbol-lookup"]
+        # Its test reads an object file with a tool that does not know RISC-V.
+        + ["ax_cv_c_float_words_bigendian=no"],
+    ),
+    Library("pango1.0", with_meson, enabled("cairo fontconfig freetype")),
+]
+# What needs no compiler.
+READY_PACKAGES = ["fonts-dejavu-core", "nlohmann-json3-dev"]
+
+
+def unpack_source(library: Library, apt: Sequence[str], folder: Path) -> tuple[Path, str]:
+    """Returns the source, and its notice."""
+    if library.has_patches:
+        run(*apt, "source", library.package, cwd=folder)
+    else:
+        run(*apt, "source", "--tar-only", library.package, cwd=folder)
+        run("tar", "xf", *folder.glob("*.orig.tar.?z"), cwd=folder)
+    (source,) = filter(Path.is_dir, folder.iterdir())
+    files = ", ".join(sorted(path.name for path in folder.glob("*.tar.*")))
+    notice = source / ("debian/copyright" if library.has_patches else "COPYING")
+    return source, f"Built from these files of Debian {SUITE}: {files}\n\n{notice.read_text()}"
+
+
+def build_library(library: Library, apt: Sequence[str], folder: Path) -> None:
+    say(f"building {library.package}")
+    source, notice = unpack_source(library, apt, folder)
+    NOTICES.mkdir(exist_ok=True)
+    (NOTICES / library.package).write_text(notice)
+    # Expat's source has a folder of its own.
+    library.build(source / "expat" if library.package == "expat" else source, library.options)
+
+
+def install_libraries() -> None:
+    with tempfile.TemporaryDirectory() as name:
+        state = Path(name)
+        apt: list[str] = []
+
+        def step(title: str, recipe: object, work: Callable[[Path], None]) -> None:
+            def in_scratch_folder(_: Path) -> None:
+                (state / title).mkdir()
+                work(state / title)
+                shutil.rmtree(state / title)
+
+            once(SYSROOT / "built" / title, recipe, in_scratch_folder)
+
+        def unpack_ready(folder: Path) -> None:
+            run(*private_apt(folder, "all", SUITE), "download", *READY_PACKAGES, cwd=folder)
+            for archive in folder.glob("*.deb"):
+                extract(archive, SYSROOT)
+
+        def build(library: Library) -> None:
+            def work(folder: Path) -> None:
+                apt[:] = apt or private_apt(state / "apt", "all", SUITE, "deb-src")
+                build_library(library, apt, folder)
+
+            step(library.package, library.options, work)
+
+        step("ready", READY_PACKAGES, unpack_ready)
+        step("libstdc++", GCC, build_cpp_library)
+        for library in LIBRARIES:
+            build(library)
