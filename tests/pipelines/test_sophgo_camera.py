@@ -1,10 +1,13 @@
 """npuvpsssrc on a Sophgo board: its own sensor, and another program's channel."""
 
 import re
+from subprocess import PIPE
 
 import numpy as np
 import pytest
 
+from background import running
+from launching import environment
 from sophgo_board import SMALL
 
 FRAME = "npuvpsssrc num-buffers=1 ! fakesink"
@@ -174,3 +177,19 @@ def test_a_second_process_leaves_the_first_its_camera(board):
 
 def test_a_second_source_in_one_process_is_busy_too(board):
     assert "The camera is busy" in board.launch(f"{FRAME} {FRAME}").error()
+
+
+@pytest.mark.parametrize("fault", ["no-frames", "wrong bus"])
+def test_the_service_starts_the_sensor_again_and_again(board, fault):
+    if fault == "wrong bus":
+        edit(board, r"bus_id = .*", "bus_id = 3")
+    config = board.folder / "camera.conf"
+    config.write_text("[pipeline]\nlaunch = npuvpsssrc frame-timeout=100 ! fakesink\n")
+    options = {"env": environment(board.env(fault=fault)), "cwd": board.folder, "text": True}
+    with running(board.program("gst-npu"), "run", config, stderr=PIPE, **options) as service:
+        starts = 0
+        for line in service.stderr:
+            starts += "Allocate pa" in line
+            if starts == 3:
+                service.terminate()
+        assert service.wait() == 0 and starts >= 3

@@ -112,7 +112,7 @@ class EmulatedBoard(SophgoBoard):
         self.devices = mocked_devices()
 
     def env(self, **settings):
-        emulator = QEMU, "-cpu", "thead-c906", "-L", self.image, "-E", f"LD_PRELOAD={self.devices}"
+        emulator = QEMU, "-cpu", "thead-c906,zfa=off", "-L", self.image, "-E", f"LD_PRELOAD={self.devices}"
         emulator += "-B", GUEST.start, "-R", len(GUEST), *self.emulator_options
         return self.stand_in_settings(**settings) | {
             "GST_NPU_EMULATOR": " ".join(map(str, emulator)),

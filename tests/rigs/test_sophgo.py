@@ -186,6 +186,7 @@ test_a_mistyped_file_gives_one_error = camera.test_a_mistyped_file_gives_one_err
 test_a_channel_that_runs_is_used = camera.test_a_channel_that_runs_is_used_and_left_running
 test_a_busy_camera = camera.test_another_programs_camera_is_busy_but_may_be_named
 test_a_second_process = camera.test_a_second_process_leaves_the_first_its_camera
+test_starting_again = camera.test_the_service_starts_the_sensor_again_and_again
 test_key_frames_come_at_their_interval = output.test_key_frames_come_at_their_interval
 test_the_panel_shows_the_whole_picture = output.test_the_panel_shows_the_whole_picture
 test_too_many_encoders_are_refused = output.test_too_many_encoders_are_refused
@@ -195,19 +196,3 @@ test_too_many_encoders_are_refused = output.test_too_many_encoders_are_refused
 def test_too_little_memory_gives_one_error_and_frees_all(board, megabytes):
     line = "npuvpsssrc buffers=12 ! npuh264enc ! fakesink"
     assert "ION memory" in board.launch(line, ion_mb=megabytes).error()
-
-
-def test_the_sensor_starts_again_in_one_process(board, tmp_path):
-    """The service tries again, since the sensor gives no frame."""
-    (config := tmp_path / "camera.conf").write_text(
-        "[pipeline]\nlaunch = npuvpsssrc frame-timeout=100 ! fakesink\n"
-    )
-    command = board.program("gst-npu"), "run", config
-    env = environment(board.env(fault="no-frames"))
-    with subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True, cwd=tmp_path) as service:
-        starts = 0
-        for line in service.stderr:
-            starts += "Allocate pa" in line
-            if starts == 3:
-                service.terminate()
-    assert service.returncode == 0 and starts >= 3

@@ -21,8 +21,9 @@ USUAL_PLACE = "/opt/gst-npu"
 
 FEATURES = ["cvi", "mqtt", "pango", "tools", "vpss", "yaml"]
 PROGRAMS = ["gst-launch-1.0", "gst-inspect-1.0"]
-PLUGINS = """app coreelements jpeg mpegtsmux multifile playback rtp rtpmanager tcp typefindfunctions
+PLUGINS = """app coreelements jpeg mpegtsmux multifile playback rtp tcp typefindfunctions
     udp videoconvertscale videoparsersbad videorate videotestsrc""".split()
+DATA = "codes.jpg", "codes_cv181x.", "sophgo.conf"
 # The vendor's libraries need these, with or without saying so.
 FOR_THE_VENDOR = ["libatomic.so.1", "libgcc_s.so.1", "libstdc++.so.6", "libz.so.1"]
 
@@ -73,13 +74,13 @@ def assemble(installed: Path, root: Path) -> None:
     shutil.rmtree(root, ignore_errors=True)
     for part in ("lib/gst-npu-1.0", "lib/gstreamer-1.0", "share/gst-npu"):
         shutil.copytree(installed / part, root / part)
-    for example in (root / "share/gst-npu/examples").iterdir():
-        if example.name != "sophgo.conf":
-            example.unlink()
+    for path in filter(Path.is_file, list(root.glob("share/gst-npu/*/*"))):
+        if not path.name.startswith(DATA):
+            path.unlink()
     copy((PREFIX / f"lib/gstreamer-1.0/libgst{p}.so" for p in PLUGINS), root / "lib/gstreamer-1.0")
     copy([installed / "bin/gst-npu", *(PREFIX / "bin" / p for p in PROGRAMS)], root / "libexec")
     copy((PREFIX / "lib" / name for name in ["libc.so", *FOR_THE_VENDOR]), root / "lib")
-    copy(installed.glob("lib/libgst*.so.?"), root / "lib")
+    copy(installed.glob("lib/libgst-npu*.so.*"), root / "lib")
     add_needed_libraries(root)
     for binary in filter(is_elf, root.rglob("*")):
         # Binutils cannot strip what patchelf has changed, and Debian has stripped those.
@@ -92,8 +93,7 @@ def assemble(installed: Path, root: Path) -> None:
     for program in (root / "libexec").iterdir():
         shutil.copy(FILES / "launcher", root / "bin" / program.name)
     copy([FILES / "S99gst-npu"], root / "share/gst-npu/examples")
-    fonts = (PREFIX / f"share/fonts/truetype/dejavu/DejaVuSans{w}.ttf" for w in ("", "-Bold"))
-    copy([FILES / "fonts.conf", *fonts], root / "share/fonts")
+    copy([FILES / "fonts.conf", PREFIX / "share/fonts/truetype/dejavu/DejaVuSans.ttf"], root / "share/fonts")
     add_licences(root / "share/licences")
 
 

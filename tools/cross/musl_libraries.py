@@ -42,7 +42,8 @@ def with_configure(source: Path, options: Sequence[str]) -> None:
 
 
 def with_autoconf(source: Path, options: Sequence[str]) -> None:
-    run("./buildconf.sh", cwd=source)
+    """For a source that has no configure script, or whose configure.ac Debian has patched."""
+    run("autoreconf", "--force", "--install", cwd=source, env={"GTKDOCIZE": "true"})
     with_configure(source, options)
 
 
@@ -117,7 +118,7 @@ LIBRARIES = [
     Library("libffi", with_configure, [*CROSS, "--disable-docs", "--disable-multi-os-directory"]),
     Library("pcre2", with_cmake, ["BUILD_SHARED_LIBS=ON", *off("BUILD_STATIC_LIBS")]),
     Library("glib2.0", with_meson, ["tests=false", "libmount=disabled", "xattr=false"]),
-    Library("libyaml", with_cmake, ["BUILD_SHARED_LIBS=ON", *off("BUILD_TESTING")]),
+    Library("libyaml", with_autoconf, CROSS),
     Library("libjpeg-turbo", with_cmake, off("ENABLE_STATIC WITH_TURBOJPEG WITH_SIMD")),
     Library(
         "mosquitto",
@@ -152,7 +153,7 @@ LIBRARIES = [
     Library("pixman", with_meson, [], has_patches=False),
     Library(
         "cairo",
-        with_configure,
+        with_autoconf,
         CROSS
         + [f"--disable-{part}" for part in "xlib xcb png svg pdf ps script gobject".split()]
         + ["--disable-trace", "--disable-interpreter", "--disable-symbol-lookup"]

@@ -33,7 +33,7 @@ toolbox_lib = static_library('toolbox', toolbox_sources,
     '-DNPU_CONFIG_DIR="@0@"'.format(get_option('prefix') / get_option('sysconfdir') / 'gst-npu'),
   ],
   dependencies: [meta_dep, dump_dep, json_dep, command_deps, toolbox_deps],
-  override_options: ['optimization=1'])
+  override_options: get_option('optimization') == 's' ? [] : ['optimization=1'])
 
 # Until it is installed, the command finds the bundled model through this link.
 run_command('ln', '-fsn', meson.project_source_root() / 'pipelines',

@@ -49,6 +49,12 @@ void watch_ion_of(const SharedLibrary& library) {
     links.redirect("CVI_SYS_IonFree", reinterpret_cast<const void*>(sophgo::free));
 }
 
+bool ion_has_room(uint32_t size) {
+    uint64_t physical = 0;
+    return allocate<&Watch::allocate>(&physical, nullptr, "gst-npu", size) == 0 &&
+           sophgo::free(physical, nullptr) == 0;
+}
+
 void free_watched_ion() {
     const auto& blocks = opened<Watch>().blocks;
     while (!blocks.empty())

@@ -10,6 +10,8 @@ namespace npu::board::sophgo {
 /// Notes in the ledger each block that `library` takes from now on.
 void watch_ion_of(const SharedLibrary& library);
 
+bool ion_has_room(uint32_t size);
+
 /// Frees what the libraries still have, as after a start that failed half-way.
 void free_watched_ion();
 

@@ -17,6 +17,7 @@ using namespace std::chrono_literals;
 
 /// The driver queues two, and the VPSS reads one.
 constexpr int kBlocks = 3;
+constexpr uint32_t kIspStateBytes = 512 * 1024;
 constexpr int kIspPriority = 80;
 /// The ISP's loop misses a stop that comes before it has begun.
 constexpr auto kIspStartTime = 200ms;
@@ -84,6 +85,7 @@ struct Isp {
     Status (*init)(int32_t) = isp.bind("CVI_ISP_Init");
     Status (*run)(int32_t) = isp.bind("CVI_ISP_Run");
     Status (*exit)(int32_t) = isp.bind("CVI_ISP_Exit");
+    Status (*deallocate)(int32_t) = isp.bind("isp_mgr_buf_uninit");
     Status (*get_tuning_path)(char*) = tuning.bind("CVI_BIN_GetBinName");
     Status (*import_tuning)(uint8_t*, uint32_t size) = tuning.bind("CVI_BIN_ImportBinData");
 };
@@ -199,6 +201,14 @@ void Sensor::start_system() {
 }
 
 void Sensor::set_up_driver() {
+    // The driver's first calls allocate the ISP's state, and crash if that fails.
+    check(ion_has_room(kIspStateBytes) ? 0 : -1, "allocate the ISP's memory", kMemoryAdvice);
+    check(isp().allocate(0), "allocate the ISP's memory", kMemoryAdvice);
+    undo_.emplace_back([this] {
+        if (!has_isp_)
+            isp().deallocate(0);
+    });
+
     Record defaults;
     abi::IspAlgorithms names;
     if (driver_->set_wiring)
@@ -206,8 +216,8 @@ void Sensor::set_up_driver() {
     if (driver_->set_start_values)
         check(driver_->set_start_values(0, &defaults), "set the sensor's start values");
     check(driver_->set_bus(0, static_cast<int8_t>(config_.bus)), "take the sensor's bus");
-    if (driver_->set_address)
-        driver_->set_address(config_.address);
+    for (size_t index = 0; driver_->set_address && index < config_.addresses.size(); ++index)
+        driver_->set_address(config_.addresses[index]);
     check(driver_->enrol(0, &names.exposure, &names.white_balance), "register the sensor");
     undo_.emplace_back([this] {
         abi::IspAlgorithms same;
@@ -270,7 +280,6 @@ void Sensor::start_isp(const CameraSettings& settings) {
     check(isp().add_white_balance(0, &names.white_balance), "start automatic white balance");
     undo_.emplace_back([names]() mutable { isp().drop_white_balance(0, &names.white_balance); });
     check(isp().choose(0, &names), "choose the ISP's algorithms");
-    check(isp().allocate(0), "allocate the ISP's memory", kMemoryAdvice);
 
     const SensorModel& model = config_.model;
     const abi::IspMode mode{{0, 0, model.size.width, model.size.height},

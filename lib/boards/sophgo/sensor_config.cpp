@@ -104,19 +104,19 @@ void read_five(const KeySection::Value& value, int least, int most, std::array<T
         numbers[index] = parse_int(parts[index], least, most, value.origin);
 }
 
-/// Stock files have "29" for 0x29. The vendor reads that as a decimal, which the sensor's driver
-/// then ignores in favour of its default.
-int read_address(KeySection& section) {
+/// Stock files have "29" for 0x29, which the vendor's samples read as a decimal. A sensor's driver
+/// ignores an address that the sensor cannot have, so it is offered both.
+std::vector<int> read_addresses(KeySection& section) {
     const auto value = take(section, "sns_i2c_addr");
-    if (!value)
-        return -1;
-    const bool is_hexadecimal = lower_case(value->text).rfind("0x", 0) == 0;
+    if (!value || value->text == "-1")
+        return {};
     char* end = nullptr;
-    const long address = std::strtol(value->text.c_str(), &end, 16);
-    if (*end != 0 || value->text.empty() || (is_hexadecimal && address > 0xff))
+    const long as_hexadecimal = std::strtol(value->text.c_str(), &end, 16);
+    if (*end != 0 || as_hexadecimal <= 0 || as_hexadecimal > 0x127)
         throw Error(Error::Kind::Settings, value->origin, " is \"", value->text,
                     "\". Give the sensor's address, such as 0x29.");
-    return is_hexadecimal ? static_cast<int>(address) : to_int(value->text).value_or(address);
+    const int address = static_cast<int>(as_hexadecimal);
+    return {address, to_int(value->text).value_or(address)};
 }
 
 } // namespace
@@ -138,7 +138,7 @@ SensorConfig SensorConfig::read(const CameraSettings& settings) {
     config.model = settings.sensor.empty() ? known_model(name) : parse_model(settings.sensor);
     const KeySection::Value bus = require(section, "bus_id");
     config.bus = parse_int(bus.text, 0, 127, bus.origin);
-    config.address = read_address(section);
+    config.addresses = read_addresses(section);
     abi::Wiring& wiring = config.wiring;
     wiring.receiver = number(section, "mipi_dev", 0, 255, 255);
     read_five(require(section, "lane_id"), -1, 5, wiring.lanes);

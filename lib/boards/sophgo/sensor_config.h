@@ -19,7 +19,7 @@ struct SensorConfig {
     std::string name;
     SensorModel model;
     int bus = 0;
-    int address = -1;
+    std::vector<int> addresses; ///< To offer to the driver, in this order.
     abi::Wiring wiring;
     bool mirror = false;
     bool flip = false;

@@ -88,6 +88,7 @@ void* map(void* at, size_t size, int access, int flags, int descriptor, off_t of
 ssize_t read_file(int descriptor, void* bytes, size_t size) REPLACES("read");
 ssize_t write_file(int descriptor, const void* bytes, size_t size) REPLACES("write");
 int run_shell(const char* command) REPLACES("system");
+void log_line(int priority, const char* format, ...) REPLACES("syslog");
 
 int open_file(const char* path, int flags, ...) {
     static const auto real = REAL(open);
@@ -110,6 +111,9 @@ int close_file(int descriptor) {
 }
 
 int check_access(const char* path, int mode) {
+    // The emulator looks for the image's files when they are opened, but not here.
+    if (starts_with(path, "/mnt/"))
+        return close(open(path, O_RDONLY));
     return is_board_device(path) ? 0 : REAL(access)(path, mode);
 }
 
@@ -163,4 +167,12 @@ ssize_t write_file(int descriptor, const void* bytes, size_t size) {
 /// CVI_SYS_Init writes the chip's registers with devmem, which must not reach this machine's.
 int run_shell(const char* /*command*/) {
     return 0;
+}
+
+void log_line(int /*priority*/, const char* format, ...) {
+    va_list values;
+    va_start(values, format);
+    if (!setting("SYSLOG").empty())
+        std::vfprintf(stderr, format, values);
+    va_end(values);
 }

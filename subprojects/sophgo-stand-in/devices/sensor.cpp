@@ -26,7 +26,9 @@ constexpr uint32_t kKernelBlock = 1 << 20;
 
 enum IspCommand : uint32_t { kStatistics = 5, kShading = 17, kTuning = 19, kWideRange = 37 };
 
-char* shared = nullptr;
+/// The oldest SDK maps nothing.
+char unshared[2048];
+char* shared = unshared;
 int input_device = -1;
 int i2c_address = 0;
 int i2c_register = 0;
@@ -75,6 +77,10 @@ Status serve_input(const Request& request) {
         std::memcpy(shared + kDeviceAttributes, given, 128);
         return vi::set_device(given);
     }
+    if (caller == "vi_sdk_get_dev_attr") {
+        std::memcpy(given, shared + kDeviceAttributes, 128);
+        return 0;
+    }
     if (caller == "vi_sdk_enable_dev") {
         shared[kDeviceIsOn] = 1;
         ++shared[kDeviceCount];
@@ -103,7 +109,8 @@ Status serve_input(const Request& request) {
         eventfd_write(input_device, 1);
         return vi::disable_channel();
     }
-    if (caller == "vi_sdk_start_pipe" || caller == "vi_set_dma_buf_info")
+    if (caller == "vi_sdk_start_pipe" || caller == "vi_sdk_disable_dis" ||
+        caller == "vi_set_dma_buf_info")
         return 0;
     if (caller.substr(0, 6) == "vi_sdk")
         request.unknown();

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdio>
 #include <thread>
+#include <utility>
 
 #include "libraries/forward.h"
 
@@ -43,10 +44,14 @@ Status CVI_BIN_GetBinName(char* path) {
     return 0;
 }
 
+/// Registering a sensor calls it too.
 Status CVI_ISP_MemInit(int /*pipe*/) {
+    // The real library goes on using what it has, even if that was freed behind its back.
+    if (context != 0)
+        return memory_at(context, 1) ? 0 : -1;
     if (CVI_SYS_IonAlloc_Cached(&context, nullptr, "", 300'000) != 0)
         misuse("the real library crashes when the ISP gets no memory");
-    std::printf("The ISP prints to standard output, as the real one does.\n");
+    std::printf("ISP: Allocate pa(%#llx)\n", static_cast<unsigned long long>(context));
     return 0;
 }
 
@@ -56,11 +61,13 @@ Status CVI_ISP_Run(int /*pipe*/) {
     return 0;
 }
 
-Status CVI_ISP_Exit(int /*pipe*/) {
+Status isp_mgr_buf_uninit(int /*pipe*/) {
+    return CVI_SYS_IonFree(std::exchange(context, 0), nullptr);
+}
+
+Status CVI_ISP_Exit(int pipe) {
     runs = false;
-    const Status status = CVI_SYS_IonFree(context, nullptr);
-    context = 0;
-    return status;
+    return isp_mgr_buf_uninit(pipe);
 }
 
 } // extern "C"

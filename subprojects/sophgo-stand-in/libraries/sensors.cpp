@@ -6,6 +6,8 @@
 
 using namespace stand_in;
 
+extern "C" Status CVI_ISP_MemInit(int pipe);
+
 namespace {
 
 constexpr int kWiredBus = 2;
@@ -42,7 +44,8 @@ Status probe(int /*pipe*/) {
 template <size_t N>
 std::array<void*, N> driver() {
     std::array<void*, N> members{};
-    members[0] = members[1] = members[9] = reinterpret_cast<void*>(accept);
+    members[0] = reinterpret_cast<void*>(CVI_ISP_MemInit);
+    members[1] = members[9] = reinterpret_cast<void*>(accept);
     members[2] = reinterpret_cast<void*>(set_bus);
     members[11] = reinterpret_cast<void*>(get_receiver);
     members[12] = reinterpret_cast<void*>(get_mode_functions);

@@ -1,6 +1,7 @@
 #include "devices/cameras.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <cstring>
 
 #include <linux/videodev2.h>
