@@ -122,8 +122,8 @@ TEST(Interface, EachElementGoesThroughAllStates) {
     ASSERT_FALSE(element_names().empty());
     for (const std::string& name : element_names()) {
         const auto element = make(name);
-        if (element->numsinkpads == 0)
-            continue; // A camera needs its stand-in, and has this test among its own.
+        if (element->numsinkpads == 0 || element->numsrcpads == 0)
+            continue; // The camera and the display need a stand-in, and have tests of their own.
         if (properties_of(element.get()).count("model"))
             g_object_set(element.get(), "backend", "scripted", "model", model.path().c_str(),
                          nullptr);

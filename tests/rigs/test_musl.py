@@ -17,9 +17,9 @@ def build():
 
 @pytest.fixture(scope="module")
 def board(build):
-    """The environment of a board with the plugin, and Sophgo's camera."""
-    stand_ins = build.outputs(lambda target: target["name"] in ("sys", "vpss"))
-    camera = {"LD_LIBRARY_PATH": stand_ins[0].parent, "VPSS_STAND_IN_SIZE": "640x480"}
+    """The environment of a board with the plugin, and HiSilicon's camera."""
+    stand_ins = build.outputs(lambda target: target["subproject"] == "vpss-stand-in")
+    camera = {"LD_LIBRARY_PATH": stand_ins[-1].parent, "VPSS_STAND_IN_SIZE": "640x480"}
     return build.plugin_environment() | camera
 
 

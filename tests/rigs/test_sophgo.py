@@ -79,13 +79,12 @@ def test_the_pipeline_takes_little_private_memory(board):
     need_objects(board)
     board.settings["fault"] = "grey-stream"
     with board.playing(the_line(board), until="encoded") as process:
-        wait_until(lambda: board.status()["encoded"] > 130, patience_s=600, pause_s=0.5)
+        wait_until(lambda: board.status()["encoded"] > 130, pause_s=0.5)
         private = sum(size for _, _, size in board.mappings(process)) * 1024
         process.send_signal(signal.SIGINT)
         process.wait()
-    scene = board.sensor_size[0] * board.sensor_size[1] * 3 // 2
-    print(f"The process has {(private - scene) / 1e6:.1f} MB, without the mock's picture")
-    assert private - scene <= 16e6
+    print(f"The process has {private / 1e6:.1f} MB of private memory")
+    assert private <= 16e6
 
 
 def test_preprocessing_takes_few_instructions(board, tmp_path):

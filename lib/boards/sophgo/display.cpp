@@ -51,17 +51,19 @@ public:
     VoDisplay() {
         const Rect whole{0, 0, panel_.size.width, panel_.size.height};
         const abi::Layer layer{whole, panel_.size, 60, number_of(panel_.format).value()};
-        // The driver refuses this while the layer is on, and so keeps another program's picture.
-        if (output().set_layer(0, &layer) != 0)
+        // These statuses tell nothing. The first is a failure in any program that did not set the
+        // panel up itself, and one release returns none for the second.
+        output().set_layer(0, &layer);
+        output().enable(0);
+        // The driver refuses to change a layer that is on, and so keeps another program's picture.
+        if (output().enable_layer(0) != 0)
             throw Error(Error::Kind::NotFound,
                         "Another program shows video on the panel. Stop it; ",
                         "\"fuser /dev/cvi-vo\" names it.");
-        // Its status tells nothing: one release returns none.
-        output().enable(0);
-        check(output().set_queue_length(0, kQueueLength), "set the display's queue");
-        check(output().enable_layer(0), "enable the display's video layer");
         const abi::Window window{0, whole};
-        Status status = output().set_window(0, 0, &window);
+        Status status = output().set_queue_length(0, kQueueLength);
+        if (status == 0)
+            status = output().set_window(0, 0, &window);
         if (status == 0)
             status = output().enable_window(0, 0);
         if (status != 0)

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include "base/shared_library.h"
 
 // The sensor's libraries take many megabytes of ION memory, tell no one where, and the kernel keeps

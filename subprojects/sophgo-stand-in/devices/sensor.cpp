@@ -109,7 +109,12 @@ Status serve_input(const Request& request) {
         eventfd_write(input_device, 1);
         return vi::disable_channel();
     }
-    if (caller == "vi_sdk_start_pipe" || caller == "vi_sdk_disable_dis" ||
+    if (caller == "vi_sdk_destroy_pipe") {
+        vi::destroy_pipe();
+        return 0;
+    }
+    if (caller == "vi_sdk_start_pipe" || caller == "vi_sdk_disable_dev" ||
+        caller == "vi_sdk_set_bypass_frm" || caller == "vi_sdk_disable_dis" ||
         caller == "vi_set_dma_buf_info")
         return 0;
     if (caller.substr(0, 6) == "vi_sdk")

@@ -53,6 +53,8 @@ Status vo::set_queue_length(uint32_t length) {
 
 Status vo::enable_layer(bool is_on) {
     const Call call;
+    if (is_on && call->output.has_layer)
+        return static_cast<Status>(kLayerIsOn);
     if (call->output.has_window || call->output.has_layer == is_on)
         return call.refuse(kIllegal, "switching a layer out of turn");
     call->output.has_layer = is_on;

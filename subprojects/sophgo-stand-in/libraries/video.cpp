@@ -77,7 +77,8 @@ FORWARD(CVI_VPSS_ReleaseChnFrame, (int, int, const void* frame), vpss::release_f
 FORWARD(CVI_VO_GetPubAttr, (int, void* attributes),
         (open_device(Device::Output), vo::get_panel(attributes)))
 FORWARD(CVI_VO_Enable, (int), 0)
-FORWARD(CVI_VO_SetVideoLayerAttr, (int, const void* attributes), vo::set_layer(attributes))
+// It sets the layer, and then fails for lack of a mapping that only CVI_VO_SetPubAttr makes.
+FORWARD(CVI_VO_SetVideoLayerAttr, (int, const void* attributes), (vo::set_layer(attributes), -1))
 FORWARD(CVI_VO_SetDisplayBufLen, (int, uint32_t length), vo::set_queue_length(length))
 FORWARD(CVI_VO_EnableVideoLayer, (int), vo::enable_layer(true))
 FORWARD(CVI_VO_DisableVideoLayer, (int), vo::enable_layer(false))
