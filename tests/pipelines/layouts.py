@@ -135,9 +135,7 @@ def write_model(path, size, of_photo, of_darkness):
         tiny_onnx.node("Greater", ["brightest", "grey"], "is_bright"),
     ]
     constants, outputs = [tiny_onnx.constant("grey", np.float32(0.5))], []
-    for n, pair in enumerate(
-        zip(of_photo, of_darkness, strict=True)
-    ):
+    for n, pair in enumerate(zip(of_photo, of_darkness, strict=True)):
         constants += map(tiny_onnx.constant, (f"photo{n}", f"dark{n}"), pair)
         nodes.append(tiny_onnx.node("Where", ["is_bright", f"photo{n}", f"dark{n}"], f"y{n}"))
         outputs.append(tiny_onnx.value(f"y{n}", "float32", pair[0].shape))

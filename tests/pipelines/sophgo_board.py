@@ -96,7 +96,9 @@ class SophgoBoard:
         before = self.status()[until]
         command = self.program("gst-launch-1.0"), "-q", *words_of(line)
         with running(*command, env=environment(self.env())) as process:
-            wait_until(lambda: self.status()[until] > before or process.poll() is not None, patience_s=60)
+            wait_until(
+                lambda: self.status()[until] > before or process.poll() is not None, patience_s=60
+            )
             assert process.poll() is None
             yield process
 

@@ -68,8 +68,16 @@ def test_sophgo(tmp_path):
     with mosquitto(tmp_path) as broker:
         broker.start()
         broker.subscribe()
-        config = example("sophgo", MODEL, {"broker = .*": f"broker = {broker.url}\ntopic = duo"})
+        changes = {
+            "broker = .*": f"broker = {broker.url}\ntopic = duo",
+            # Without the sensor's black borders, the model sees the smallest code too.
+            "requests=1": "requests=1 resize=crop",
+        }
+        config = example("sophgo", MODEL, changes)
         run_until_tracked(
-            tmp_path, config, board.env(), lambda: tracks_the_codes(broker.received("results", "duo"))
+            tmp_path,
+            config,
+            board.env(),
+            lambda: tracks_the_codes(broker.received("results", "duo")),
         )
     board.assert_is_clean()

@@ -24,7 +24,9 @@ def test_the_self_test_passes_on_each_backend(subject, tmp_path):
     need_backend(subject.backend)
     model = subject.model(tmp_path)
     own = [model] if model.parent == tmp_path else []
-    report = answer("devices", "--self-test", *own, env=subject.environment())
+    report = answer(
+        "devices", "--self-test", *own, "--report", tmp_path / "report", env=subject.environment()
+    )
     assert entry(report, subject.backend)["usable"]
     results = {test["backend"]: test["result"] for test in report["self_test"]}
     assert results[subject.backend] == "passed"
@@ -43,7 +45,9 @@ def test_an_unusable_backend_names_what_it_lacks(subject):
 def test_wrong_boxes_fail_the_self_test_and_a_missing_build_is_skipped(cpu, tmp_path):
     model = shutil.copy(BUNDLED_MODEL, tmp_path)
     (tmp_path / "codes.modelinfo").write_text("[images]\nscale=1/25500\n")
-    report = answer("devices", "--self-test", model, status=1, env=dpu.vart())
+    report = answer(
+        "devices", "--self-test", model, "--report", tmp_path / "r", status=1, env=dpu.vart()
+    )
     results = {test["backend"]: test for test in report["self_test"]}
     assert results.pop("vart")["result"] == "skipped"
     assert {test["result"] for test in results.values()} == {"failed"}

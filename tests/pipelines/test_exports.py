@@ -174,7 +174,9 @@ def test_the_first_weights_tell_the_range_of_the_pixels(tmp_path, weight, scale)
     values = {"w": np.full((6, 3, 1, 1), weight, np.float32), "b": np.zeros(6, np.float32)}
     nodes = [tiny_onnx.node("Conv", ["x", *values], "z"), tiny_onnx.node("Identity", ["rows"], "y")]
     values["rows"] = np.zeros((1, 300, 6), np.float32)
-    ends = [tiny_onnx.value(n, "float32", s) for n, s in [("x", (1, 3, 64, 64)), ("y", (1, 300, 6))]]
+    ends = [
+        tiny_onnx.value(n, "float32", s) for n, s in [("x", (1, 3, 64, 64)), ("y", (1, 300, 6))]
+    ]
     constants = map(tiny_onnx.constant, values, values.values())
     model = tiny_onnx.write(tmp_path / "m.onnx", nodes, ends[:1], ends[1:], constants)
     assert answer("inspect", model)["description"]["scale"]["value"] == [pytest.approx(scale)]

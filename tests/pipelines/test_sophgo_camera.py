@@ -96,7 +96,7 @@ def test_the_sensors_file_is_read_as_people_save_it(board, change):
     ("pattern", "replacement", "words"),
     [
         (r"name = .*", "name = ACME_X1_MIPI", "sensor property as DRIVER,"),
-        (r"name = .*", "name = SMS_SC2336_MIPI_2M_30FPS_10BIT", "no driver for the sensor"),
+        (r"name = .*", "name = GCORE_GC02M1_MIPI_2M_30FPS_10BIT", "no driver for the sensor"),
         (r"\[sensor\]", "[sensr]", "has no [sensor] section"),
         (r"bus_id", "bus", "lacks bus_id"),
         (r"bus_id = .*", "bus_id = two", "bus_id in [sensor]"),
@@ -111,7 +111,10 @@ def test_a_mistyped_file_gives_one_error(board, pattern, replacement, words):
 
 
 def test_a_missing_file_is_named(board):
-    assert "/no/sensor.ini" in board.launch("npuvpsssrc sensor-config=/no/sensor.ini ! fakesink").error()
+    assert (
+        "/no/sensor.ini"
+        in board.launch("npuvpsssrc sensor-config=/no/sensor.ini ! fakesink").error()
+    )
 
 
 def test_the_first_sdks_sensor_starts_and_is_scaled_to_1080p(board):
@@ -138,7 +141,11 @@ def test_an_unknown_sensor_can_be_described(board):
         ("", {"ion_mb": 5}, "no room for 3 blocks"),
         ("", {"ion_mb": 12}, "cannot start capturing"),
         ("buffers=32", {}, "no room for 32 blocks of 3060 KiB for the camera's frames"),
-        ("buffers=3 frame-timeout=200 ! queue min-threshold-buffers=9 max-size-bytes=0", {}, "Raise buffers"),
+        (
+            "buffers=3 frame-timeout=200 ! queue min-threshold-buffers=9 max-size-bytes=0",
+            {},
+            "Raise buffers",
+        ),
     ],
 )
 def test_a_fault_gives_one_error_and_frees_all(board, line, settings, words):

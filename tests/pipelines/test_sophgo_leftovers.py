@@ -7,7 +7,9 @@ from background import running
 from launching import environment, words_of
 from sophgo_board import SMALL
 
-EVERYTHING = f"npuvpsssrc ! {SMALL} ! tee name=t ! queue ! npuh264enc ! fakesink t. ! queue ! npuvosink"
+EVERYTHING = (
+    f"npuvpsssrc ! {SMALL} ! tee name=t ! queue ! npuh264enc ! fakesink t. ! queue ! npuvosink"
+)
 FRAMES = f"npuvpsssrc num-buffers=3 ! {SMALL} ! npuh264enc ! fakesink"
 
 

@@ -17,7 +17,9 @@ def key_frames(run):
 
 
 @pytest.mark.parametrize("encoder", ENCODERS)
-@pytest.mark.parametrize("form", ["NV12,colorimetry=bt601", "I420,colorimetry=bt709", f"NV21,{FULL_RANGE}"])
+@pytest.mark.parametrize(
+    "form", ["NV12,colorimetry=bt601", "I420,colorimetry=bt709", f"NV21,{FULL_RANGE}"]
+)
 def test_a_stock_decoder_shows_the_colours_that_went_in(board, tmp_path, encoder, form):
     source = (
         f"filesrc location={CODES}/landscape.jpg ! jpegdec ! videoconvert ! videoscale "
@@ -47,7 +49,10 @@ def test_the_cameras_frames_reach_the_encoder_untouched(board, tmp_path, encoder
 @pytest.mark.parametrize(("settings", "keys"), [("key-interval=3", [0, 3, 6, 9]), ("", [0, 8])])
 def test_key_frames_come_at_their_interval(board, encoder, settings, keys):
     source = "videotestsrc num-buffers=10 ! video/x-raw,framerate=4/1"
-    assert key_frames(board.launch(f"-v {source} ! {encoder} {settings} ! fakesink silent=false")) == keys
+    assert (
+        key_frames(board.launch(f"-v {source} ! {encoder} {settings} ! fakesink silent=false"))
+        == keys
+    )
 
 
 def test_a_recorder_can_force_key_frames(board, tmp_path):

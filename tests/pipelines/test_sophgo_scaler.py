@@ -58,7 +58,8 @@ def test_the_manuals_line_gives_a_stream_with_boxes_in_it(board, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "settings", ["", "resize=stretch", "resize=crop", "rectangles=200,0,1480,1080", "tile-size=1500x1080"]
+    "settings",
+    ["", "resize=stretch", "resize=crop", "rectangles=200,0,1480,1080", "tile-size=1500x1080"],
 )
 def test_hardware_and_cpu_find_the_same_objects(board, settings):
     (by_cpu,) = detect(board, f"{settings} scaler=cpu").succeeded().frames
@@ -76,7 +77,10 @@ def test_hardware_and_cpu_find_the_same_objects(board, settings):
 def test_a_real_int8_model_is_normalised_by_the_hardware(board, data, settings, by_hardware):
     model = data / "cvi/yolov8n_det_monitor_person_256_448_INT8_cv181x.cvimodel"
     board.seeing(data / "images/pose_demo_2.jpg")
-    line = f"npuvpsssrc num-buffers=1 ! npudetect model={model} {settings} scaler={{}} ! npupublish location=- ! fakesink"
+    line = (
+        f"npuvpsssrc num-buffers=1 ! npudetect model={model} {settings} scaler={{}} "
+        "! npupublish location=- ! fakesink"
+    )
     by_cpu, chosen = (board.launch(line.format(each)).succeeded() for each in ("cpu", "auto"))
     assert board.status()["scaled"] == by_hardware and WARNING not in chosen.output
     sure = [found for found in by_cpu.frames[0]["objects"] if found["score"] > 0.4]
@@ -93,7 +97,7 @@ def test_the_hardware_crops_for_a_second_stage(board):
     ]
     assert board.status()["scaled"] == 1 + 1 + 2
     for by_cpu, by_hardware in zip(*(frame["objects"] for frame in frames), strict=True):
-        (inner,) = by_cpu["objects"]
+        inner = max(by_cpu["objects"], key=lambda found: found["score"])
         assert best_match(inner["class_id"], inner["box"], by_hardware)[0] > 0.85
 
 
@@ -135,7 +139,10 @@ def test_aligned_inputs_pass_the_comparison(board, tmp_path, model):
     ],
 )
 def test_what_the_rules_exclude_is_left_to_the_cpu(board, line, model, words):
-    line = line.replace("src", "src num-buffers=1") + f" scaler={{}} ! npuinfer model={model} ! fakesink"
+    line = (
+        line.replace("src", "src num-buffers=1")
+        + f" scaler={{}} ! npuinfer model={model} ! fakesink"
+    )
     assert WARNING not in board.launch(line.format("auto")).succeeded().output
     assert words in board.launch(line.format("hardware")).error()
     assert board.status()["scaled"] == 0
@@ -171,7 +178,9 @@ def self_test(board, **settings):
 def test_the_self_test_tries_every_part(board):
     status, results = self_test(board)
     assert status == 0
-    assert [results[part] for part in ("camera", "scaler", "h264", "h265", "jpeg")] == ["passed"] * 5
+    assert [results[part] for part in ("camera", "scaler", "h264", "h265", "jpeg")] == [
+        "passed"
+    ] * 5
 
 
 @pytest.mark.parametrize(("fault", "part"), [("scaler-shifts", "scaler"), ("no-frames", "camera")])

@@ -47,7 +47,9 @@ def maix_libraries():
 def vendor_folders():
     """Those that GST_NPU_SOPHGO_SDK lists, or else MaixCAM's."""
     listed = os.environ.get("GST_NPU_SOPHGO_SDK")
-    return [Path(folder).resolve() for folder in listed.split(":")] if listed else [maix_libraries()]
+    return (
+        [Path(folder).resolve() for folder in listed.split(":")] if listed else [maix_libraries()]
+    )
 
 
 def compiled(name, sources, include):
@@ -112,7 +114,15 @@ class EmulatedBoard(SophgoBoard):
         self.devices = mocked_devices()
 
     def env(self, **settings):
-        emulator = QEMU, "-cpu", "thead-c906,zfa=off", "-L", self.image, "-E", f"LD_PRELOAD={self.devices}"
+        emulator = (
+            QEMU,
+            "-cpu",
+            "thead-c906,zfa=off",
+            "-L",
+            self.image,
+            "-E",
+            f"LD_PRELOAD={self.devices}",
+        )
         emulator += "-B", GUEST.start, "-R", len(GUEST), *self.emulator_options
         return self.stand_in_settings(**settings) | {
             "GST_NPU_EMULATOR": " ".join(map(str, emulator)),

@@ -38,7 +38,8 @@ def board(tmp_path, archive):
 def the_line(board, source="npuvpsssrc"):
     return (
         f"{source} ! npudetect model={board.folder}/model.cvimodel live=true ! nputrack "
-        f"! npuoverlay ! npuh264enc ! h264parse ! mpegtsmux ! filesink location={board.folder}/out.ts"
+        "! npuoverlay ! npuh264enc ! h264parse ! mpegtsmux "
+        f"! filesink location={board.folder}/out.ts"
     )
 
 
@@ -70,7 +71,9 @@ def test_boxes_and_labels_are_drawn(board):
         board.launch(line.replace("npuoverlay", overlay)).succeeded()
         return decode(board.folder / "out.ts", 640, 360)[-1]
 
-    plain, boxed, labelled = map(last_frame, ["identity", "npuoverlay show-labels=false", "npuoverlay"])
+    plain, boxed, labelled = map(
+        last_frame, ["identity", "npuoverlay show-labels=false", "npuoverlay"]
+    )
     assert (boxed != plain).any(axis=2).sum() > OBJECTS * 200
     assert (labelled != boxed).any(axis=2).sum() > OBJECTS * 200
 
@@ -127,7 +130,9 @@ def test_preprocessing_takes_few_instructions(board, tmp_path):
 def test_the_self_test_writes_its_report(board):
     report = board.folder / "report.json"
     board.run("gst-npu", "devices", "--self-test", "--report", report)
-    results = {test["backend"]: test["result"] for test in json.loads(report.read_text())["self_test"]}
+    results = {
+        test["backend"]: test["result"] for test in json.loads(report.read_text())["self_test"]
+    }
     assert [results[part] for part in ("camera", "h264", "h265", "jpeg")] == ["passed"] * 4
 
 

@@ -93,7 +93,10 @@ def assemble(installed: Path, root: Path) -> None:
     for program in (root / "libexec").iterdir():
         shutil.copy(FILES / "launcher", root / "bin" / program.name)
     copy([FILES / "S99gst-npu"], root / "share/gst-npu/examples")
-    copy([FILES / "fonts.conf", PREFIX / "share/fonts/truetype/dejavu/DejaVuSans.ttf"], root / "share/fonts")
+    copy(
+        [FILES / "fonts.conf", PREFIX / "share/fonts/truetype/dejavu/DejaVuSans.ttf"],
+        root / "share/fonts",
+    )
     add_licences(root / "share/licences")
 
 

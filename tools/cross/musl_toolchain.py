@@ -49,7 +49,10 @@ def write_tools() -> None:
     flags += f" -Wl,-rpath-link,{PREFIX}/lib"
     headers = f"-isystem {PREFIX}/include/c++ -isystem {PREFIX}/include/c++/{TRIPLET}"
     debian = f"{HOST}/usr/bin/{DEBIAN_TRIPLET}"
-    commands = {"gcc": f"{debian}-gcc-{GCC} {flags}", "g++": f"{debian}-g++-{GCC} {flags} {headers}"}
+    commands = {
+        "gcc": f"{debian}-gcc-{GCC} {flags}",
+        "g++": f"{debian}-g++-{GCC} {flags} {headers}",
+    }
     commands |= {name: f"{debian}-{name}" for name in ("ar", "nm", "ranlib", "readelf", "strip")}
     (SYSROOT / "bin").mkdir()
     for name, command in commands.items():

@@ -90,9 +90,15 @@ Status serve_input(const Request& request) {
         shared[kPipeExists] = 1;
         return vi::create_pipe(given);
     }
+    static std::array<char, 40> channel_attributes;
     if (caller == "vi_sdk_set_chn_attr") {
         ++shared[kChannelCount];
+        std::memcpy(channel_attributes.data(), given, channel_attributes.size());
         return vi::set_channel(given);
+    }
+    if (caller == "vi_sdk_get_chn_attr") {
+        std::memcpy(given, channel_attributes.data(), channel_attributes.size());
+        return 0;
     }
     if (caller == "vi_sdk_attach_vbpool")
         return vi::attach_pool(get<uint32_t>(given, 8));
