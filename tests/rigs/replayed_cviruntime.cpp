@@ -1,5 +1,6 @@
 // A libcviruntime for processors that have no simulator. Its outputs never change: each line of the
-// file in REPLAYED_TENSORS is a tensor's name and a file with its bytes, and the first is the input.
+// file in REPLAYED_TENSORS is a tensor's name and a file with its bytes, and the first is the
+// input.
 
 #include <fstream>
 #include <iterator>
@@ -19,7 +20,8 @@ struct Model {
         std::ifstream list(std::getenv("REPLAYED_TENSORS"));
         for (std::string name, path; list >> name >> path;) {
             std::ifstream file(path, std::ios::binary);
-            std::string& bytes = texts.emplace_back(std::istreambuf_iterator<char>(file), std::istreambuf_iterator<char>());
+            std::string& bytes = texts.emplace_back(std::istreambuf_iterator<char>(file),
+                                                    std::istreambuf_iterator<char>());
             Tensor& tensor = tensors.emplace_back();
             tensor.name = texts.emplace_back(name).data();
             tensor.memory = reinterpret_cast<std::byte*>(bytes.data());
@@ -64,7 +66,8 @@ int CVI_NN_CleanupModel(Model* model) {
     return 0;
 }
 
-int CVI_NN_GetInputOutputTensors(Model* model, Tensor** inputs, int32_t* input_count, Tensor** outputs, int32_t* output_count) {
+int CVI_NN_GetInputOutputTensors(Model* model, Tensor** inputs, int32_t* input_count,
+                                 Tensor** outputs, int32_t* output_count) {
     *inputs = model->tensors.data();
     *input_count = 1;
     *outputs = *inputs + 1;
