@@ -16,20 +16,15 @@
 
 namespace npu::board::sophgo {
 
-namespace {
-
-constexpr int kLines = 512;
-
-struct Line {
+struct LedgerLine {
     std::atomic<uint32_t> owner; ///< 0 if the line is free.
     std::atomic<Possession::Kind> kind;
     std::array<uint64_t, 4> facts;
 };
 
-struct Book {
-    std::atomic<uint32_t> last_owner;
-    Line lines[kLines];
-};
+namespace {
+
+constexpr int kLines = 512;
 
 /// The kernel frees a process's locks when it dies. Byte 0 is the LedgerLock, and each process
 /// holds the byte of its number.
@@ -41,7 +36,14 @@ struct flock byte_at(uint32_t offset, short type) {
     return lock;
 }
 
+} // namespace
+
 struct Ledger {
+    struct Book {
+        std::atomic<uint32_t> last_owner;
+        LedgerLine lines[kLines];
+    };
+
     Ledger() {
         const char* chosen = g_getenv("GST_NPU_BOARD_LEDGER");
         const char* path = chosen ? chosen : "/dev/shm/gst-npu-sophgo";
@@ -84,12 +86,14 @@ struct Ledger {
     int lock_depth = 0;
 };
 
+namespace {
+
 Ledger& ledger() {
     static Ledger& instance = *new Ledger;
     return instance;
 }
 
-void erase(Line& line) {
+void erase(LedgerLine& line) {
     line.kind = Possession::Kind::None;
     line.owner = 0;
 }
@@ -97,39 +101,38 @@ void erase(Line& line) {
 } // namespace
 
 Note::Note(const Possession& possession) {
-    for (int index = 0; index < kLines; ++index) {
-        Line& line = ledger().book->lines[index];
+    for (LedgerLine& line : ledger().book->lines) {
         if (uint32_t free = 0; line.owner.compare_exchange_strong(free, own_number())) {
             line.facts = possession.facts;
             line.kind = possession.kind;
-            line_ = index;
+            line_ = &line;
             return;
         }
     }
     // A board has fewer things than the ledger has lines. One without a note still works.
 }
 
-Note::Note(Note&& other) noexcept : line_(std::exchange(other.line_, -1)) {}
+Note::Note(Note&& other) noexcept : line_(std::exchange(other.line_, nullptr)) {}
 
 Note& Note::operator=(Note&& other) noexcept {
     strike();
-    line_ = std::exchange(other.line_, -1);
+    line_ = std::exchange(other.line_, nullptr);
     return *this;
 }
 
 void Note::strike() {
-    if (line_ >= 0)
-        erase(ledger().book->lines[std::exchange(line_, -1)]);
+    if (line_)
+        erase(*std::exchange(line_, nullptr));
 }
 
-LedgerLock::LedgerLock() : threads_(ledger().threads) {
-    if (ledger().lock_depth++ == 0)
-        ledger().set_lock(0, F_WRLCK);
+LedgerLock::LedgerLock() : ledger_(ledger()), threads_(ledger_.threads) {
+    if (ledger_.lock_depth++ == 0)
+        ledger_.set_lock(0, F_WRLCK);
 }
 
 LedgerLock::~LedgerLock() {
-    if (--ledger().lock_depth == 0)
-        ledger().set_lock(0, F_UNLCK);
+    if (--ledger_.lock_depth == 0)
+        ledger_.set_lock(0, F_UNLCK);
 }
 
 uint32_t own_number() {
@@ -140,20 +143,21 @@ std::vector<Estate> estates(const LedgerLock& /*lock*/) {
     std::vector<Estate> all;
     auto& lines = ledger().book->lines;
     std::set<uint32_t> owners;
-    for (const Line& line : lines)
+    for (const LedgerLine& line : lines)
         owners.insert(line.owner);
     for (const uint32_t owner : owners) {
         if (owner == 0 || ledger().is_alive(owner))
             continue;
-        std::vector<Line*> own;
-        for (Line& line : lines) {
+        std::vector<LedgerLine*> own;
+        for (LedgerLine& line : lines) {
             if (line.owner == owner)
                 own.push_back(&line);
         }
-        std::sort(own.begin(), own.end(), [](Line* a, Line* b) { return a->kind < b->kind; });
+        std::sort(own.begin(), own.end(),
+                  [](LedgerLine* a, LedgerLine* b) { return a->kind < b->kind; });
         Estate& estate =
             all.emplace_back(Estate{owner, {}, [own](size_t index) { erase(*own[index]); }});
-        for (const Line* line : own)
+        for (const LedgerLine* line : own)
             estate.possessions.push_back({line->kind, line->facts});
     }
     return all;

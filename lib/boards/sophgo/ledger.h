@@ -27,6 +27,9 @@ struct Possession {
     std::array<uint64_t, 4> facts{};
 };
 
+struct Ledger;
+struct LedgerLine;
+
 /// A line in the ledger, until it is struck or this object ends.
 class Note {
 public:
@@ -39,7 +42,7 @@ public:
     void strike();
 
 private:
-    int line_ = -1;
+    LedgerLine* line_ = nullptr;
 };
 
 /// Keeps other threads and processes of ours from claiming or clearing anything. It may be nested.
@@ -51,6 +54,7 @@ public:
     ~LedgerLock();
 
 private:
+    Ledger& ledger_;
     std::unique_lock<std::recursive_mutex> threads_;
 };
 
