@@ -12,4 +12,7 @@ endforeach
 if systemd_dep.found()
   configure_file(input: 'gst-npu@.service.in', output: 'gst-npu@.service', configuration: paths,
     install_dir: 'lib/systemd/system')
+  if vart_found
+    install_data('gst-npu-vart.conf', install_dir: 'lib/tmpfiles.d')
+  endif
 endif

@@ -4,7 +4,10 @@ import functools
 import importlib
 import subprocess
 import sys
+import tempfile
+import uuid
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -19,10 +22,21 @@ PICTURES = sorted(CODES.glob("*.jpg"))
 VEHICLES = "dpu/yolov3_adas_repacked_emulator_only.xmodel"
 
 
+@functools.cache
+def lock_folder():
+    return tempfile.TemporaryDirectory(prefix="gst-npu-dpu-", dir="/tmp")
+
+
+def own_lock():
+    """Each environment has a DPU of its own, so that tests can run side by side."""
+    return f"{Path(lock_folder().name).name}/{uuid.uuid4().hex}"
+
+
 def emulated(*stand_ins, **settings):
     """The environment for folders of the emulator, with DPU_EMULATOR_* from `settings`."""
     if not EMULATOR.is_dir():
         pytest.skip("the DPU emulator is not built: it needs VART and XIR")
+    settings.setdefault("lock", own_lock())
     variables = {f"DPU_EMULATOR_{name.upper()}": str(value) for name, value in settings.items()}
     return {"LD_LIBRARY_PATH": ":".join(str(EMULATOR / name) for name in stand_ins), **variables}
 

@@ -64,7 +64,8 @@ public:
                                            kernel.input.node};
         for (const Port& output : kernel.outputs)
             arguments.push_back(output.node);
-        if (const auto death = dpu::run_trial(kHelper, options.capacity, std::move(arguments)))
+        if (const auto death =
+                dpu::run_trial(kHelper, file.path, options.capacity, std::move(arguments)))
             throw explain(*death, kernel);
 
         open_device(kReturnCodes);

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "backends/dnndk/kernel_file.h"
+#include "backends/dpu/turns.h"
 #include "base/file.h"
 #include "npu/error.h"
 
@@ -121,6 +122,7 @@ public:
 
     /// n2cube maintains the caches itself.
     void run(int /*slots*/) override {
+        const auto turn = dpu::share_dpu();
         if (const int code = n2cube().run_task(task_.get()); code != 0)
             throw Error(Error::Kind::Runtime, "n2cube cannot run ", kernel_.path, ": ",
                         n2cube().message_of(code), " (", code,

@@ -29,7 +29,8 @@ int wait_for(GPid process) {
 }
 
 /// False if the deadline came before the end.
-bool read_to_end(int descriptor, Clock::time_point deadline, std::string& text) {
+bool read_to_end(int descriptor, Clock::time_point deadline, std::string& text,
+                 const std::function<void()>& on_more) {
     while (Clock::now() < deadline) {
         const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now());
         pollfd readable{descriptor, POLLIN, 0};
@@ -40,13 +41,15 @@ bool read_to_end(int descriptor, Clock::time_point deadline, std::string& text) 
         if (size == 0 || (size < 0 && errno != EINTR))
             return true;
         text.append(chunk, std::max<ssize_t>(size, 0));
+        on_more();
     }
     return false;
 }
 
 } // namespace
 
-HelperEnding run_helper(std::vector<std::string> command, std::chrono::seconds patience) {
+HelperEnding run_helper(std::vector<std::string> command, std::chrono::seconds patience,
+                        const std::function<bool(const std::string& log)>& may_go_on) {
     std::vector<char*> argv(command.size() + 1);
     for (size_t index = 0; index < command.size(); ++index)
         argv[index] = command[index].data();
@@ -56,19 +59,25 @@ HelperEnding run_helper(std::vector<std::string> command, std::chrono::seconds p
                          "GLOG_logtostderr", "1", TRUE));
 
     GPid helper = 0;
+    int input = -1;
     int errors = -1;
     GlibError error;
     const auto flags =
         static_cast<GSpawnFlags>(G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_DO_NOT_REAP_CHILD);
     if (!g_spawn_async_with_pipes(nullptr, argv.data(), environment.get(), flags, nullptr, nullptr,
-                                  &helper, nullptr, nullptr, &errors, error.out()))
+                                  &helper, &input, nullptr, &errors, error.out()))
         throw Error(Error::Kind::NotFound,
                     "Cannot start the helper that tries models out: ", error->message,
                     ". Install it beside the backend, and let this process run it.");
     const Handle<const int, close_descriptor> pipe(&errors);
+    Handle<const int, close_descriptor> leash(&input);
 
     HelperEnding ending;
-    if (read_to_end(errors, Clock::now() + patience, ending.log)) {
+    const auto let_go = [&] {
+        if (leash && may_go_on && may_go_on(ending.log))
+            leash.reset();
+    };
+    if (read_to_end(errors, Clock::now() + patience, ending.log, let_go)) {
         ending.status = wait_for(helper);
     } else {
         kill(helper, SIGKILL);

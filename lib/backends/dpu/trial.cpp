@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "backends/dpu/helper_process.h"
+#include "backends/dpu/turns.h"
 #include "base/file.h"
 #include "base/parse.h"
 
@@ -18,6 +19,7 @@ namespace {
 
 /// Ample for programming the FPGA, and longer than the runtimes' own time-outs.
 constexpr unsigned kPatienceSeconds = 60;
+constexpr char kNoAnswer[] = "it gave no answer in ";
 constexpr char kStepMark[] = "gst-npu trial step ";
 constexpr char kAnswerMark[] = "gst-npu trial answer ";
 constexpr char kRefusalMark[] = "gst-npu trial refusal ";
@@ -40,7 +42,7 @@ std::optional<std::string_view> complaint_in(std::string_view line) {
 
 std::string ending_of(std::optional<int> status) {
     if (!status || (WIFSIGNALED(*status) && WTERMSIG(*status) == SIGALRM))
-        return concat("it gave no answer in ", kPatienceSeconds, " seconds");
+        return concat(kNoAnswer, kPatienceSeconds, " seconds");
     if (!WIFSIGNALED(*status))
         return concat("it exited with status ", WEXITSTATUS(*status));
     return concat("it ended with the signal \"", g_strsignal(WTERMSIG(*status)), "\"");
@@ -68,6 +70,12 @@ Death death_of(std::string log, std::optional<int> status) {
     return death;
 }
 
+/// By VART's words, n2cube's and ours.
+bool has_timed_out(const Death& death) {
+    return death.cause.find("timeout") != std::string::npos ||
+           death.cause.find(kNoAnswer) != std::string::npos;
+}
+
 void try_model(Loader load, const std::vector<std::string>& arguments, int request_count) {
     announce(Step::Reading);
     const std::unique_ptr<Model> model = load(arguments);
@@ -76,17 +84,29 @@ void try_model(Loader load, const std::vector<std::string>& arguments, int reque
     for (auto& request : requests)
         request = model->create_request();
     announce(Step::Running);
+    // The parent closes this when its own runs have paused.
+    while (std::getchar() != EOF) {
+    }
     requests[0]->run(1);
 }
 
-} // namespace
+std::string mark_of(Step step) {
+    return concat("\n", kStepMark, static_cast<int>(step), "\n");
+}
 
-std::variant<std::string, Death> ask_helper(const std::string& helper,
-                                            std::vector<std::string> arguments) {
+/// One helper at a time, since two would take each other for another program.
+std::unique_lock<std::mutex> lock_helpers() {
+    static std::mutex mutex;
+    return std::unique_lock(mutex);
+}
+
+std::variant<std::string, Death>
+answer_of(const std::string& helper, std::vector<std::string> arguments,
+          const std::function<bool(const std::string&)>& may_go_on) {
     arguments.insert(arguments.begin(), folder_of_module() + "/" + helper);
     // The helper has an alarm of its own, which ends it even if this process is gone.
     const auto [log, status] =
-        run_helper(std::move(arguments), std::chrono::seconds(kPatienceSeconds + 5));
+        run_helper(std::move(arguments), std::chrono::seconds(kPatienceSeconds + 5), may_go_on);
     if (const size_t mark = log.rfind(kRefusalMark); mark != log.npos) {
         const std::string_view refusal =
             std::string_view(log).substr(mark + sizeof kRefusalMark - 1);
@@ -102,11 +122,27 @@ std::variant<std::string, Death> ask_helper(const std::string& helper,
     return log.substr(start, log.find('\n', start) - start);
 }
 
-std::optional<Death> run_trial(const std::string& helper, int requests,
+} // namespace
+
+std::variant<std::string, Death> ask_helper(const std::string& helper,
+                                            std::vector<std::string> arguments) {
+    const auto lock = lock_helpers();
+    return answer_of(helper, std::move(arguments), {});
+}
+
+std::optional<Death> run_trial(const std::string& helper, const std::string& path, int requests,
                                std::vector<std::string> arguments) {
     arguments.insert(arguments.begin(), concat(requests));
-    const auto answer = ask_helper(helper, std::move(arguments));
+    const auto lock = lock_helpers();
+    std::optional<HelpersTurn> turn;
+    const auto answer = answer_of(helper, std::move(arguments), [&](const std::string& log) {
+        if (log.find(mark_of(Step::Running)) != log.npos)
+            turn.emplace();
+        return turn.has_value();
+    });
     const auto* death = std::get_if<Death>(&answer);
+    if (turn && (!death || has_timed_out(*death)))
+        turn->report_stuck_by(death ? path : "");
     return death ? std::optional(*death) : std::nullopt;
 }
 
@@ -120,7 +156,12 @@ Error out_of_memory(const Death& death, const std::string& path) {
 }
 
 void announce(Step step) {
-    std::fprintf(stderr, "\n%s%d\n", kStepMark, static_cast<int>(step));
+    std::fputs(mark_of(step).c_str(), stderr);
+}
+
+void refuse(const Error& error) {
+    std::fprintf(stderr, "\n%s%d %s\n", kRefusalMark, static_cast<int>(error.kind()), error.what());
+    _exit(1);
 }
 
 int trial_main(int argc, char** argv, Loader load) {
@@ -151,9 +192,7 @@ int helper_main(const std::function<std::string()>& work) {
     try {
         std::fprintf(stderr, "\n%s%s\n", kAnswerMark, work().c_str());
     } catch (const Error& error) {
-        std::fprintf(stderr, "\n%s%d %s\n", kRefusalMark, static_cast<int>(error.kind()),
-                     error.what());
-        return 1;
+        refuse(error);
     } catch (const std::exception& error) {
         std::fprintf(stderr, "%s\n", error.what());
         return 1;

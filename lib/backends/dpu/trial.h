@@ -31,8 +31,8 @@ std::variant<std::string, Death> ask_helper(const std::string& helper,
                                             std::vector<std::string> arguments);
 
 /// Has the helper make `requests` requests, since the runtimes also die when the DPU's memory runs
-/// out.
-std::optional<Death> run_trial(const std::string& helper, int requests,
+/// out. This process's runs wait during the helper's one.
+std::optional<Death> run_trial(const std::string& helper, const std::string& path, int requests,
                                std::vector<std::string> arguments);
 
 /// For a death at Step::Allocating.
@@ -40,6 +40,9 @@ Error out_of_memory(const Death& death, const std::string& path);
 
 /// In a helper, tells the waiting process how far the trial has come.
 void announce(Step step);
+
+/// In a helper, ends it, and has the waiting process throw `error`.
+[[noreturn]] void refuse(const Error& error);
 
 using Loader = std::unique_ptr<Model> (*)(const std::vector<std::string>& arguments);
 

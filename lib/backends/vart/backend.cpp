@@ -74,7 +74,8 @@ std::unique_ptr<SubgraphModel> try_and_open(const ModelFile& file, std::optional
     std::vector<std::string> arguments{file.path};
     if (subgraph)
         arguments.push_back(concat(*subgraph));
-    if (const auto death = dpu::run_trial("vart-trial", options.capacity, std::move(arguments)))
+    if (const auto death =
+            dpu::run_trial("vart-trial", file.path, options.capacity, std::move(arguments)))
         throw explain(*death, contents);
     return open_model(std::move(contents));
 }

@@ -34,13 +34,15 @@ backend_modules += shared_module('vart-backend', 'backend.cpp',
   install_dir: private_libdir / 'backends/vart',
   kwargs: backend_options)
 
-backend_modules += executable('vart-trial', 'trial_main.cpp',
+backend_modules += executable('vart-trial', 'trial_main.cpp', 'device_lock.cpp',
+  export_dynamic: true,
   dependencies: npu_dep,
   link_with: vart_lib,
   install_dir: private_libdir / 'backends/vart',
   kwargs: backend_options)
 
-backend_modules += executable('vart-query', 'query_main.cpp',
+backend_modules += executable('vart-query', 'query_main.cpp', 'device_lock.cpp',
+  export_dynamic: true,
   # That check needs the type information of classes whose library is opened only at run time.
   cpp_args: '-fno-sanitize=vptr',
   dependencies: [npu_dep, json_dep],

@@ -5,6 +5,7 @@
 #include <vart/runner_ext.hpp>
 #include <xir/tensor/tensor.hpp>
 
+#include "backends/dpu/turns.h"
 #include "backends/vart/graph.h"
 #include "backends/vart/softmax.h"
 #include "npu/error.h"
@@ -106,6 +107,7 @@ std::vector<TensorInfo> RunnerRequest::inputs() const {
 }
 
 void RunnerRequest::run(int slots) {
+    const auto turn = dpu::share_dpu();
     // VART applies a range to every batch item.
     for (const Buffer& input : inputs_)
         input.handle->sync_for_write(0, input.info.byte_size());

@@ -57,7 +57,9 @@ const Settings& settings() {
                                  static_cast<int>(number_of("RUN_MS", 0, 0, 1'000'000)),
                                  static_cast<int>(number_of("HANG_AT", 0, 0, 1'000'000)),
                                  number_of("REPLAY", 0, 0, 1) == 1,
-                                 text_of("TRACE")};
+                                 text_of("TRACE"),
+                                 text_of("LOCK").empty() ? "DPU_0" : text_of("LOCK"),
+                                 text_of("HANG_ON")};
     return chosen;
 }
 

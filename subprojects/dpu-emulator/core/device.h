@@ -17,6 +17,8 @@ struct Settings {
     int hang_at; ///< The number of the process's run that never ends, from 1.
     bool replay; ///< Computes only a network's first run, so that time is slept, not spent.
     std::string trace;
+    std::string lock;    ///< The file that VART locks, below /tmp.
+    std::string hang_on; ///< The name of an input. A network that has it hangs.
 };
 
 const Settings& settings();

@@ -36,6 +36,9 @@ public:
     void run(size_t, uint64_t, const std::vector<uint64_t>&) override {
         LOG(FATAL) << "the DPU emulator runs no machine code";
     }
+
+private:
+    std::shared_ptr<void> device_ = open_device();
 };
 
 class Device : public xir::XrtDeviceHandle {
@@ -77,7 +80,6 @@ std::string DpuController::get_instance_name(size_t device_core_id) const {
 }
 
 std::shared_ptr<DpuController> DpuController::get_instance() {
-    dpu_emulator::require_device();
     return std::make_shared<dpu_emulator::Controller>();
 }
 

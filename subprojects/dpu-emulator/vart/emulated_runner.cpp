@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include <glog/logging.h>
+#include <vitis/ai/lock.hpp>
 
 #include "core/device.h"
 #include "core/network.h"
@@ -69,7 +70,6 @@ private:
 /// Runners get the cores in turn, unless their attributes already name one.
 size_t choose_core(xir::Attrs* attributes) {
     static std::atomic<size_t> runners{0};
-    require_device();
     if (attributes && attributes->has_attr(kCoreAttribute))
         return attributes->get_attr<size_t>(kCoreAttribute);
     const size_t core = runners++ % settings().cores;
@@ -96,7 +96,9 @@ public:
         CHECK(inputs == get_inputs() && outputs == get_outputs())
             << "the DPU emulator takes only a runner's own buffers";
         check_fingerprint();
-        LOG_IF(FATAL, !run_on_core(core_, [this] { compute(); })) << "dpu timeout! core " << core_;
+        const bool hangs = inputs_[0]->get_tensor()->get_name() == settings().hang_on;
+        LOG_IF(FATAL, hangs || !run_on_core(core_, [this] { compute(); }))
+            << "dpu timeout! core " << core_;
         return {1, 0};
     }
 
@@ -151,6 +153,7 @@ private:
         }
     }
 
+    std::shared_ptr<void> device_ = open_device();
     std::mutex mutex_;
     Network network_;
     int core_;
@@ -161,10 +164,23 @@ private:
 
 } // namespace
 
-void require_device() {
+std::shared_ptr<void> open_device() {
     if (const char* path = missing_firmware("XLNX_VART_FIRMWARE"))
         LOG(FATAL) << "open(" << path << ") failed.";
     CHECK_GT(settings().cores, 0) << "no device is available";
+
+    static std::mutex mutex;
+    static std::weak_ptr<vitis::ai::Lock> shared;
+    const std::lock_guard guard(mutex);
+    std::shared_ptr<vitis::ai::Lock> lock = shared.lock();
+    if (!lock) {
+        shared = lock = vitis::ai::Lock::create(settings().lock);
+        if (!lock->try_lock()) {
+            LOG(INFO) << "waiting for process to release the resource: " << settings().lock;
+            lock->lock();
+        }
+    }
+    return lock;
 }
 
 std::unique_ptr<vart::RunnerExt> make_runner(const xir::Subgraph& subgraph,

@@ -1,4 +1,4 @@
-runner_deps = [core_dep, cpp.find_library('vart-runner')]
+runner_deps = [core_dep, cpp.find_library('vart-runner'), cpp.find_library('vart-util')]
 runner_lib = static_library('emulated-runner', 'emulated_runner.cpp',
   dependencies: runner_deps,
   gnu_symbol_visibility: 'hidden',
