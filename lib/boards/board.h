@@ -89,7 +89,8 @@ struct EncoderSettings {
     ColorCodes colors;
     int kilobits = 0; ///< A second.
     int key_interval = 0;
-    int quality = 0; ///< Of a JPEG.
+    int quality = 0;        ///< Of a JPEG.
+    Size pixel_shape{1, 1}; ///< In lowest terms.
 };
 
 struct EncodedFrame {

@@ -21,7 +21,9 @@ std::string HardwareScaling::obstacle_to(const Task& task) {
     if (!failure_.empty())
         return failure_;
     if (!task.frame)
-        return "The frames are not in a board's memory, as those of npuvpsssrc are.";
+        return "The frames are not in a board's memory. Those of npuvpsssrc are, unless an element "
+               "copies them, or their width is no multiple of 64 and the sink ignores video meta, "
+               "as fakesink does.";
     if (task.tensor.physical == 0)
         return "The model's input is not in the board's memory.";
     if (!task.placement.turn.is_none())

@@ -30,6 +30,7 @@ def edit(board, pattern, replacement):
     [
         ("video/x-raw", "NV21 1920 1080 30/1"),
         ("video/x-raw,width=640", "NV21 640 360 30/1"),
+        ("videoscale ! video/x-raw,width=640,height=360", "NV21 640 360 30/1"),
         ("video/x-raw,height=720,format=NV12", "NV12 1280 720 30/1"),
         ("video/x-raw,format=RGB,width=320,height=320,framerate=15/2", "RGB 320 320 15/2"),
     ],
@@ -37,6 +38,16 @@ def edit(board, pattern, replacement):
 def test_the_sensor_gives_what_downstream_asks_for(board, wanted, given):
     caps = caps_of(board, wanted)
     assert " ".join(caps[key] for key in ("format", "width", "height", "framerate")) == given
+
+
+def test_a_crop_gets_the_whole_frame(board):
+    caps = caps_of(board, "videocrop left=900 top=100")
+    assert (caps["width"], caps["height"]) == ("1920", "1080")
+
+
+def test_the_time_between_slow_frames_is_no_timeout(board):
+    source = "npuvpsssrc num-buffers=2 frame-timeout=1000"
+    board.launch(f"{source} ! {SMALL},framerate=1/2 ! fakesink").succeeded()
 
 
 def test_frames_are_full_range_bt601(board):
@@ -102,6 +113,7 @@ def test_the_sensors_file_is_read_as_people_save_it(board, change):
         (r"bus_id = .*", "bus_id = two", "bus_id in [sensor]"),
         (r"bus_id = .*", "bus_id = 3", "answers on I2C bus 3. Check the camera's cable"),
         (r"lane_id = .*", "lane_id = 1, 0, 2", "Give five numbers"),
+        (r"lane_id = .*", "lane_id = 1, 1, 2, -1, -1", "has the lane 1 twice"),
         (r"addr = .*", "addr = none", "such as 0x29"),
     ],
 )

@@ -100,6 +100,14 @@ def test_a_fault_gives_one_error_and_frees_all(board, size, encoder, settings, w
     assert words in board.launch(f"{source} ! {encoder} ! fakesink", **settings).error()
 
 
+@pytest.mark.parametrize("codec", ["h264", "h265"])
+def test_a_stream_states_the_shape_of_its_pixels(board, tmp_path, codec):
+    source = f"videotestsrc num-buffers=1 ! {SMALL},pixel-aspect-ratio=64/45"
+    board.launch(f"{source} ! npu{codec}enc ! filesink location={tmp_path}/out").succeeded()
+    parsed = launch(f"-v filesrc location={tmp_path}/out ! {codec}parse ! fakesink").succeeded()
+    assert "pixel-aspect-ratio=(fraction)64/45" in parsed.stdout
+
+
 def test_too_many_encoders_are_refused(board):
     line = " ".join(["videotestsrc is-live=true ! npuh264enc ! fakesink"] * 9)
     assert "All channels of the board's encoder are in use" in board.launch(line).error()

@@ -70,7 +70,8 @@ board::EncoderSettings settings_for(Codec codec, const GstVideoInfo& info,
             within(chosen.kilobits > 0 ? chosen.kilobits : kilobits, kLeastKilobits, kMostKilobits),
             within(chosen.key_interval > 0 ? chosen.key_interval : kSecondsBetweenKeys * rate + 0.5,
                    1, kLongestKeyInterval),
-            chosen.quality};
+            chosen.quality,
+            {info.par_n, info.par_d}};
 }
 
 class VideoEncoder : public Element {

@@ -12,6 +12,23 @@ constexpr int kLeastSide = 32;
 /// Larger frames fill a small board's memory.
 constexpr int kUsualWidth = 1920;
 
+/// As near to the sensor's shape and the usual size as `wanted` allows. Returns the area.
+int fixate_size(const Size& sensor, GstStructure* wanted) {
+    const auto in_shape = [](int side, int from, int to) {
+        return (side * to + from) / from / 2 * 2;
+    };
+    Size size;
+    gst_structure_fixate_field_nearest_int(wanted, "width",
+                                           gst_structure_get_int(wanted, "height", &size.height)
+                                               ? in_shape(size.height, sensor.height, sensor.width)
+                                               : std::min(sensor.width, kUsualWidth));
+    gst_structure_get_int(wanted, "width", &size.width);
+    gst_structure_fixate_field_nearest_int(wanted, "height",
+                                           in_shape(size.width, sensor.width, sensor.height));
+    gst_structure_get_int(wanted, "height", &size.height);
+    return size.width * size.height;
+}
+
 } // namespace
 
 board::VideoMode mode_of(const GstVideoInfo& info) {
@@ -50,24 +67,24 @@ MiniRef<GstCaps> caps_within(const board::VideoMode& sensor) {
 }
 
 MiniRef<GstCaps> fixate_for(const board::VideoMode& sensor, MiniRef<GstCaps> caps) {
-    caps.reset(gst_caps_make_writable(gst_caps_truncate(caps.release())));
+    caps.reset(gst_caps_make_writable(caps.release()));
     GstStructure* wanted = gst_caps_get_structure(caps.get(), 0);
-    const auto in_shape = [](int side, int from, int to) {
-        return (side * to + from) / from / 2 * 2;
-    };
-    const auto [sensor_width, sensor_height] = sensor.size;
-
-    int side = 0;
-    gst_structure_fixate_field_nearest_int(wanted, "width",
-                                           gst_structure_get_int(wanted, "height", &side)
-                                               ? in_shape(side, sensor_height, sensor_width)
-                                               : std::min(sensor_width, kUsualWidth));
-    gst_structure_get_int(wanted, "width", &side);
-    gst_structure_fixate_field_nearest_int(wanted, "height",
-                                           in_shape(side, sensor_width, sensor_height));
+    // An element such as videocrop lists first the sizes that would also suit its output, which
+    // says nothing of the size that the user wants.
+    const bool is_chosen = gst_structure_has_field_typed(wanted, "width", G_TYPE_INT) ||
+                           gst_structure_has_field_typed(wanted, "height", G_TYPE_INT);
+    int largest = fixate_size(sensor.size, wanted);
+    for (guint index = 1; !is_chosen && index < gst_caps_get_size(caps.get()); ++index) {
+        GstStructure* other = gst_caps_get_structure(caps.get(), index);
+        if (const int area = fixate_size(sensor.size, other); area > largest) {
+            largest = area;
+            wanted = other;
+        }
+    }
     gst_structure_fixate_field_nearest_fraction(wanted, "framerate", sensor.frames, sensor.seconds);
     gst_structure_fixate_field_string(wanted, "format", info_of(sensor.format).name);
-    return MiniRef<GstCaps>(gst_caps_fixate(caps.release()));
+    return MiniRef<GstCaps>(
+        gst_caps_fixate(gst_caps_new_full(gst_structure_copy(wanted), nullptr)));
 }
 
 } // namespace npu::gst

@@ -127,9 +127,10 @@ private:
         if (sensor)
             throw Error(Error::Kind::Settings,
                         "The camera gives NV21, NV12, I420, RGB, BGR or GRAY8 ",
-                        "at even sizes up to ", sensor->size, " and up to ", sensor->frames,
+                        "in full-range BT.601, with square pixels, at even sizes up to ",
+                        sensor->size, " and from 0.1 up to ", sensor->frames,
                         " frames a second, and the next element takes none of that. Change the ",
-                        "caps, or put videoconvert ! videoscale after npuvpsssrc.");
+                        "caps, or put videoconvert ! videoscale ! videorate after npuvpsssrc.");
         throw Error(Error::Kind::Settings, "The VPSS channel gives ",
                     GST_VIDEO_INFO_NAME(&*channel), " at ", Size{channel->width, channel->height},
                     ", which the next element does not take. Change the channel where the ",

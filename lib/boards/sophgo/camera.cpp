@@ -74,7 +74,7 @@ class SensorChannel : public Channel {
 public:
     SensorChannel(Board& board, const CameraSettings& settings, const LedgerLock& lock)
         : Channel(board, -1, -1, settings.timeout), buffers_(settings.buffers),
-          sensor_(settings, lock) {
+          patience_(settings.timeout), sensor_(settings, lock) {
         is_own_ = true;
     }
 
@@ -100,7 +100,9 @@ public:
         abi::Channel channel;
         channel.size = mode.size;
         channel.format = number_of(mode.format).value();
+        timeout_ = patience_;
         if (mode.frames < int64_t{model.rate} * mode.seconds) {
+            timeout_ += std::chrono::milliseconds(int64_t{1000} * mode.seconds / mode.frames);
             // The driver multiplies these, so they stay small.
             constexpr int kSteps = 100;
             channel.rate = {
@@ -136,6 +138,7 @@ private:
     }
 
     int buffers_;
+    std::chrono::milliseconds patience_;
     Sensor sensor_;
     std::optional<Group> group_;
 };

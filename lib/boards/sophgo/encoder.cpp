@@ -89,7 +89,7 @@ public:
             if (codec_ == Codec::Jpeg)
                 set_quality(settings.quality);
             else
-                describe_colors(settings);
+                describe_pixels(settings);
             const int32_t endless = -1;
             check(codecs().start(channel_, &endless), "start its encoder", kMemoryAdvice);
         } catch (const Error&) {
@@ -138,8 +138,8 @@ private:
             return;
         }
         throw Error(Error::Kind::NotFound,
-                    has_device ? "All channels of the board's encoder are in use. Stop another "
-                                 "program; /proc/cvitek/venc lists them."
+                    has_device ? "All channels of the board's encoder are in use. It runs eight at "
+                                 "most, which /proc/cvitek/venc lists. Stop one."
                                : "Cannot open /dev/cvi_vc_enc0. Load the SDK's kernel modules, "
                                  "and run as root.");
     }
@@ -152,8 +152,9 @@ private:
         check(codecs().set_jpeg(channel_, &record), "set the JPEG quality");
     }
 
-    /// Without this, players take the camera's full range for the limited one.
-    void describe_colors(const EncoderSettings& settings) const {
+    /// Without this, players take the camera's full range for the limited one, and all pixels for
+    /// square.
+    void describe_pixels(const EncoderSettings& settings) const {
         const bool is_h264 = codec_ == Codec::H264;
         constexpr uint8_t kUnspecified = 5;
         const abi::VideoSignal signal{true,
@@ -168,8 +169,17 @@ private:
               "read a stream's description");
         std::memcpy(record.bytes + (is_h264 ? signal.kInH264 : signal.kInH265), &signal,
                     sizeof signal);
+        if (const auto [width, height] = settings.pixel_shape; width != height) {
+            const int divisor = std::max(width, height) / (UINT16_MAX + 1) + 1;
+            const abi::PixelShape shape{true,
+                                        abi::PixelShape::kAsGiven,
+                                        {},
+                                        static_cast<uint16_t>(width / divisor),
+                                        static_cast<uint16_t>(height / divisor)};
+            std::memcpy(record.bytes, &shape, sizeof shape);
+        }
         check((is_h264 ? codecs().set_h264_vui : codecs().set_h265_vui)(channel_, &record),
-              "describe a stream's colours");
+              "describe a stream's pixels");
     }
 
     EncodedFrame join(const abi::Stream& stream) const {

@@ -141,7 +141,13 @@ SensorConfig SensorConfig::read(const CameraSettings& settings) {
     config.addresses = read_addresses(section);
     abi::Wiring& wiring = config.wiring;
     wiring.receiver = number(section, "mipi_dev", 0, 255, 255);
-    read_five(require(section, "lane_id"), -1, 5, wiring.lanes);
+    const auto lanes = require(section, "lane_id");
+    read_five(lanes, -1, 5, wiring.lanes);
+    for (const auto lane : wiring.lanes) {
+        if (lane >= 0 && std::count(wiring.lanes.begin(), wiring.lanes.end(), lane) > 1)
+            throw Error(Error::Kind::Settings, lanes.origin, " has the lane ", lane,
+                        " twice. Give each once, and -1 for those that are not wired.");
+    }
     if (const auto swaps = take(section, "pn_swap"))
         read_five(*swaps, 0, 1, wiring.swaps);
     wiring.chooses_clock = number(section, "mclk_en", 0, 1, 0) == 1;

@@ -55,7 +55,9 @@ Coded encode(int number, const EncoderChannel& channel, const Picture& picture) 
     const auto payload = get<uint32_t>(attributes, 0);
     if (payload == kJpeg)
         return {{}, write_jpeg(picture, get<int>(channel.details.data(), 0))};
-    const auto signal = get<VideoSignal>(channel.details.data(), payload == kH264 ? 20 : 24);
+    const auto* details = channel.details.data();
+    const VideoSignal signal{get<PixelShape>(details, 0),
+                             get<Colors>(details, payload == kH264 ? 20 : 24)};
     if (payload == kH265)
         return write_h265(picture, channel.frames_since_key, signal);
     if (!has_fault("grey-stream"))

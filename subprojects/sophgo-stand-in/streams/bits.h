@@ -72,7 +72,10 @@ public:
 
     /// The start of a VUI, which H.264 and H.265 have in common.
     Bits& signal(const VideoSignal& signal) {
-        put(0, 2).put(signal.is_present, 1);
+        put(signal.has_shape, 1);
+        if (signal.has_shape)
+            put(signal.shape_kind, 8).put(signal.shape[0], 16).put(signal.shape[1], 16);
+        put(0, 1).put(signal.is_present, 1);
         if (signal.is_present)
             put(signal.standard, 3).put(signal.is_full_range, 1).put(signal.has_colors, 1);
         for (int index = 0; signal.is_present && signal.has_colors && index < 3; ++index)

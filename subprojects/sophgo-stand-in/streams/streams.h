@@ -10,13 +10,22 @@ namespace stand_in {
 
 using Bytes = std::vector<uint8_t>;
 
-struct VideoSignal {
+struct Colors {
     bool is_present;
     uint8_t standard;
     bool is_full_range;
     bool has_colors;
     std::array<uint8_t, 3> colors;
 };
+
+struct PixelShape {
+    bool has_shape;
+    uint8_t shape_kind;
+    uint8_t overscan[2];
+    uint16_t shape[2];
+};
+
+struct VideoSignal : PixelShape, Colors {};
 
 struct Coded {
     Bytes headers; ///< Only before a key frame.
