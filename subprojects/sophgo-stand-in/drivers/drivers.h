@@ -65,8 +65,8 @@ Status configure(uint32_t block_size, uint32_t count);
 Status join();
 Status leave();
 uint32_t create(uint32_t block_size, uint32_t count);
-Status destroy(uint32_t pool);
-uint64_t take(uint32_t pool, uint32_t size);
+Status destroy(uint32_t id);
+uint64_t take(uint32_t id, uint32_t size);
 Status release(uint64_t handle);
 uint64_t handle_at(uint64_t address);
 Block describe(uint64_t handle);
@@ -104,21 +104,21 @@ Status disable_channel();
 
 namespace vpss {
 
-Status create_group(int group, const void* attributes);
-Status get_group(int group, void* attributes);
-Status start_group(int group);
-Status stop_group(int group);
-Status destroy_group(int group);
-Status set_channel(int group, int channel, const void* attributes);
-Status get_channel(int group, int channel, void* attributes);
-Status set_crop(int group, int channel, const void* crop);
-Status set_filter(int group, int channel, uint32_t filter);
-Status attach_pool(int group, int channel, uint32_t pool);
-Status enable_channel(int group, int channel);
-Status disable_channel(int group, int channel);
-Status send_target(int group, int channel, const void* frame);
-Status send_frame(int group, const void* frame);
-Status get_frame(int group, int channel, void* frame, int milliseconds);
+Status create_group(int number, const void* attributes);
+Status get_group(int number, void* attributes);
+Status start_group(int number);
+Status stop_group(int number);
+Status destroy_group(int number);
+Status set_channel(int number, int index, const void* attributes);
+Status get_channel(int number, int index, void* attributes);
+Status set_crop(int number, int index, const void* crop);
+Status set_filter(int number, int index, uint32_t filter);
+Status attach_pool(int number, int index, uint32_t pool);
+Status enable_channel(int number, int index);
+Status disable_channel(int number, int index);
+Status send_target(int number, int index, const void* frame);
+Status send_frame(int number, const void* frame);
+Status get_frame(int number, int index, void* frame, int milliseconds);
 Status release_frame(const void* frame);
 
 } // namespace vpss
@@ -128,21 +128,21 @@ namespace venc {
 /// The stock images have this many devices.
 inline constexpr int kChannels = 9;
 
-Status create(int channel, const void* attributes);
-Status describe(int channel, void* attributes);
-Status start(int channel);
-Status stop(int channel);
-Status reset(int channel);
-Status destroy(int channel);
+Status create(int number, const void* attributes);
+Status describe(int number, void* attributes);
+Status start(int number);
+Status stop(int number);
+Status reset(int number);
+Status destroy(int number);
 /// Of a VUI, or of a JPEG's parameters.
-Status get_details(int channel, void* details, size_t size);
-Status set_details(int channel, const void* details, size_t size);
-Status request_key(int channel);
-Status send(int channel, const void* frame);
-Status get_status(int channel, void* status);
+Status get_details(int number, void* details, size_t size);
+Status set_details(int number, const void* details, size_t size);
+Status request_key(int number);
+Status send(int number, const void* frame);
+Status get_status(int number, void* status);
 /// Leaves the packs unmapped.
-Status get_stream(int channel, void* stream);
-Status release_stream(int channel);
+Status get_stream(int number, void* stream);
+Status release_stream(int number);
 
 } // namespace venc
 

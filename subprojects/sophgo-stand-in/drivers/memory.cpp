@@ -127,7 +127,9 @@ Status pools::join() {
 
 Status pools::leave() {
     const Call call;
-    if (call->members == 0 || --call->members > 0)
+    if (call->members == 0)
+        return 0;
+    if (--call->members > 0)
         return 0;
     for (Pool& pool : call->pools) {
         if (std::any_of(pool.users.begin(), pool.users.end(), [](int users) { return users > 0; }))

@@ -23,7 +23,7 @@ uint32_t aligned(uint32_t bytes) {
 }
 
 uint8_t to_byte(float level) {
-    return static_cast<uint8_t>(std::clamp(level, 0.0F, 255.0F) + 0.5F);
+    return (static_cast<int>(2 * std::clamp(level, 0.0F, 255.0F)) + 1) / 2;
 }
 
 struct Pixels {

@@ -17,7 +17,7 @@ Status accept() {
     return 0;
 }
 
-Status set_bus(int /*pipe*/, int8_t number) {
+Status set_bus(int /*pipe*/, uint8_t number) {
     bus = number;
     return 0;
 }

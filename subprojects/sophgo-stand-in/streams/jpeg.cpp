@@ -49,8 +49,10 @@ void put_value(Bits& bits, int first_code, int code_length, int value) {
 void put_block(Bits& bits, const uint8_t* samples, int stride, int step, int& previous) {
     static const auto order = zigzag();
     Block block;
-    for (int index = 0; index < 64; ++index)
-        block[index] = samples[index / 8 * stride + index % 8] - 128;
+    for (int row = 0; row < 8; ++row) {
+        for (int column = 0; column < 8; ++column)
+            block[row * 8 + column] = samples[row * stride + column] - 128;
+    }
     block = cosine_transform(cosine_transform(block));
     const int mean = std::lround(block[0] / step);
     put_value(bits, 0, 4, mean - previous);
