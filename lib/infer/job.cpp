@@ -12,7 +12,7 @@ Job::Plan make_plan(const Stage& stage, const Picture& picture, const PixelHints
     return {stage.description,
             place(picture.visible, picture.pixel_aspect, model.input.size, pixels.resize,
                   picture.upright),
-            pixels};
+            pixels, nullptr};
 }
 
 Job::Job(std::shared_ptr<const JobSettings> settings, std::optional<Filled> filled,

@@ -22,7 +22,7 @@ struct Picture {
 struct JobSettings {
     PixelHints overrides;
     RegionSettings regions;
-    std::shared_ptr<const ScalerPolicy> scaler{};
+    std::shared_ptr<const ScalerPolicy> scaler;
 };
 
 /// How many jobs of a stream wait with no slot.
@@ -36,7 +36,7 @@ public:
         std::shared_ptr<const Description> model;
         Placement placement;
         PixelSettings pixels;
-        std::shared_ptr<const ScalerPolicy> scaler{}; ///< Null leaves it to the CPU.
+        std::shared_ptr<const ScalerPolicy> scaler; ///< Null leaves it to the CPU.
     };
 
     struct Filled {
