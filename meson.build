@@ -15,6 +15,8 @@ tests_option = get_option('tests').disable_auto_if(meson.is_subproject())
 private_libdir = get_option('prefix') / get_option('libdir') / 'gst-npu-1.0'
 
 if get_option('optimization') == 's'
+  add_project_arguments('-ffunction-sections', '-fdata-sections', '-fvisibility-inlines-hidden',
+    language: 'cpp')
   # The names of templates would be a fifth of a board's build.
   add_project_link_arguments('-Wl,--gc-sections', '-Wl,-Bsymbolic-functions',
     '-Wl,--version-script=' + meson.project_source_root() / 'tools/cross/exports.map',

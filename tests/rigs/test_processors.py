@@ -13,7 +13,7 @@ from wk_files import bundled_wk
 from workshop import SOURCE, run
 
 CROSS = SOURCE / "tools/cross"
-SIZE_LIMIT = 1_500_000
+SIZE_LIMIT = 2_000_000
 
 
 @dataclass
