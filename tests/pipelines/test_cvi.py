@@ -160,6 +160,5 @@ def test_the_vendors_logging_stays_out_of_published_lines(simulator, location):
         # So small a buffer fills up in the middle of a log line.
         wrapper=["stdbuf", "--output=150"],
     ).succeeded()
-    lines = run.stdout.splitlines()
-    assert [json.loads(line)["frame"] for line in lines if "{" in line] == [0, 1, 2]
-    assert len(lines) > 3, "the simulator logged nothing"
+    assert [json.loads(line)["frame"] for line in run.stdout.splitlines()] == [0, 1, 2]
+    assert "Cmodel" in run.stderr, "the simulator logged nothing"
