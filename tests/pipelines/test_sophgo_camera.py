@@ -107,7 +107,6 @@ def test_the_sensors_file_is_read_as_people_save_it(board, change):
     ("pattern", "replacement", "words"),
     [
         (r"name = .*", "name = ACME_X1_MIPI", "sensor property as DRIVER,"),
-        (r"name = .*", "name = GCORE_GC02M1_MIPI_2M_30FPS_10BIT", "no driver for the sensor"),
         (r"\[sensor\]", "[sensr]", "has no [sensor] section"),
         (r"bus_id", "bus", "lacks bus_id"),
         (r"bus_id = .*", "bus_id = two", "bus_id in [sensor]"),
@@ -120,6 +119,11 @@ def test_the_sensors_file_is_read_as_people_save_it(board, change):
 def test_a_mistyped_file_gives_one_error(board, pattern, replacement, words):
     edit(board, pattern, replacement)
     assert words in board.launch(FRAME).error()
+
+
+def test_a_missing_driver_is_named(board):
+    line = "npuvpsssrc sensor=Acme1,1920x1080,30,RGGB ! fakesink"
+    assert "no driver for the sensor" in board.launch(line).error()
 
 
 def test_a_missing_file_is_named(board):
