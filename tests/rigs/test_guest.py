@@ -219,6 +219,16 @@ def test_the_headless_example_publishes(guest, unit):
     assert [found["class_id"] for found in line["objects"]] == [2, 1, 0]
 
 
+def test_the_unit_shares_varts_lock_and_nothing_else_of_tmp(guest, unit):
+    if not (rules := guest.shell("find /usr -name gst-npu-vart.conf").strip()):
+        pytest.skip("the build has no VART backend")
+    guest.shell(f"touch /tmp/other; systemd-tmpfiles --create {rules}")
+    its_tmp = f"/proc/{unit('headless').start('headless').show('MainPID').strip()}/root/tmp"
+    assert guest.shell(f"ls {its_tmp}").split() == ["DPU_0"]
+    own, seen = guest.shell(f"stat -c %d:%i:%a /tmp/DPU_0 {its_tmp}/DPU_0").split()
+    assert own == seen and own.endswith(":666")
+
+
 def test_a_stop_closes_the_recording(guest, unit):
     # At full size, the emulated encoder would need longer to drain than a stop allows.
     smaller = "s|! queue|! videoscale ! video/x-raw,width=160,height=120 &|"
