@@ -86,7 +86,7 @@ LIBRARIES = {
     "libffi": (with_configure, "--disable-docs", "--disable-multi-os-directory"),
     "pcre2": (with_configure, "--disable-static"),
     "glib2.0": (with_meson, "-Dtests=false"),
-    "gstreamer1.0": (with_meson, "-Dtools=enabled"),
+    "gstreamer1.0": (with_meson, "-Dtools=enabled", "-Dcheck=enabled"),
     "gst-plugins-base1.0": (with_meson, "-Dvideotestsrc=enabled"),
     "googletest": (with_cmake,),
     "highway": (
@@ -135,7 +135,8 @@ def install_system():
     need("apt-get", "bison", "cmake", "flex", "make")
     if platform.machine() != "x86_64":
         pytest.skip("the musl system is for x86-64")
-    cached(ROOT.name, (TOOLCHAIN, list(LIBRARIES)), unpack)
+    recipe = {name: steps[1:] for name, steps in LIBRARIES.items()}
+    cached(ROOT.name, (TOOLCHAIN, recipe), unpack)
     for name, (build, *options) in LIBRARIES.items():
         if (source := ROOT / "sources" / name).exists():
             build(source, *options)
