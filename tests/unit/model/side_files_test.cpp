@@ -1,4 +1,5 @@
 #include "base/file.h"
+#include "base/shared_library.h"
 #include "decoders/registry.h"
 #include "model/labels.h"
 #include "model/modelinfo.h"
@@ -45,7 +46,7 @@ TEST(Labels, ReadTheSameHoweverTheyWereSaved) {
         EXPECT_THAT(labels_in(content), ElementsAre("cat", "hot dog", "7up")) << content;
 }
 
-TEST(Labels, ComeAsPythonJsonAndYamlWriteThem) {
+TEST(Labels, ComeAsPythonAndJsonWriteThem) {
     for (const char* content : {
              "['cat', 'hot dog', '7up']\n",
              "[cat, hot dog, 7up]",
@@ -54,15 +55,30 @@ TEST(Labels, ComeAsPythonJsonAndYamlWriteThem) {
              R"({"2":"7up","0":"cat","1":"hot dog"})",
              R"({"1": "cat", "2": "hot dog", "3": "7up"})",
              R"({"hot dog": 1, "7up": 2, "cat": 0})",
-             "nc: 3\nnames: ['cat', 'hot dog',\n        7up]  # All\n\nroboflow:\n  version: 1\n",
          })
         EXPECT_THAT(labels_in(content), ElementsAre("cat", "hot dog", "7up")) << content;
+}
+
+TEST(Labels, ComeAsYamlWritesThem) {
+    if (!file_exists(module_path("formats/libyaml-parser.so")))
+        GTEST_SKIP() << "built without libyaml";
     for (const char* content : {
              "# Mine\r\nnames: # Three\r\n  0: cat\r\n\r\n  2: '7up'\r\n  1: hot dog # Food\r\n",
              "names:\n- cat\n- \"hot dog\"\n- 7up\nnc: 3\ndownload: |\n  names: [x]\n",
              "cat\nhot dog\n7up\n",
          })
         EXPECT_THAT(yaml_labels_in(content), ElementsAre("cat", "hot dog", "7up")) << content;
+    EXPECT_THAT(
+        labels_in(
+            "nc: 3\nnames: ['cat', 'hot dog',\n        7up]  # All\n\nroboflow:\n  version: 1\n"),
+        ElementsAre("cat", "hot dog", "7up"));
+    EXPECT_THAT(labels_in("names: ['it''s', 'a\\b', c#]"), ElementsAre("it's", "a\\b", "c#"));
+
+    EXPECT_THAT(error_of([] { yaml_labels_in("names: {1: a, 2: b, 3: c}"); }), HasSubstr("from 0"));
+    for (const char* names : {"names: [a, b, c", "names: ['a]"})
+        EXPECT_THAT(error_of([&] { yaml_labels_in(names); }), HasSubstr("not valid YAML")) << names;
+    for (const char* names : {"names: [[a], b]", "names:\n- a: b"})
+        EXPECT_THAT(error_of([&] { yaml_labels_in(names); }), HasSubstr("no plain list")) << names;
 }
 
 TEST(Labels, KeepNamesThatLookLikeSyntax) {
@@ -94,7 +110,6 @@ TEST(Labels, KeepNumbersAndCommasThatBelongToTheName) {
     EXPECT_THAT(labels_in("\"a, b\", \"c\"", 2), ElementsAre("a, b", "c"));
     EXPECT_THAT(labels_in(",\n;\n#\n"), ElementsAre(",", ";", "#"));
     EXPECT_THAT(labels_in("[a]\n#1\n[c]\n"), ElementsAre("[a]", "#1", "[c]"));
-    EXPECT_THAT(labels_in("names: ['it''s', 'a\\b', c#]"), ElementsAre("it's", "a\\b", "c#"));
 }
 
 TEST(Labels, StayTheTextTheyAre) {
@@ -112,12 +127,7 @@ TEST(Labels, BadFilesNameTheCause) {
     EXPECT_THAT(error_of([] { labels_in("a\r\nb\r\nv\xE9lo\r\n"); }), HasSubstr("Line 3 "));
     EXPECT_THAT(error_of([] { labels_in({"\xFF\xFEx\0\n\0", 6}); }), HasSubstr("as UTF-8"));
     EXPECT_THAT(error_of([] { labels_in("{0: a, 1: b, 3: c}"); }), HasSubstr(R"("c" with "3")"));
-    EXPECT_THAT(error_of([] { yaml_labels_in("names: {1: a, 2: b, 3: c}"); }), HasSubstr("from 0"));
     EXPECT_THAT(error_of([] { labels_in("{0: a, 1: b, 1: c}"); }), HasSubstr("each number once"));
-    for (const char* names : {"names: [a, b, c", "names: ['a]"})
-        EXPECT_THAT(error_of([&] { yaml_labels_in(names); }), HasSubstr("not valid YAML")) << names;
-    for (const char* names : {"names: [[a], b]", "names:\n- a: b"})
-        EXPECT_THAT(error_of([&] { yaml_labels_in(names); }), HasSubstr("no plain list")) << names;
     EXPECT_THAT(error_of([] { labels_in(" \n\n"); }), HasSubstr("is empty"));
     EXPECT_THAT(error_of([] { labels_in(std::string(kMaxTextFileSize + 1, 'a')); }),
                 HasSubstr("larger than 4 MiB"));
