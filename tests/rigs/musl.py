@@ -72,7 +72,8 @@ def cpp_library(source):
         source / "libstdc++-v3/configure",
         *(f"--prefix={PREFIX}", f"--build={TRIPLET}", f"--host={TRIPLET}"),
         *("--disable-multilib", "--disable-nls", "--disable-static"),
-        *("--disable-libstdcxx-pch", "--disable-libstdcxx-filesystem-ts"),
+        # Without the TS, GCC 9's std::filesystem knows nothing of links and file times.
+        *("--disable-libstdcxx-pch", "--enable-libstdcxx-filesystem-ts"),
         cwd=build,
         env={"CC": CC, "CXX": CC, "CFLAGS": "-O", "CXXFLAGS": "-O"},
     )
