@@ -56,7 +56,7 @@ def compiled(name, sources, include):
     def build(folder):
         folder.mkdir()
         options = "-std=c++17", "-O2", "-shared", "-fPIC", "-Wl,-Bsymbolic", f"-I{include}"
-        run(musl_toolchain.tool("g++"), *options, *sources, "-o", folder / name)
+        run(musl_toolchain.MuslToolchain().tool("g++"), *options, *sources, "-o", folder / name)
 
     texts = (path.read_bytes() for path in [*sources, *sorted(STAND_IN.glob("*/*.h"))])
     return cached(name, hashlib.sha256(b"".join(texts)).hexdigest(), build) / name

@@ -1,7 +1,7 @@
 """A compiler for 64-bit RISC-V with musl, put together from Debian 13's packages.
 
 Debian's cross compiler is made for glibc. With musl as its sysroot, it lacks only a C++ library,
-which musl_libraries.py builds.
+which libraries.py builds.
 """
 
 import shutil
@@ -10,23 +10,15 @@ from pathlib import Path
 
 from steps import CACHE, is_elf, once, run, say
 from sysroot import extract, private_apt, unpack
+from toolchain import Toolchain
 
 SUITE = "trixie"
 GCC = "14"
 DEBIAN_TRIPLET = "riscv64-linux-gnu"
-TRIPLET = "riscv64-linux-musl"
 
 HOST = CACHE / "compiler"
-SYSROOT = CACHE / "sysroot"
-PREFIX = SYSROOT / "usr"
-CROSS_FILE = SYSROOT / "cross.ini"
-
 HOST_PACKAGES = [f"g++-{GCC}-{DEBIAN_TRIPLET}", f"gcc-{GCC}-source", "qemu-user"]
 TARGET_PACKAGES = ["musl", "musl-dev", "linux-libc-dev", "libgcc-s1", "libatomic1"]
-
-
-def tool(name: str) -> Path:
-    return SYSROOT / f"bin/{TRIPLET}-{name}"
 
 
 def unpack_compiler(root: Path) -> None:
@@ -44,66 +36,61 @@ def unpack_compiler(root: Path) -> None:
         shutil.rmtree(root / "usr" / DEBIAN_TRIPLET / folder)
 
 
-def write_tools() -> None:
-    flags = f"--sysroot={SYSROOT} -B{PREFIX}/lib -march=rv64gc -mabi=lp64d -U_FORTIFY_SOURCE"
-    flags += f" -Wl,-rpath-link,{PREFIX}/lib"
-    headers = f"-isystem {PREFIX}/include/c++ -isystem {PREFIX}/include/c++/{TRIPLET}"
-    debian = f"{HOST}/usr/bin/{DEBIAN_TRIPLET}"
-    commands = {
-        "gcc": f"{debian}-gcc-{GCC} {flags}",
-        "g++": f"{debian}-g++-{GCC} {flags} {headers}",
-    }
-    commands |= {name: f"{debian}-{name}" for name in ("ar", "nm", "ranlib", "readelf", "strip")}
-    (SYSROOT / "bin").mkdir()
-    for name, command in commands.items():
-        tool(name).write_text(f'#!/bin/sh\nexec {command} "$@"\n')
-        tool(name).chmod(0o755)
-    CROSS_FILE.write_text(f"""\
-[binaries]
-c = '{tool("gcc")}'
-cpp = '{tool("g++")}'
-ar = '{tool("ar")}'
-strip = '{tool("strip")}'
-pkgconfig = 'pkg-config'
+class MuslToolchain(Toolchain):
+    loader = "libc.so"
+    runtime = ["libatomic.so.1", "libgcc_s.so.1", "libstdc++.so.6", "libz.so.1"]
+    # GCC 14 refuses what was a warning when the libraries were released.
+    c_flags = "-fpermissive"
+    lacks_cpp_library = True
 
-[properties]
-pkg_config_libdir = ['{PREFIX}/lib/pkgconfig', '{PREFIX}/share/pkgconfig']
+    def __init__(self) -> None:
+        super().__init__("riscv64-linux-musl", "riscv64", "rv64gc")
 
-[host_machine]
-system = 'linux'
-cpu_family = 'riscv64'
-cpu = 'rv64gc'
-endian = 'little'
-""")
+    def install(self) -> None:
+        once(HOST, HOST_PACKAGES, unpack_compiler)
+        once(self.sysroot, TARGET_PACKAGES, self.fill_sysroot)
 
+    def licences(self) -> dict[str, Path]:
+        return {
+            "musl": self.prefix / "share/doc/musl/copyright",
+            "gcc": HOST / f"usr/share/doc/gcc-{GCC}-base/copyright",
+        }
 
-def unpack_sysroot(root: Path) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        state = Path(folder)
-        run(*private_apt(state, "riscv64", SUITE), "download", *TARGET_PACKAGES, cwd=state)
-        for archive in state.glob("*.deb"):
-            extract(archive, root)
-    for place, triplet in (("lib", TRIPLET), ("include", TRIPLET), ("lib", DEBIAN_TRIPLET)):
-        run("cp", "-a", f"{PREFIX / place / triplet}/.", PREFIX / place)
-        shutil.rmtree(PREFIX / place / triplet)
-    write_tools()
+    def fill_sysroot(self, root: Path) -> None:
+        prefix, triplet = self.prefix, self.triplet
+        with tempfile.TemporaryDirectory() as folder:
+            state = Path(folder)
+            run(*private_apt(state, "riscv64", SUITE), "download", *TARGET_PACKAGES, cwd=state)
+            for archive in state.glob("*.deb"):
+                extract(archive, root)
+        for place, part in (("lib", triplet), ("include", triplet), ("lib", DEBIAN_TRIPLET)):
+            run("cp", "-a", f"{prefix / place / part}/.", prefix / place)
+            shutil.rmtree(prefix / place / part)
 
-    # GCC's two libraries of helpers were linked to glibc, but use little that musl lacks.
-    library = PREFIX / "lib"
-    source = Path(__file__).with_name("archive") / "find_object.c"
-    linking = "-shared", "-nostdlib", "-Wl,-soname,libfind-object.so", "-lc"
-    run(tool("gcc"), "-O2", "-fPIC", source, *linking, "-o", library / "libfind-object.so")
-    for name in ("libgcc_s.so.1", "libatomic.so.1"):
-        path = (library / name).resolve()
-        for line in run(tool("readelf"), "--dyn-syms", "--wide", path).splitlines():
-            if "@GLIBC" in line and " UND " in line:
-                run("patchelf", "--clear-symbol-version", line.split()[7].partition("@")[0], path)
-        run("patchelf", "--remove-needed", "ld-linux-riscv64-lp64d.so.1", path)
-        run("patchelf", "--replace-needed", "libc.so.6", "libc.so", path)
-    run("patchelf", "--add-needed", "libfind-object.so", library / "libgcc_s.so.1")
-    (library / "libatomic.so").symlink_to("libatomic.so.1")
+        flags = f"--sysroot={root} -B{prefix}/lib -march=rv64gc -mabi=lp64d -U_FORTIFY_SOURCE"
+        flags += f" -Wl,-rpath-link,{prefix}/lib"
+        headers = f"-isystem {prefix}/include/c++ -isystem {prefix}/include/c++/{triplet}"
+        debian = f"{HOST}/usr/bin/{DEBIAN_TRIPLET}-"
+        compilers = {
+            "gcc": f"{debian}gcc-{GCC} {flags}",
+            "g++": f"{debian}g++-{GCC} {flags} {headers}",
+        }
+        self.write_tools(compilers, debian)
+        self.relink_helpers()
 
-
-def install_toolchain() -> None:
-    once(HOST, HOST_PACKAGES, unpack_compiler)
-    once(SYSROOT, TARGET_PACKAGES, unpack_sysroot)
+    def relink_helpers(self) -> None:
+        """GCC's two libraries of helpers were linked to glibc, but use little that musl lacks."""
+        source = Path(__file__).with_name("archive") / "find_object.c"
+        linking = "-shared", "-nostdlib", "-Wl,-soname,libfind-object.so", "-lc"
+        target = self.library("libfind-object.so")
+        run(self.tool("gcc"), "-O2", "-fPIC", source, *linking, "-o", target)
+        for name in ("libgcc_s.so.1", "libatomic.so.1"):
+            path = self.library(name).resolve()
+            for line in run(self.tool("readelf"), "--dyn-syms", "--wide", path).splitlines():
+                if "@GLIBC" in line and " UND " in line:
+                    symbol = line.split()[7].partition("@")[0]
+                    run("patchelf", "--clear-symbol-version", symbol, path)
+            run("patchelf", "--remove-needed", "ld-linux-riscv64-lp64d.so.1", path)
+            run("patchelf", "--replace-needed", "libc.so.6", "libc.so", path)
+        run("patchelf", "--add-needed", target.name, self.library("libgcc_s.so.1"))
+        self.library("libatomic.so").symlink_to("libatomic.so.1")

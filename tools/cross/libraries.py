@@ -1,4 +1,4 @@
-"""The libraries of an archive, built for musl from Debian's sources, with Debian's patches."""
+"""The libraries of an archive, built from Debian's sources, with Debian's patches."""
 
 import shutil
 import tempfile
@@ -6,29 +6,28 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from musl_toolchain import CROSS_FILE, GCC, HOST, PREFIX, SYSROOT, TRIPLET, tool
+from musl_toolchain import GCC, HOST
 from steps import JOBS, once, run, say
 from sysroot import extract, private_apt
+from toolchain import Toolchain
 
 # Those of Debian 13 need a newer Meson than Debian 12 has.
 SUITE = "bookworm"
-NOTICES = SYSROOT / "notices"
 
-# GCC 14 refuses what was a warning when these releases were made.
-C_FLAGS = "-Os -fPIC -ffunction-sections -fdata-sections -fpermissive"
-CPP_FLAGS = "-Os -fPIC -ffunction-sections -fdata-sections -DHB_NO_PRAGMA_GCC_DIAGNOSTIC_ERROR"
+FLAGS = "-Os -fPIC -ffunction-sections -fdata-sections"
+CPP_FLAGS = f"{FLAGS} -DHB_NO_PRAGMA_GCC_DIAGNOSTIC_ERROR"
 LINK_FLAGS = "-Wl,--gc-sections"
-ENVIRONMENT = {
-    "CC": tool("gcc"),
-    "CXX": tool("g++"),
-    "AR": tool("ar"),
-    "RANLIB": tool("ranlib"),
-    "NM": tool("nm"),
-    "CFLAGS": C_FLAGS,
-    "CXXFLAGS": CPP_FLAGS,
-    "LDFLAGS": LINK_FLAGS,
-    "PKG_CONFIG_LIBDIR": PREFIX / "lib/pkgconfig",
-}
+
+
+def environment(chain: Toolchain) -> dict[str, object]:
+    tools = {"CC": "gcc", "CXX": "g++", "AR": "ar", "RANLIB": "ranlib", "NM": "nm"}
+    return {
+        **{variable: chain.tool(name) for variable, name in tools.items()},
+        "CFLAGS": f"{FLAGS} {chain.c_flags}",
+        "CXXFLAGS": CPP_FLAGS,
+        "LDFLAGS": LINK_FLAGS,
+        "PKG_CONFIG_LIBDIR": chain.prefix / "lib/pkgconfig",
+    }
 
 
 def make_install(folder: Path) -> None:
@@ -36,45 +35,54 @@ def make_install(folder: Path) -> None:
     run("make", "install", cwd=folder)
 
 
-def with_configure(source: Path, options: Sequence[str]) -> None:
-    run("./configure", f"--prefix={PREFIX}", *options, cwd=source, env=ENVIRONMENT)
+def with_configure(chain: Toolchain, source: Path, options: Sequence[str]) -> None:
+    words = (option.format(triplet=chain.triplet) for option in options)
+    run("./configure", f"--prefix={chain.prefix}", *words, cwd=source, env=environment(chain))
     make_install(source)
 
 
-def with_autoconf(source: Path, options: Sequence[str]) -> None:
+def with_autoconf(chain: Toolchain, source: Path, options: Sequence[str]) -> None:
     """For a source that has no configure script, or whose configure.ac Debian has patched."""
     run("autoreconf", "--force", "--install", cwd=source, env={"GTKDOCIZE": "true"})
-    with_configure(source, options)
+    with_configure(chain, source, options)
 
 
-def with_cmake(source: Path, options: Sequence[str]) -> None:
+def with_cmake(chain: Toolchain, source: Path, options: Sequence[str]) -> None:
     settings = {
-        "INSTALL_PREFIX": PREFIX,
+        "INSTALL_PREFIX": chain.prefix,
         "INSTALL_LIBDIR:PATH": "lib",
         "SYSTEM_NAME": "Linux",
-        "SYSTEM_PROCESSOR": "riscv64",
-        "FIND_ROOT_PATH": SYSROOT,
+        "SYSTEM_PROCESSOR": chain.cpu_family,
+        "FIND_ROOT_PATH": chain.sysroot,
         "FIND_ROOT_PATH_MODE_INCLUDE": "ONLY",
         "FIND_ROOT_PATH_MODE_LIBRARY": "ONLY",
         "BUILD_TYPE": "MinSizeRel",
     }
     common = [f"-DCMAKE_{name}={value}" for name, value in settings.items()]
-    run("cmake", "-B", "out", *common, *(f"-D{o}" for o in options), cwd=source, env=ENVIRONMENT)
+    run(
+        "cmake",
+        "-B",
+        "out",
+        *common,
+        *(f"-D{o}" for o in options),
+        cwd=source,
+        env=environment(chain),
+    )
     make_install(source / "out")
 
 
-def with_meson(source: Path, options: Sequence[str]) -> None:
-    flags = f"c_args={C_FLAGS}", f"cpp_args={CPP_FLAGS}", f"c_link_args={LINK_FLAGS}"
+def with_meson(chain: Toolchain, source: Path, options: Sequence[str]) -> None:
+    flags = f"c_args={FLAGS} {chain.c_flags}", f"cpp_args={CPP_FLAGS}", f"c_link_args={LINK_FLAGS}"
     run(
-        *("meson", "setup", "out", f"--prefix={PREFIX}", "--libdir=lib", "--buildtype=plain"),
-        *("--cross-file", CROSS_FILE, "--auto-features=disabled", "--wrap-mode=nodownload"),
+        *("meson", "setup", "out", f"--prefix={chain.prefix}", "--libdir=lib", "--buildtype=plain"),
+        *("--cross-file", chain.cross_file, "--auto-features=disabled", "--wrap-mode=nodownload"),
         *(f"-D{option}" for option in (*flags, *options)),
         cwd=source,
     )
     run("ninja", "-C", "out", f"-j{JOBS}", "install", cwd=source)
 
 
-def build_cpp_library(source: Path) -> None:
+def build_cpp_library(chain: Toolchain, source: Path) -> None:
     """Outside a build of all of GCC, which would have chosen the header for threads."""
     (archive,) = HOST.glob(f"usr/src/gcc-{GCC}/gcc-*.tar.xz")
     run("tar", "xf", archive, "--strip-components=1", "--exclude=*/gcc/*/*", "-C", source)
@@ -83,12 +91,16 @@ def build_cpp_library(source: Path) -> None:
     (source / "out/libgcc").mkdir()
     shutil.copy(source / "libgcc/gthr-posix.h", source / "out/libgcc/gthr-default.h")
     run(
-        *(source / "libstdc++-v3/configure", f"--prefix={PREFIX}", f"--host={TRIPLET}"),
-        *(f"--with-gxx-include-dir={PREFIX}/include/c++", "--disable-multilib", "--disable-nls"),
+        *(source / "libstdc++-v3/configure", f"--prefix={chain.prefix}", f"--host={chain.triplet}"),
+        *(
+            f"--with-gxx-include-dir={chain.prefix}/include/c++",
+            "--disable-multilib",
+            "--disable-nls",
+        ),
         *("--disable-static", "--disable-libstdcxx-pch", "--disable-libstdcxx-filesystem-ts"),
         *("--disable-libstdcxx-backtrace", "--with-libstdcxx-zoneinfo=no"),
         cwd=build,
-        env=ENVIRONMENT | {"CXX": tool("gcc")},
+        env=environment(chain) | {"CXX": chain.tool("gcc")},
     )
     make_install(build)
 
@@ -104,12 +116,12 @@ def off(names: str) -> list[str]:
 @dataclass(frozen=True)
 class Library:
     package: str
-    build: Callable[[Path, Sequence[str]], None]
+    build: Callable[[Toolchain, Path, Sequence[str]], None]
     options: Sequence[str]
     has_patches: bool = True
 
 
-CROSS = [f"--host={TRIPLET}", "--disable-static"]
+CROSS = ["--host={triplet}", "--disable-static"]
 UNCHECKED = ["glib-asserts=disabled", "gobject-cast-checks=disabled"]
 
 # In the order of building.
@@ -179,16 +191,18 @@ def unpack_source(library: Library, apt: Sequence[str], folder: Path) -> tuple[P
     return source, f"Built from these files of Debian {SUITE}: {files}\n\n{notice.read_text()}"
 
 
-def build_library(library: Library, apt: Sequence[str], folder: Path) -> None:
+def build_library(chain: Toolchain, library: Library, apt: Sequence[str], folder: Path) -> None:
     say(f"building {library.package}")
     source, notice = unpack_source(library, apt, folder)
-    NOTICES.mkdir(exist_ok=True)
-    (NOTICES / library.package).write_text(notice)
+    chain.notices.mkdir(exist_ok=True)
+    (chain.notices / library.package).write_text(notice)
     # Expat's source has a folder of its own.
-    library.build(source / "expat" if library.package == "expat" else source, library.options)
+    library.build(
+        chain, source / "expat" if library.package == "expat" else source, library.options
+    )
 
 
-def install_libraries() -> None:
+def install_libraries(chain: Toolchain) -> None:
     with tempfile.TemporaryDirectory() as name:
         state = Path(name)
         apt: list[str] = []
@@ -199,21 +213,22 @@ def install_libraries() -> None:
                 work(state / title)
                 shutil.rmtree(state / title)
 
-            once(SYSROOT / "built" / title, recipe, in_scratch_folder)
+            once(chain.sysroot / "built" / title, recipe, in_scratch_folder)
 
         def unpack_ready(folder: Path) -> None:
             run(*private_apt(folder, "all", SUITE), "download", *READY_PACKAGES, cwd=folder)
             for archive in folder.glob("*.deb"):
-                extract(archive, SYSROOT)
+                extract(archive, chain.sysroot)
 
         def build(library: Library) -> None:
             def work(folder: Path) -> None:
                 apt[:] = apt or private_apt(state / "apt", "all", SUITE, "deb-src")
-                build_library(library, apt, folder)
+                build_library(chain, library, apt, folder)
 
             step(library.package, library.options, work)
 
         step("ready", READY_PACKAGES, unpack_ready)
-        step("libstdc++", GCC, build_cpp_library)
+        if chain.lacks_cpp_library:
+            step("libstdc++", GCC, lambda folder: build_cpp_library(chain, folder))
         for library in LIBRARIES:
             build(library)
