@@ -33,18 +33,18 @@ if has_tools
 endif
 subdir('pipelines')
 if tests_option.allowed()
-  vpss_stand_in = subproject('vpss-stand-in',
-    default_options: 'werror=@0@'.format(get_option('werror')))
-  subproject('sophgo-stand-in', default_options: 'werror=@0@'.format(get_option('werror')))
+  if get_option('nnie').allowed() and opencv_dep.found()
+    meson.override_dependency('opencv-dnn', opencv_dep)
+  endif
+  strictness = 'werror=@0@'.format(get_option('werror'))
+  subproject('stand-in-streams', default_options: strictness)
+  subproject('sophgo-stand-in', default_options: strictness)
+  hisilicon_stand_in = subproject('hisilicon-stand-in', default_options: strictness)
 endif
 subdir('tests')
 
 if vart_found and tests_option.allowed()
-  subproject('dpu-emulator', default_options: 'werror=@0@'.format(get_option('werror')))
-endif
-if get_option('nnie').allowed() and tests_option.allowed() and opencv_dep.found()
-  meson.override_dependency('opencv-dnn', opencv_dep)
-  subproject('nnie-stand-in', default_options: 'werror=@0@'.format(get_option('werror')))
+  subproject('dpu-emulator', default_options: strictness)
 endif
 
 meson.add_devenv(devenv)

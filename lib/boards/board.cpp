@@ -4,27 +4,6 @@
 
 namespace npu::board {
 
-namespace {
-
-[[noreturn]] void refuse(const Board& board, const char* part) {
-    throw Error(Error::Kind::Settings, "gst-npu cannot use the ", part, " of a ", board.name(),
-                " chip. Use an element that works on the CPU.");
-}
-
-} // namespace
-
-std::unique_ptr<FramePool> Board::make_pool(const VideoMode& /*mode*/, int /*count*/) {
-    refuse(*this, "memory pools");
-}
-
-std::unique_ptr<Encoder> Board::open_encoder(const EncoderSettings& /*settings*/) {
-    refuse(*this, "encoder");
-}
-
-std::unique_ptr<Display> Board::open_display() {
-    refuse(*this, "display");
-}
-
 Board& find_board() {
     std::string failures;
     for (const char* name : {"sophgo", "hisilicon"}) {

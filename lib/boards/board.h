@@ -109,22 +109,26 @@ class Display {
 public:
     virtual ~Display() = default;
 
+    /// Otherwise it needs full-range BT.601.
+    virtual bool takes_any_colors() const { return false; }
     /// Fits the frame to the panel. It is no longer needed afterwards.
     virtual void show(const Frame& frame, double pixel_aspect) = 0;
 };
 
-/// Whatever a board lacks throws, or is null in the case of the scaler.
 class Board {
 public:
     virtual ~Board() = default;
 
     virtual const char* name() const = 0;
 
+    /// What its encoders and display take in place of a format.
+    virtual PixelFormat format_for(PixelFormat given) const { return given; }
+
     virtual std::unique_ptr<Camera> open_camera(const CameraSettings& settings) = 0;
-    virtual std::unique_ptr<Scaler> make_scaler() { return nullptr; }
-    virtual std::unique_ptr<FramePool> make_pool(const VideoMode& mode, int count);
-    virtual std::unique_ptr<Encoder> open_encoder(const EncoderSettings& settings);
-    virtual std::unique_ptr<Display> open_display();
+    virtual std::unique_ptr<Scaler> make_scaler() = 0;
+    virtual std::unique_ptr<FramePool> make_pool(const VideoMode& mode, int count) = 0;
+    virtual std::unique_ptr<Encoder> open_encoder(const EncoderSettings& settings) = 0;
+    virtual std::unique_ptr<Display> open_display() = 0;
 
     /// A cached mapping that shows what is in memory now. Null if there is no access.
     virtual uint8_t* map(uint64_t physical, uint32_t size) = 0;

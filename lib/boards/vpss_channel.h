@@ -1,28 +1,13 @@
 #pragma once
 
-#include <cstring>
-
 #include "boards/board.h"
+#include "boards/vendor.h"
 
 namespace npu::board {
-
-/// A vendor's structure, with room for a later SDK to add to it.
-struct alignas(8) Record {
-    std::byte bytes[512]{};
-
-    template <typename Structure>
-    Structure as() const {
-        Structure structure;
-        std::memcpy(&structure, bytes, sizeof structure);
-        return structure;
-    }
-};
 
 /// Takes frames from an output of the chip's video processor, which both vendors make alike.
 class VpssChannel : public Camera {
 public:
-    using Status = int32_t;
-
     /// The low byte of a status, on which the vendors agree.
     enum class Fault : uint8_t {
         BadGroup = 1,
@@ -60,7 +45,9 @@ protected:
     /// Fills `loan` if the status is 0.
     virtual Status borrow(std::chrono::milliseconds patience, Loan& loan) = 0;
     [[noreturn]] virtual void fail(Status status) const;
+    [[noreturn]] void fail_for_buffers(int buffers) const;
 
+    std::string name() const;
     int frames_held() const { return static_cast<int>(mappings_.use_count()) - 1; }
 
     Place place_;

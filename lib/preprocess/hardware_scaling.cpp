@@ -11,8 +11,9 @@ namespace {
 
 size_t byte_size_of(const InputFormat& input) {
     const size_t plane = input.row_stride * input.size.height;
-    return input.layout == InputLayout::Planar ? (input.channels - 1) * input.plane_stride + plane
-                                               : plane;
+    if (input.layout == InputLayout::Planar)
+        return (input.channels - 1) * input.plane_stride + plane;
+    return input.layout == InputLayout::Packed ? plane : input.plane_stride + plane / 2;
 }
 
 } // namespace
@@ -22,16 +23,14 @@ std::string HardwareScaling::obstacle_to(const Task& task) {
         return failure_;
     if (!task.frame)
         return "The frames are not in a board's memory. Those of npuvpsssrc are, unless an element "
-               "copies them, or their width is no multiple of 64 and the sink ignores video meta, "
-               "as fakesink does.";
+               "copies them, or their rows are padded and the sink ignores video meta, as "
+               "fakesink does. Widths that are multiples of 64 have no padding.";
     if (task.tensor.physical == 0)
         return "The model's input is not in the board's memory.";
     if (!task.placement.turn.is_none())
         return "The board's scaler cannot turn frames.";
     if (!scaler_)
         scaler_ = task.frame->board().make_scaler();
-    if (!scaler_)
-        return concat("gst-npu cannot use the scaler of a ", task.frame->board().name(), " chip.");
     return scaler_->obstacle(task.frame->layout(), task.input, task.pixels, task.tensor);
 }
 

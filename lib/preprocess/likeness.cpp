@@ -16,23 +16,38 @@ constexpr float kTelling = 1.5F * kMostMeanError;
 
 using Color = std::array<float, 3>;
 
+/// Where the samples of one channel lie. A grey input has the same for all three, and one of YUV
+/// has its luma in the middle, so that a swap of its chroma is like one of red and blue.
+struct Channel {
+    size_t offset;
+    int step;
+    int shift;
+};
+
+Channel channel_of(const InputFormat& input, int index) {
+    if (input.layout == InputLayout::Planar)
+        return {index % input.channels * input.plane_stride, 1, 0};
+    if (input.layout == InputLayout::Packed)
+        return {static_cast<size_t>(index), 3, 0};
+    return index == 1 ? Channel{0, 1, 0} : Channel{input.plane_stride + index / 2, 2, 1};
+}
+
 /// As a pixel's levels.
 Color mean_of(const std::byte* tensor, const InputFormat& input, const PixelSettings& pixels,
               const Rect& block) {
-    const bool is_planar = input.layout == InputLayout::Planar;
     const int flip = input.type == DataType::Int8 ? 128 : 0;
     Color color{};
-    for (int channel = 0; channel < 3; ++channel) {
+    for (int index = 0; index < 3; ++index) {
+        const auto [offset, step, shift] = channel_of(input, index);
         int sum = 0;
         for (int y = block.y; y < block.y + block.height; ++y) {
-            const std::byte* row =
-                tensor + y * input.row_stride + channel * (is_planar ? input.plane_stride : 1);
+            const std::byte* row = tensor + offset + (y >> shift) * input.row_stride;
             for (int x = block.x; x < block.x + block.width; ++x)
-                sum += (std::to_integer<int>(row[is_planar ? x : 3 * x]) ^ flip) - flip;
+                sum += (std::to_integer<int>(row[(x >> shift) * step]) ^ flip) - flip;
         }
         const float stored = static_cast<float>(sum) / (block.width * block.height);
         const float real = (stored - input.quantization.zero_point) * input.quantization.scale;
-        color[channel] = real / pixels.scale[channel] + pixels.mean[channel];
+        color[index] = real / pixels.scale[index] + pixels.mean[index];
     }
     return color;
 }
@@ -67,7 +82,7 @@ Likeness compare_inputs(const std::byte* expected, const std::byte* actual,
     }
     const float mean_error = error / blocks;
     return {mean_error, mean_error <= kMostMeanError && large_errors <= kMostLargeErrors * blocks,
-            colorfulness / blocks >= kTelling && most - least >= 128};
+            (input.channels == 1 || colorfulness / blocks >= kTelling) && most - least >= 128};
 }
 
 } // namespace npu

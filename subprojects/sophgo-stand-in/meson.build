@@ -9,10 +9,7 @@ drivers = static_library('drivers',
   'drivers/picture.cpp',
   'drivers/state.cpp',
   'drivers/vpss.cpp',
-  'streams/h264.cpp',
-  'streams/h265.cpp',
-  'streams/jpeg.cpp',
-  dependencies: threads,
+  dependencies: [threads, dependency('stand-in-streams')],
   pic: true)
 
 executable('status', 'status.cpp', link_with: drivers, dependencies: threads)

@@ -7,7 +7,7 @@ import pytest
 
 from launching import BUILD, Run, infer, need_backend
 
-LIBRARIES = BUILD / "subprojects/nnie-stand-in"
+LIBRARIES = BUILD / "subprojects/hisilicon-stand-in"
 
 
 def nnie_stand_in() -> dict[str, str]:
@@ -23,7 +23,7 @@ class Board:
     def __init__(self, folder: Path, **settings: object) -> None:
         self._report = folder / "report.txt"
         self.env = nnie_stand_in() | {
-            f"NNIE_STAND_IN_{name.upper()}": str(value)
+            f"HISILICON_STAND_IN_{name.upper()}": str(value)
             for name, value in {"report": self._report, **settings}.items()
         }
 
@@ -33,8 +33,8 @@ class Board:
         return int(figures.get(name, 0))
 
     def checked(self, run: Run) -> Run:
-        assert "NNIE stand-in:" not in run.stderr, run.stderr
-        assert self.figure("blocks") == 0
+        assert "HiSilicon stand-in:" not in run.stderr, run.stderr
+        assert self.figure("held-allocations") == 0
         return run
 
     def infer(self, model: Path, pictures: Sequence[Path], **options: str) -> Run:

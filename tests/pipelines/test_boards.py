@@ -2,16 +2,16 @@
 
 import json
 import re
+import socket
 from contextlib import closing
+from select import select
 
 import dpu
+from hisilicon_board import HiSiliconBoard
 from launching import BUILD, CODES
 from mqtt_broker import mosquitto, whole_lines
-from nnie_board import nnie_stand_in
 from service import Service
 from sophgo_board import MODEL, SophgoBoard
-from test_camera import camera, photo_as_nv21
-from wk_files import bundled_wk
 
 CODES_IN_PHOTO = {0, 1, 2}
 NO_DISPLAY = {r"(kms|fbdev)sink .*": "npupublish location=results.jsonl ! fakesink"}
@@ -42,10 +42,6 @@ def run_until_tracked(folder, config, env, also=lambda: True):
         assert service.process.wait() == 0, service.log()
 
 
-def sensor(libraries, folder):
-    return camera(libraries, size="640x480", picture=photo_as_nv21(folder / "photo", 640, 480))
-
-
 def test_amd(tmp_path):
     photo = f"multifilesrc location={CODES}/landscape.jpg caps=image/jpeg,framerate=10/1 ! jpegdec"
     changes = {
@@ -59,8 +55,13 @@ def test_amd(tmp_path):
 
 
 def test_hisilicon(tmp_path):
-    env = sensor(nnie_stand_in(), tmp_path)
-    run_until_tracked(tmp_path, example("hisilicon", bundled_wk(tmp_path), NO_DISPLAY), env)
+    board = HiSiliconBoard(tmp_path).seeing(CODES / "landscape.jpg", (640, 480))
+    with socket.socket(type=socket.SOCK_DGRAM) as viewer:
+        viewer.bind(("127.0.0.1", 0))
+        changes = {"port = 5000": f"port = {viewer.getsockname()[1]}"}
+        config = example("hisilicon", board.codes_model(), changes)
+        run_until_tracked(tmp_path, config, board.env(), lambda: select([viewer], [], [], 0)[0])
+    board.assert_is_clean()
 
 
 def test_sophgo(tmp_path):

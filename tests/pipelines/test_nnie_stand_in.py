@@ -105,7 +105,7 @@ def test_a_slip_is_caught(tmp_path: Path, words: str) -> None:
         check=False,
     )
     assert (done.returncode == 0) == (words == ""), done.stderr
-    assert (words or "2 blocks of media memory were never freed") in done.stderr
+    assert (words or "2 allocations were never given back") in done.stderr
 
 
 if __name__ == "__main__":

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from launching import CODES, launch
-from sophgo_board import FULL_RANGE, SMALL, decode
+from sophgo_board import SMALL
+from stand_in_board import FULL_RANGE, decode
 
 ENCODERS = ["npuh264enc ! h264parse", "npuh265enc ! h265parse", "npujpegenc"]
 

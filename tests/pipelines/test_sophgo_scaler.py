@@ -5,7 +5,8 @@ import json
 import pytest
 
 from launching import BUNDLED_MODEL, CODES, SOURCE, best_match, launch
-from sophgo_board import MODEL, SMALL, decode
+from sophgo_board import MODEL, SMALL
+from stand_in_board import decode
 
 FIXTURES = SOURCE / "tests/data/cvi"
 WARNING = "The CPU takes over"

@@ -2,15 +2,14 @@
 
 import hashlib
 import os
-import re
 import sys
-import tarfile
 import zipfile
 from pathlib import Path
 
 import numpy as np
 
 import musl_toolchain
+from emulation import OBJECTS, compiled, guest_mappings, mocked_devices
 from sophgo_board import SophgoBoard
 from workshop import SOURCE, cached, run
 
@@ -20,15 +19,7 @@ STAND_IN = SOURCE / "subprojects/sophgo-stand-in"
 QEMU = musl_toolchain.HOST / "usr/bin/qemu-riscv64"
 # All of the guest's memory lies in this range of the emulator's.
 GUEST = range(0x100_0000_0000, 0x140_0000_0000)
-OBJECTS = 20
-
-
-def unpacked_archive(folder):
-    archive = run(SOURCE / "run", "archive", "sophgo").splitlines()[-1]
-    with tarfile.open(archive) as packed:
-        assert all(member.isfile() or member.isdir() for member in packed)
-        packed.extractall(folder)
-    return folder / "gst-npu"
+TOOLCHAIN = musl_toolchain.MuslToolchain()
 
 
 def maix_libraries():
@@ -52,24 +43,9 @@ def vendor_folders():
     )
 
 
-def compiled(name, sources, include):
-    def build(folder):
-        folder.mkdir()
-        options = "-std=c++17", "-O2", "-shared", "-fPIC", "-Wl,-Bsymbolic", f"-I{include}"
-        run(musl_toolchain.MuslToolchain().tool("g++"), *options, *sources, "-o", folder / name)
-
-    texts = (path.read_bytes() for path in [*sources, *sorted(STAND_IN.glob("*/*.h"))])
-    return cached(name, hashlib.sha256(b"".join(texts)).hexdigest(), build) / name
-
-
-def mocked_devices():
-    parts = (STAND_IN.glob(f"{part}/*.cpp") for part in ("devices", "drivers", "streams"))
-    return compiled("libdevices.so", sorted(path for part in parts for path in part), STAND_IN)
-
-
 def replayed_runtime():
     source = Path(__file__).with_name("replayed_cviruntime.cpp")
-    return compiled("libcviruntime.so", [source], SOURCE / "lib").parent
+    return compiled(TOOLCHAIN, "libcviruntime.so", [source], [SOURCE / "lib"]).parent
 
 
 def write_tensors(folder):
@@ -111,7 +87,7 @@ class EmulatedBoard(SophgoBoard):
             self.sensor_size = (2560, 1440)
         self.sensor_file = self.image / "mnt/data/sensor_cfg.ini"
         self.sensor_file.write_text(text)
-        self.devices = mocked_devices()
+        self.devices = mocked_devices(TOOLCHAIN, STAND_IN)
 
     def env(self, **settings):
         emulator = (
@@ -138,11 +114,4 @@ class EmulatedBoard(SophgoBoard):
         return self.archive / "bin" / name
 
     def mappings(self, process):
-        """The guest's: their addresses, file, and private memory in KiB."""
-        text = Path(f"/proc/{process.pid}/smaps").read_text()
-        pattern = r"(?ms)^(\w+)-(\w+)(?: \S+){4} *([^\n]*)$.*?^Anonymous: *(\d+)"
-        return [
-            (range(int(start, 16) - GUEST.start, int(end, 16) - GUEST.start), name, int(private))
-            for start, end, name, private in re.findall(pattern, text)
-            if int(start, 16) in GUEST
-        ]
+        return guest_mappings(process, GUEST)

@@ -18,8 +18,8 @@ def build():
 @pytest.fixture(scope="module")
 def board(build):
     """The environment of a board with the plugin, and HiSilicon's camera."""
-    stand_ins = build.outputs(lambda target: target["subproject"] == "vpss-stand-in")
-    camera = {"LD_LIBRARY_PATH": stand_ins[-1].parent, "VPSS_STAND_IN_SIZE": "640x480"}
+    stand_ins = build.outputs(lambda target: target["subproject"] == "hisilicon-stand-in")
+    camera = {"LD_LIBRARY_PATH": stand_ins[-1].parent, "HISILICON_STAND_IN_SIZE": "640x480"}
     return build.plugin_environment() | camera
 
 

@@ -5,7 +5,6 @@ import os
 import re
 import signal
 import subprocess
-from collections import Counter
 
 import pytest
 
@@ -13,17 +12,19 @@ import test_sophgo_camera as camera
 import test_sophgo_leftovers as leftovers
 import test_sophgo_output as output
 from background import wait_until
+from emulation import OBJECTS, instructions, unpacked_archive, unpacked_size
 from launching import environment, launch
 from mqtt_broker import mosquitto
-from sophgo_board import SMALL, decode
-from sophgo_image import OBJECTS, EmulatedBoard, unpacked_archive
+from sophgo_board import SMALL
+from stand_in_board import decode
+from sophgo_image import EmulatedBoard
 
 MODEL = "share/gst-npu/models/codes_cv181x.cvimodel"
 
 
 @pytest.fixture(scope="module")
 def archive(tmp_path_factory):
-    return unpacked_archive(tmp_path_factory.mktemp("any where"))
+    return unpacked_archive("sophgo", tmp_path_factory.mktemp("any where"))
 
 
 @pytest.fixture
@@ -49,7 +50,7 @@ def need_objects(board):
 
 
 def test_the_archive_is_small_and_has_its_licences(archive):
-    size = sum(path.stat().st_size for path in archive.rglob("*") if path.is_file())
+    size = unpacked_size(archive)
     print(f"The archive unpacks to {size / 1e6:.1f} MB")
     assert size <= 20e6
     licences = {path.name for path in (archive / "share/licences").iterdir()}
@@ -103,26 +104,8 @@ def test_preprocessing_takes_few_instructions(board, tmp_path):
         process.send_signal(signal.SIGINT)
         process.wait()
 
-    def instructions(frames):
-        only = ",".join(f"{span.start:#x}+{len(span):#x}" for span in spans)
-        log = tmp_path / "log"
-        board.emulator_options = ["-d", "in_asm,exec,nochain", "-dfilter", only, "-D", log]
-        board.launch(f"-q npuvpsssrc num-buffers={frames} {line}").succeeded()
-        sizes, runs, first = Counter(), Counter(), None
-        with log.open() as lines:
-            for text in lines:
-                if text.startswith("Trace"):
-                    runs[int(text.split("/")[1], 16)] += 1
-                elif text.startswith("IN:"):
-                    first = None
-                elif text.startswith("0x"):
-                    if first is None:
-                        sizes[first := int(text.split(":")[0], 16)] = 0
-                    sizes[first] += 1
-        log.unlink()
-        return sum(sizes[address] * count for address, count in runs.items())
-
-    each = (instructions(24) - instructions(4)) // 20
+    few, many = (instructions(board, f"-q npuvpsssrc num-buffers={n} {line}", spans) for n in (4, 24))
+    each = (many - few) // 20
     print(f"A frame takes {each} instructions")
     assert 1000 < each < 200_000
 

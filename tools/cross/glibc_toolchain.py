@@ -17,7 +17,8 @@ class GlibcToolchain(Toolchain):
 
     def fill_sysroot(self, root: Path) -> None:
         libraries = self.prefix / "lib"
-        flags = f"--sysroot={root} -L{libraries} -Wl,-rpath-link,{libraries} {self.flags}"
+        flags = f"--sysroot={root} {self.flags} -L{libraries}"
+        flags += f" -Wl,-rpath-link,{libraries}:/usr/{self.triplet}/lib"
         compilers = {
             "gcc": f"{self.triplet}-gcc {flags}",
             "g++": f"{self.triplet}-g++ {flags} {self.cpp_flags}",

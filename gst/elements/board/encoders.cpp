@@ -182,9 +182,12 @@ std::vector<Property> properties_for(Codec codec) {
 template <Codec kCodec>
 const ElementType& encoder_type() {
     constexpr const char* kNames[][4] = {
-        {"npuh264enc", "GstNpuH264Enc", "Board H.264 encoder", "Encodes H.264 on a Sophgo chip"},
-        {"npuh265enc", "GstNpuH265Enc", "Board H.265 encoder", "Encodes H.265 on a Sophgo chip"},
-        {"npujpegenc", "GstNpuJpegEnc", "Board JPEG encoder", "Encodes JPEG on a Sophgo chip"},
+        {"npuh264enc", "GstNpuH264Enc", "Board H.264 encoder",
+         "Encodes H.264 on a Sophgo or HiSilicon chip"},
+        {"npuh265enc", "GstNpuH265Enc", "Board H.265 encoder",
+         "Encodes H.265 on a Sophgo or HiSilicon chip"},
+        {"npujpegenc", "GstNpuJpegEnc", "Board JPEG encoder",
+         "Encodes JPEG on a Sophgo or HiSilicon chip"},
     };
     const auto [name, type_name, long_name, description] = kNames[static_cast<int>(kCodec)];
     static const ElementType type{

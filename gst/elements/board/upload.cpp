@@ -34,19 +34,34 @@ void expand_range(const Image& image) {
 
 Upload::Upload(board::Board& board, const GstVideoInfo& info, Colors colors)
     : board_(board), info_(info), wanted_(info) {
-    if (colors == Colors::FullBt601 && GST_VIDEO_INFO_IS_YUV(&info)) {
+    board::VideoMode mode = mode_of(info);
+    if (const PixelFormat format = board.format_for(mode.format); format != mode.format) {
+        mode.format = format;
+        mode.colorimetry = GST_VIDEO_INFO_IS_YUV(&info) ? mode.colorimetry : kBt709;
+        wanted_ = info_for(mode);
+    }
+    if (colors == Colors::FullBt601 && GST_VIDEO_INFO_IS_YUV(&wanted_)) {
         wanted_.colorimetry.range = GST_VIDEO_COLOR_RANGE_0_255;
         wanted_.colorimetry.matrix = GST_VIDEO_COLOR_MATRIX_BT601;
     }
-    if (colorimetry_of(wanted_).kr != colorimetry_of(info_).kr)
-        converter_.reset(gst_video_converter_new(&info_, &wanted_, nullptr));
+
+    const bool keeps_matrix = GST_VIDEO_INFO_IS_YUV(&info_) == GST_VIDEO_INFO_IS_YUV(&wanted_) &&
+                              colorimetry_of(wanted_).kr == colorimetry_of(info_).kr;
+    expands_range_ = keeps_matrix && !(colorimetry_of(wanted_) == colorimetry_of(info_));
+    GstVideoInfo converted = wanted_;
+    if (keeps_matrix)
+        converted.colorimetry = info_.colorimetry;
+    converted.fps_n = info_.fps_n;
+    converted.fps_d = info_.fps_d;
+    converted.interlace_mode = info_.interlace_mode;
+    if (!keeps_matrix || wanted_.finfo != info_.finfo)
+        converter_.reset(gst_video_converter_new(&info_, &converted, nullptr));
 }
 
 std::shared_ptr<const board::Frame> Upload::frame_for(GstBuffer* buffer) {
     const board::VideoMode mode = mode_of(wanted_);
-    const bool keeps_colors = mode.colorimetry == colorimetry_of(info_);
     if (auto frame = board_frame_of(buffer);
-        frame && keeps_colors && frame->layout().stored == mode.size)
+        frame && !converter_ && !expands_range_ && frame->layout().stored == mode.size)
         return frame;
 
     if (!pool_)
@@ -61,7 +76,7 @@ std::shared_ptr<const board::Frame> Upload::frame_for(GstBuffer* buffer) {
         gst_video_converter_frame(converter_.get(), from.frame(), to.frame());
     else
         gst_video_frame_copy(to.frame(), from.frame());
-    if (!converter_ && !keeps_colors)
+    if (expands_range_)
         expand_range(to.image());
     return frame;
 }

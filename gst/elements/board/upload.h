@@ -22,6 +22,7 @@ private:
     GstVideoInfo info_;
     GstVideoInfo wanted_;
     Handle<GstVideoConverter, gst_video_converter_free> converter_;
+    bool expands_range_;
     std::unique_ptr<board::FramePool> pool_;
 };
 

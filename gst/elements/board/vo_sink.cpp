@@ -1,4 +1,4 @@
-// npuvosink shows video on the panel that a board's firmware has set up.
+// npuvosink shows video on the panel that a board's firmware has set up, or on HiSilicon's HDMI.
 //
 //   npuvpsssrc ! npudetect model=yolov8n.cvimodel live=true ! npuoverlay ! npuvosink
 
@@ -13,7 +13,7 @@ namespace {
 
 MiniRef<GstCaps> shown_caps() {
     return MiniRef<GstCaps>(gst_caps_from_string(
-        "video/x-raw,format={NV21,NV12,I420,RGB,BGR},width=[32,2560,2],height=[32,4096,2]"));
+        "video/x-raw,format={NV21,NV12,I420,RGB,BGR},width=[32,4096,2],height=[32,4096,2]"));
 }
 
 class VoSink : public Element {
@@ -32,7 +32,9 @@ private:
         if (!display_)
             display_ = board::find_board().open_display();
         if (!upload_)
-            upload_.emplace(board::find_board(), info_, Upload::Colors::FullBt601);
+            upload_.emplace(board::find_board(), info_,
+                            display_->takes_any_colors() ? Upload::Colors::AsTheyAre
+                                                         : Upload::Colors::FullBt601);
         display_->show(*upload_->frame_for(buffer), static_cast<double>(info_.par_n) / info_.par_d);
     }
 
@@ -70,7 +72,7 @@ const ElementType& vo_sink_type() {
                                   "GstNpuVoSink",
                                   "Board display",
                                   "Sink/Video/Hardware",
-                                  "Shows video on the panel of a Sophgo board",
+                                  "Shows video on the panel of a Sophgo or HiSilicon board",
                                   shown_caps,
                                   GST_TYPE_VIDEO_SINK,
                                   VoSink::init_class,

@@ -297,7 +297,7 @@ const ElementType& vpss_source_type() {
                        "The board's sensor_cfg.ini (unset: where the SDK keeps it)"),
             add.string("sensor", &S::sensor,
                        "An unknown sensor, as DRIVER,WIDTHxHEIGHT,RATE,BAYER"),
-            add.integer("buffers", &S::buffers, 3, 32, "How many frames a started sensor has"),
+            add.integer("buffers", &S::buffers, 3, 32, "How many frames the pipeline can hold"),
             add.integer("frame-timeout", &S::timeout_ms, 1, 600'000,
                         "Milliseconds without a frame that count as an error"),
         }};

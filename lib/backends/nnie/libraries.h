@@ -9,4 +9,8 @@ SharedLibrary open_library(const char* name);
 
 SharedLibrary open_mpi();
 
+/// Starts the chip's media system if no other program has, and returns the vendor's status. Nothing
+/// calls SYS_Exit or VB_Exit, which would stop a running camera.
+int32_t join_media_system(const SharedLibrary& mpi);
+
 } // namespace npu::nnie

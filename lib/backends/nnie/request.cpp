@@ -57,6 +57,10 @@ public:
 
     std::byte* input(int /*slot*/) override { return memory_.data(layout_.tensors[0]); }
 
+    uint64_t physical_input(int /*slot*/) const override {
+        return memory_.address(layout_.tensors[0]).physical;
+    }
+
     void run(int /*slots*/) override {
         memory_.flush(layout_.tensors[0]);
         const CoreTurn turn(model_.core_count());

@@ -1,7 +1,5 @@
 #include "backends/nnie/sdk.h"
 
-#include <mutex>
-
 #include "backends/nnie/libraries.h"
 #include "npu/error.h"
 
@@ -14,19 +12,11 @@ Sdk open_sdk() {
     const SharedLibrary nnie = open_library("libnnie.so");
 #define NPU_FIND(library, name) library.function<decltype(abi::name)>(#name)
     return {
-        NPU_FIND(mpi, HI_MPI_VB_SetConfig),
-        NPU_FIND(mpi, HI_MPI_VB_Init),
-        NPU_FIND(mpi, HI_MPI_SYS_Init),
-        NPU_FIND(mpi, HI_MPI_SYS_MmzAlloc_Cached),
-        NPU_FIND(mpi, HI_MPI_SYS_MmzFlushCache),
-        NPU_FIND(mpi, HI_MPI_SYS_MmzFree),
-        NPU_FIND(nnie, HI_MPI_SVP_NNIE_LoadModel),
-        NPU_FIND(nnie, HI_MPI_SVP_NNIE_UnloadModel),
-        NPU_FIND(nnie, HI_MPI_SVP_NNIE_GetTskBufSize),
-        NPU_FIND(nnie, HI_MPI_SVP_NNIE_AddTskBuf),
-        NPU_FIND(nnie, HI_MPI_SVP_NNIE_RemoveTskBuf),
-        NPU_FIND(nnie, HI_MPI_SVP_NNIE_Forward),
-        NPU_FIND(nnie, HI_MPI_SVP_NNIE_Query),
+        NPU_FIND(mpi, HI_MPI_SYS_MmzAlloc_Cached),   NPU_FIND(mpi, HI_MPI_SYS_MmzFlushCache),
+        NPU_FIND(mpi, HI_MPI_SYS_MmzFree),           NPU_FIND(nnie, HI_MPI_SVP_NNIE_LoadModel),
+        NPU_FIND(nnie, HI_MPI_SVP_NNIE_UnloadModel), NPU_FIND(nnie, HI_MPI_SVP_NNIE_GetTskBufSize),
+        NPU_FIND(nnie, HI_MPI_SVP_NNIE_AddTskBuf),   NPU_FIND(nnie, HI_MPI_SVP_NNIE_RemoveTskBuf),
+        NPU_FIND(nnie, HI_MPI_SVP_NNIE_Forward),     NPU_FIND(nnie, HI_MPI_SVP_NNIE_Query),
     };
 #undef NPU_FIND
 }
@@ -54,20 +44,8 @@ const Sdk& sdk() {
 }
 
 void start_media_system() {
-    static std::mutex mutex;
-    const std::lock_guard lock(mutex);
-    if (sdk().start_system() == abi::kSuccess)
-        return;
-
-    // The system wants a pool of video buffers, though NNIE takes none. If another program sets up
-    // its own at this moment, these two calls fail and the last one succeeds.
-    abi::Pools pools{};
-    pools.max_count = 2;
-    pools.common[0].block_size = 4096;
-    pools.common[0].block_count = 1;
-    sdk().configure_pools(&pools);
-    sdk().start_pools();
-    check(sdk().start_system(), "start");
+    sdk();
+    check(join_media_system(open_library("libmpi.so")), "start");
 }
 
 void check(abi::Status status, std::string_view action) {

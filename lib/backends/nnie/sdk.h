@@ -6,11 +6,8 @@
 
 namespace npu::nnie {
 
-/// The vendor's functions. SYS_Exit and VB_Exit are left out: they would stop a running camera.
+/// The vendor's functions.
 struct Sdk {
-    decltype(abi::HI_MPI_VB_SetConfig)* configure_pools;
-    decltype(abi::HI_MPI_VB_Init)* start_pools;
-    decltype(abi::HI_MPI_SYS_Init)* start_system;
     decltype(abi::HI_MPI_SYS_MmzAlloc_Cached)* allocate;
     decltype(abi::HI_MPI_SYS_MmzFlushCache)* flush;
     decltype(abi::HI_MPI_SYS_MmzFree)* free;
@@ -26,7 +23,7 @@ struct Sdk {
 /// Opens the libraries on first use.
 const Sdk& sdk();
 
-/// Joins the chip's media system, or starts it if no other program has.
+/// As join_media_system(), but it throws.
 void start_media_system();
 
 /// Throws unless `status` is success. `action` completes "NNIE cannot ...".

@@ -274,31 +274,6 @@ struct Encoding {
     uint32_t gop_details[2]{};
 };
 
-/// VENC_VUI_ASPECT_RATIO_S, with which VENC_H264_VUI_S and VENC_H265_VUI_S start.
-struct PixelShape {
-    static constexpr uint8_t kAsGiven = 255;
-
-    bool is_present;
-    uint8_t kind;
-    uint8_t overscan[2];
-    uint16_t width;
-    uint16_t height;
-};
-
-/// VENC_VUI_VIDEO_SIGNAL_S, and where it lies in VENC_H264_VUI_S and VENC_H265_VUI_S.
-struct VideoSignal {
-    static constexpr size_t kInH264 = 20;
-    static constexpr size_t kInH265 = 24;
-
-    bool is_present;
-    uint8_t television_standard;
-    bool is_full_range;
-    bool has_colors;
-    uint8_t primaries;
-    uint8_t transfer;
-    uint8_t matrix;
-};
-
 /// VENC_PACK_S
 struct alignas(8) Pack {
     uint64_t address;

@@ -127,9 +127,7 @@ private:
         if (static_cast<Fault>(status) != Fault::Empty)
             Channel::fail(status);
         if (frames_held() >= buffers_ - 1)
-            throw Error(Error::Kind::Settings, "The pipeline holds ", frames_held(),
-                        " of the camera's ", buffers_, " buffers, and gave none back for ",
-                        timeout_.count(), " ms. Raise buffers, or frame-timeout for a slow model.");
+            fail_for_buffers(buffers_);
         const SensorConfig& config = sensor_.config();
         throw Error(Error::Kind::NotFound, "The sensor ", config.name, " gave no frame for ",
                     timeout_.count(),

@@ -13,6 +13,7 @@ namespace {
 constexpr int kQueueLength = 3;
 /// Two wait, two are with the display, and the VPSS writes one.
 constexpr int kBlocks = 5;
+constexpr int kWidestFrame = 2560;
 
 struct Output {
     SharedLibrary vo = open_library({"libvo.so", "libvpu.so"});
@@ -81,6 +82,9 @@ public:
         const std::tuple source{layout.format, layout.stored, pixel_aspect};
         if (!group_ || !(source_ == source)) {
             group_.reset();
+            if (layout.stored.width > kWidestFrame)
+                throw Error(Error::Kind::Settings, "The board shows video up to ", kWidestFrame,
+                            " pixels wide, and this has ", layout.stored, ". Use a smaller size.");
             group_.emplace(Group::Source::Memory, number_of(layout.format).value(), layout.stored,
                            channel_for(layout.picture(), pixel_aspect), pool_.id());
             source_ = source;

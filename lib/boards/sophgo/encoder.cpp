@@ -5,6 +5,7 @@
 #include "boards/sophgo/frames.h"
 #include "boards/sophgo/leftovers.h"
 #include "boards/sophgo/pool.h"
+#include "boards/venc.h"
 
 namespace npu::board::sophgo {
 
@@ -13,16 +14,12 @@ namespace {
 /// The stock images load the driver with nine.
 constexpr int kChannels = 8;
 constexpr int kPatienceMs = 2000;
-/// That the driver takes. Faster video gets as many bits a frame as it would have had.
 constexpr int kHighestRate = 60;
 constexpr uint32_t kHighProfile = 2;
-constexpr uint32_t kH264KeyUnit = 5;
-constexpr uint32_t kH265KeyUnit = 19;
 /// To the driver, this quality means a table of the caller's own.
 constexpr int kReservedQuality = 50;
 
 struct Limits {
-    const char* name;
     abi::Encoding::Payload payload;
     Size least;
     Size most;
@@ -30,26 +27,16 @@ struct Limits {
 
 Limits limits_of(Codec codec) {
     if (codec == Codec::H264)
-        return {"H.264", abi::Encoding::kH264, {96, 16}, {4096, 2304}};
+        return {abi::Encoding::kH264, {96, 16}, {4096, 2304}};
     if (codec == Codec::H265)
-        return {"H.265", abi::Encoding::kH265, {256, 128}, {8192, 8192}};
-    return {"JPEG", abi::Encoding::kJpeg, {16, 16}, {8192, 8192}};
-}
-
-void check_size(const Limits& limits, const Size& size) {
-    const auto fits = [](int side, int least, int most) {
-        return side >= least && side <= most && side % 2 == 0;
-    };
-    if (!fits(size.width, limits.least.width, limits.most.width) ||
-        !fits(size.height, limits.least.height, limits.most.height))
-        throw Error(Error::Kind::Settings, "The board cannot encode ", limits.name, " at ", size,
-                    ". Use an even size from ", limits.least, " to ", limits.most, ".");
+        return {abi::Encoding::kH265, {256, 128}, {8192, 8192}};
+    return {abi::Encoding::kJpeg, {16, 16}, {8192, 8192}};
 }
 
 abi::Encoding encoding_for(const EncoderSettings& settings) {
     const Limits limits = limits_of(settings.codec);
     const VideoMode& mode = settings.mode;
-    check_size(limits, mode.size);
+    venc::check_size(settings, limits.least, limits.most);
     abi::Encoding encoding;
     encoding.payload = limits.payload;
     encoding.size = encoding.largest = mode.size;
@@ -68,10 +55,9 @@ abi::Encoding encoding_for(const EncoderSettings& settings) {
     encoding.profile = is_h264 ? kHighProfile : 0;
     encoding.control = is_h264 ? abi::Encoding::kH264Constant : abi::Encoding::kH265Constant;
     encoding.key_interval = settings.key_interval;
-    // It serves only to share the bits among frames, so a whole number is near enough.
-    const int rate = mode.frames > 0 ? (mode.frames + mode.seconds / 2) / mode.seconds : 30;
-    encoding.rate_in = encoding.rate_out = std::clamp(rate, 1, kHighestRate);
-    encoding.kilobits = settings.kilobits * kHighestRate / std::max(rate, kHighestRate);
+    const venc::Rate rate(settings, kHighestRate);
+    encoding.rate_in = encoding.rate_out = rate.frames;
+    encoding.kilobits = rate.kilobits;
     return encoding;
 }
 
@@ -147,54 +133,25 @@ private:
     void set_quality(int quality) const {
         Record record;
         check(codecs().get_jpeg(channel_, &record), "read its JPEG settings");
-        const uint32_t factor = quality == kReservedQuality ? quality + 1 : quality;
-        std::memcpy(record.bytes, &factor, sizeof factor);
+        record.put<uint32_t>(0, quality == kReservedQuality ? quality + 1 : quality);
         check(codecs().set_jpeg(channel_, &record), "set the JPEG quality");
     }
 
-    /// Without this, players take the camera's full range for the limited one, and all pixels for
-    /// square.
     void describe_pixels(const EncoderSettings& settings) const {
         const bool is_h264 = codec_ == Codec::H264;
-        constexpr uint8_t kUnspecified = 5;
-        const abi::VideoSignal signal{true,
-                                      kUnspecified,
-                                      settings.mode.colorimetry.full_range,
-                                      true,
-                                      settings.colors.primaries,
-                                      settings.colors.transfer,
-                                      settings.colors.matrix};
         Record record;
         check((is_h264 ? codecs().get_h264_vui : codecs().get_h265_vui)(channel_, &record),
               "read a stream's description");
-        std::memcpy(record.bytes + (is_h264 ? signal.kInH264 : signal.kInH265), &signal,
-                    sizeof signal);
-        if (const auto [width, height] = settings.pixel_shape; width != height) {
-            const int divisor = std::max(width, height) / (UINT16_MAX + 1) + 1;
-            const abi::PixelShape shape{true,
-                                        abi::PixelShape::kAsGiven,
-                                        {},
-                                        static_cast<uint16_t>(width / divisor),
-                                        static_cast<uint16_t>(height / divisor)};
-            std::memcpy(record.bytes, &shape, sizeof shape);
-        }
+        venc::describe_pixels(settings, record);
         check((is_h264 ? codecs().set_h264_vui : codecs().set_h265_vui)(channel_, &record),
               "describe a stream's pixels");
     }
 
     EncodedFrame join(const abi::Stream& stream) const {
-        EncodedFrame frame{{}, codec_ == Codec::Jpeg};
-        size_t size = 0;
-        for (uint32_t index = 0; index < stream.pack_count; ++index)
-            size += packs_[index].length;
-        frame.bytes.reserve(size);
+        EncodedFrame frame;
         for (uint32_t index = 0; index < stream.pack_count; ++index) {
             const abi::Pack& pack = packs_[index];
-            if (!pack.bytes)
-                throw Error(Error::Kind::NotFound, "Cannot map the encoder's output. Run as root.");
-            frame.bytes.insert(frame.bytes.end(), pack.bytes + pack.offset,
-                               pack.bytes + pack.length);
-            frame.is_key |= pack.unit_type == (codec_ == Codec::H264 ? kH264KeyUnit : kH265KeyUnit);
+            venc::append(frame, codec_, pack.unit_type, pack.bytes, pack.offset, pack.length);
         }
         return frame;
     }
@@ -214,10 +171,10 @@ std::unique_ptr<Encoder> open_encoder(const EncoderSettings& settings) {
 
 void destroy_left_encoder(const Possession& encoder) {
     const auto channel = static_cast<int>(encoder.facts[0]);
-    const Codecs& venc = codecs();
+    const Codecs& driver = codecs();
     in_child_process([&] {
         Record record;
-        if (venc.open(channel) > 0 && venc.describe(channel, &record) == 0 &&
+        if (driver.open(channel) > 0 && driver.describe(channel, &record) == 0 &&
             record.as<abi::Encoding>().buffer_size == encoder.facts[1])
             take_down(channel);
         return true;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "boards/board.h"
-#include "boards/sophgo/ledger.h"
+#include "boards/ledger.h"
 
 namespace npu::board::sophgo {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "boards/sophgo/ledger.h"
+#include "boards/ledger.h"
 #include "boards/sophgo/sdk.h"
 
 namespace npu::board::sophgo {

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "base/dynamic_links.h"
-#include "boards/sophgo/ledger.h"
+#include "boards/ledger.h"
 #include "boards/sophgo/sdk.h"
 
 namespace npu::board::sophgo {

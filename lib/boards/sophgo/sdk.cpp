@@ -47,12 +47,6 @@ SharedLibrary open_library(const std::vector<std::string>& names) {
     throw MissingLibrary(Error::Kind::NotFound, "Cannot find ", join(names, " or "), ". ", kAdvice);
 }
 
-void check(Status status, const char* action, const char* advice) {
-    if (status != 0)
-        throw Error(Error::Kind::Runtime, "The board cannot ", action, " (error 0x", std::hex,
-                    static_cast<uint32_t>(status), "). ", advice);
-}
-
 Record marked_record() {
     Record record;
     std::fill(std::begin(record.bytes), std::end(record.bytes), kUnwritten);

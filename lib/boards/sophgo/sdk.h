@@ -9,13 +9,8 @@
 
 namespace npu::board::sophgo {
 
-using abi::Status;
-
 /// Opens the first of `names` that is there, as the vendor's libraries need it.
 SharedLibrary open_library(const std::vector<std::string>& names);
-
-/// Throws unless `status` is 0. `action` follows "cannot".
-void check(Status status, const char* action, const char* advice = "See the system's log.");
 
 /// A record whose unwritten bytes can be told, so that a structure's size can.
 Record marked_record();
@@ -108,13 +103,5 @@ struct Codecs {
 };
 
 const Codecs& codecs();
-
-/// For the parts above, and those that one file alone uses.
-template <typename Part>
-const Part& opened() {
-    // Never destroyed: a frame may outlive main().
-    static const Part& part = *new Part;
-    return part;
-}
 
 } // namespace npu::board::sophgo

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "drivers/state.h"
-#include "streams/streams.h"
+#include "streams.h"
 
 namespace stand_in {
 
@@ -49,7 +49,25 @@ uint32_t memory_of(const void* attributes) {
     return get<uint32_t>(attributes, 12) + 3 * width * height;
 }
 
-Coded encode(int number, const EncoderChannel& channel, const Picture& picture) {
+Planes planes_of(const Picture& picture) {
+    const auto [luma, second, third] = picture.planes();
+    const auto [luma_stride, stride, third_stride] = picture.strides;
+    if (picture.format == kI420)
+        return {picture.width,
+                picture.height,
+                {luma, second, third},
+                {luma_stride, stride, third_stride},
+                1};
+    const int u = picture.format == kNv12 ? 0 : 1;
+    return {picture.width,
+            picture.height,
+            {luma, second + u, second + 1 - u},
+            {luma_stride, stride, stride},
+            2};
+}
+
+Coded encode(int number, const EncoderChannel& channel, const Picture& frame) {
+    const Planes picture = planes_of(frame);
     static auto& histories = *new std::array<Bytes, venc::kChannels>;
     const char* attributes = channel.attributes.data();
     const auto payload = get<uint32_t>(attributes, 0);

@@ -1,7 +1,7 @@
-// npuvpsssrc on another program's channel. Our stand-in for HiSilicon's library aborts on a frame
-// that is written to, released twice or never released. tests/pipelines/sophgo has the sensor.
+// npuvpsssrc on another program's channel, on our stand-in for HiSilicon's libraries.
 
 #include "base/shared_library.h"
+#include "boards/board.h"
 #include "npu/error.h"
 #include "rig/pipeline.h"
 #include "rig/scripted_model.h"
@@ -14,22 +14,27 @@ constexpr Rect kBox{80, 60, 80, 60};
 class VpssSource : public testing::Test {
 protected:
     VpssSource() {
-        g_setenv("VPSS_STAND_IN_SIZE", "320x240", TRUE);
-        g_unsetenv("VPSS_STAND_IN_FAULT");
-        g_unsetenv("VPSS_STAND_IN_BLOCKS");
+        g_setenv("HISILICON_STAND_IN_SIZE", "320x240", TRUE);
+        g_unsetenv("HISILICON_STAND_IN_FAULT");
     }
 
     void TearDown() override { EXPECT_EQ(loans(), 0); }
 
-    int loans() const { return system_.function<int()>("vpss_stand_in_loans")(); }
+    int64_t loans() const { return system_.function<int64_t()>("stand_in_held_frames")(); }
 
-    bool is_on_loan(const Frame& frame) const {
+    /// 0 is the streamer's.
+    uint32_t pool_of(const Frame& frame) const {
         GstMapInfo map;
         EXPECT_TRUE(gst_buffer_map(frame.buffer.get(), &map, GST_MAP_READ));
-        const bool lent = system_.function<bool(const void*)>("vpss_stand_in_has_mapped")(map.data);
+        const auto pool = system_.function<uint32_t(const void*)>("stand_in_pool_at")(map.data);
         gst_buffer_unmap(frame.buffer.get(), &map);
-        return lent;
+        return pool;
     }
+
+    bool is_on_loan(const Frame& frame) const { return pool_of(frame) != UINT32_MAX; }
+
+    /// A sink that ignores strides then gets copies, and may keep them all.
+    static void pad_the_rows() { g_setenv("HISILICON_STAND_IN_SIZE", "328x240", TRUE); }
 
     static void accept_strides(Pipeline& pipeline) {
         pipeline.probe(pipeline.pad("out", "sink"),
@@ -44,11 +49,16 @@ protected:
     }
 
 private:
-    SharedLibrary system_{g_getenv("GST_NPU_VPSS_STAND_IN"), ""};
+    static SharedLibrary open_stand_in() {
+        board::find_board();
+        return {"libmpi.so", ""};
+    }
+
+    SharedLibrary system_ = open_stand_in();
 };
 
 TEST_F(VpssSource, LendsFramesWithTheirRealStrides) {
-    g_setenv("VPSS_STAND_IN_SIZE", "328x240", TRUE);
+    pad_the_rows();
     const ScriptedModel model;
     Pipeline pipeline("npuvpsssrc num-buffers=3 !" + model.detect());
     accept_strides(pipeline);
@@ -56,12 +66,13 @@ TEST_F(VpssSource, LendsFramesWithTheirRealStrides) {
     ASSERT_EQ(pipeline.frames().size(), 3U);
     for (const Frame& frame : pipeline.frames()) {
         EXPECT_TRUE(is_on_loan(frame));
-        EXPECT_EQ(gst_buffer_get_video_meta(frame.buffer.get())->stride[1], 384);
+        EXPECT_EQ(gst_buffer_get_video_meta(frame.buffer.get())->stride[1], 336);
         EXPECT_TRUE(has_box_on(frame, {82, 60, 82, 60}));
     }
 }
 
 TEST_F(VpssSource, CopiesForASinkThatIgnoresStrides) {
+    pad_the_rows();
     Pipeline pipeline("npuvpsssrc num-buffers=2");
     ASSERT_TRUE(pipeline.finish());
     const Frame frame = pipeline.frames().at(1);
@@ -70,7 +81,7 @@ TEST_F(VpssSource, CopiesForASinkThatIgnoresStrides) {
 }
 
 TEST_F(VpssSource, DoesNotCopyFramesOfTheDefaultLayout) {
-    g_setenv("VPSS_STAND_IN_SIZE", "1280x720", TRUE);
+    g_setenv("HISILICON_STAND_IN_SIZE", "1280x720", TRUE);
     Pipeline pipeline("npuvpsssrc num-buffers=1");
     ASSERT_TRUE(pipeline.finish());
     EXPECT_TRUE(is_on_loan(pipeline.frames().at(0)));
@@ -88,7 +99,16 @@ TEST_F(VpssSource, FrameOutlivesThePipeline) {
     EXPECT_TRUE(is_on_loan(*kept));
 }
 
-TEST_F(VpssSource, OverlayDrawsOnACopy) {
+TEST_F(VpssSource, OverlayDrawsInPlace) {
+    const ScriptedModel model;
+    Pipeline pipeline("npuvpsssrc num-buffers=1 !" + model.detect() + "! npuoverlay");
+    ASSERT_TRUE(pipeline.finish());
+    EXPECT_TRUE(is_on_loan(pipeline.frames().at(0)));
+    EXPECT_NE(pool_of(pipeline.frames().at(0)), 0U);
+}
+
+TEST_F(VpssSource, OverlayDrawsOnACopyOfTheStreamersFrame) {
+    g_setenv("HISILICON_STAND_IN_FAULT", "no-vgs-driver", TRUE);
     const ScriptedModel model;
     Pipeline pipeline("npuvpsssrc num-buffers=1 !" + model.detect() +
                       "! npuoverlay show-labels=false show-scores=false");
@@ -126,7 +146,8 @@ TEST_F(VpssSource, StampsTheTimeOfCaptureAndReportsTheDelay) {
 }
 
 TEST_F(VpssSource, FramesThatQueuedUpInAPauseDoNotTurnTimeBack) {
-    g_setenv("VPSS_STAND_IN_FAULT", "backlog", TRUE);
+    pad_the_rows();
+    g_setenv("HISILICON_STAND_IN_FAULT", "backlog", TRUE);
     Pipeline pipeline("npuvpsssrc");
     ASSERT_TRUE(pipeline.set_state(GST_STATE_PLAYING));
     ASSERT_TRUE(pipeline.wait_for_frames(20));
@@ -144,6 +165,7 @@ TEST_F(VpssSource, FramesThatQueuedUpInAPauseDoNotTurnTimeBack) {
 }
 
 TEST_F(VpssSource, FollowsTheRunningTimeWhenAnotherSourceIsRewound) {
+    pad_the_rows();
     Pipeline pipeline("videotestsrc ! fakesink name=clip sync=true npuvpsssrc");
     ASSERT_TRUE(pipeline.set_state(GST_STATE_PLAYING));
     ASSERT_TRUE(pipeline.wait_for_frames(75));
@@ -157,7 +179,7 @@ TEST_F(VpssSource, FollowsTheRunningTimeWhenAnotherSourceIsRewound) {
 }
 
 TEST_F(VpssSource, FollowsAChangeOfSize) {
-    g_setenv("VPSS_STAND_IN_FAULT", "resize", TRUE);
+    g_setenv("HISILICON_STAND_IN_FAULT", "resize", TRUE);
     const ScriptedModel model;
     Pipeline pipeline("npuvpsssrc num-buffers=9 !" + model.detect());
     ASSERT_TRUE(pipeline.finish());
@@ -184,22 +206,20 @@ TEST_F(VpssSource, CapsFilterStatesRateAndColour) {
 }
 
 TEST_F(VpssSource, SaysWhenThePipelineHoldsTheWholePool) {
-    g_setenv("VPSS_STAND_IN_BLOCKS", "3", TRUE);
-    Pipeline pipeline("npuvpsssrc frame-timeout=50");
+    Pipeline pipeline("npuvpsssrc frame-timeout=200 buffers=3");
     accept_strides(pipeline);
-    EXPECT_NE(pipeline.only_error().find("than the 3 that this pipeline holds"), std::string::npos);
+    EXPECT_NE(pipeline.only_error().find("holds 3 of the camera's 3 buffers"), std::string::npos);
 }
 
 TEST_F(VpssSource, StopsWhileWaitingAndStartsAgain) {
-    g_setenv("VPSS_STAND_IN_BLOCKS", "2", TRUE);
     for (int round = 0; round < 3; ++round) {
-        Pipeline pipeline("npuvpsssrc frame-timeout=600000");
+        Pipeline pipeline("npuvpsssrc frame-timeout=600000 buffers=3");
         accept_strides(pipeline);
         for (const GstState state :
              {GST_STATE_PAUSED, GST_STATE_READY, GST_STATE_PLAYING, GST_STATE_PAUSED})
             ASSERT_TRUE(pipeline.set_state(state));
         ASSERT_TRUE(pipeline.set_state(GST_STATE_PLAYING));
-        ASSERT_TRUE(pipeline.wait_for_frames(2));
+        ASSERT_TRUE(pipeline.wait_for_frames(3));
         EXPECT_TRUE(pipeline.set_state(GST_STATE_NULL));
         EXPECT_TRUE(pipeline.messages(GST_MESSAGE_ERROR).empty());
     }

@@ -29,6 +29,9 @@ constexpr const char* kTellingFiles[] = {"/etc/os-release",
                                          "/proc/cvitek/vpss",
                                          "/proc/cvitek/vb",
                                          "/proc/umap/vpss",
+                                         "/proc/umap/vb",
+                                         "/proc/umap/venc",
+                                         "/proc/media-mem",
                                          "/mnt/data/sensor_cfg.ini",
                                          "/sys/kernel/debug/ion/cvi_carveout_heap_dump/summary"};
 
@@ -72,13 +75,18 @@ void try_camera(board::Board& board, BoardTests& all, SelfTest& test) {
                           " in 255.", warnings);
 }
 
+/// The photo is 4:2:0, as is what the board takes in its place.
 std::shared_ptr<board::Frame> copy_to_board(board::Board& board, const Image& image) {
-    auto frame = board.make_pool({image.format, image.size, 0, 1, image.colorimetry}, 1)->take();
+    const PixelFormat format = board.format_for(image.format);
+    auto frame = board.make_pool({format, image.size, 0, 1, image.colorimetry}, 1)->take();
     const Image copy = frame->image();
-    for (const Component& component : info_of(image.format).components) {
-        for (int y = 0; y < image.size.height; y += 1 << component.shift_y)
-            std::copy_n(image.sample(component, 0, y), image.size.width >> component.shift_x,
-                        copy.sample(component, 0, y));
+    for (int index = 0; index < 3; ++index) {
+        const Component& from = info_of(image.format).components[index];
+        const Component& to = info_of(format).components[index];
+        for (int y = 0; y < image.size.height; y += 1 << from.shift_y) {
+            for (int x = 0; x < image.size.width; x += 1 << from.shift_x)
+                *copy.sample(to, x, y) = *image.sample(from, x, y);
+        }
     }
     frame->flush();
     return frame;
@@ -149,8 +157,6 @@ std::optional<BoardTests> test_board(const std::string& model) {
         return all;
 
     attempt("camera", "", [&](SelfTest& test) { try_camera(*board, all, test); });
-    if (!board->make_scaler())
-        return all;
     const Frame photo = read_picture(bundled_file("media/codes.jpg"));
     attempt("scaler", model, [&](SelfTest& test) { try_scaler(*board, photo, test); });
     constexpr Choice<board::Codec> kCodecs[] = {
