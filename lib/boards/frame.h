@@ -65,6 +65,9 @@ public:
     const FrameLayout& layout() const { return layout_; }
     Board& board() const { return mappings_->board(); }
 
+    /// For a user who knows the colours better than the driver. Only before the frame is passed on.
+    void overrule(const Colorimetry& colors) { layout_.colorimetry = colors; }
+
     /// The frame's first byte. Throws if the CPU may not see it.
     uint8_t* bytes() const;
     /// Without the margins.

@@ -69,7 +69,8 @@ HardwareScaling::Outcome HardwareScaling::fill(const Task& task, const ScalerPol
 
 void HardwareScaling::run(const Task& task, Preprocessor& cpu) {
     const board::FrameLayout& layout = task.frame->layout();
-    const std::tuple formats{layout.format, layout.stored, task.input, task.pixels};
+    const std::tuple formats{layout.format, layout.colorimetry, layout.stored, task.input,
+                             task.pixels};
     if (!(formats_ == formats)) {
         formats_ = formats;
         proofs_ = {};

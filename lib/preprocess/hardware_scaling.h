@@ -46,7 +46,7 @@ private:
     void run(const Task& task, Preprocessor& cpu);
 
     std::unique_ptr<board::Scaler> scaler_;
-    std::optional<std::tuple<PixelFormat, Size, InputFormat, PixelSettings>> formats_;
+    std::optional<std::tuple<PixelFormat, Colorimetry, Size, InputFormat, PixelSettings>> formats_;
     std::array<Proof, 2> proofs_; ///< For whole frames, and for crops.
     std::string failure_;         ///< Of the scaler, which then stays off.
     std::string logged_;

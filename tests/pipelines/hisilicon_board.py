@@ -42,5 +42,8 @@ class HiSiliconBoard(StandInBoard):
         luma = np.fromfile(self.state / "screen.nv21", np.uint8)[: width * height]
         return luma.reshape(height, width).astype(int)
 
+    def last_input(self, *shape):
+        return np.fromfile(self.state / "input", np.uint8).reshape(shape).astype(int)
+
     def assert_is_clean(self):
         assert self.held() == {} and self.status()["refused"] == 0, self.status()

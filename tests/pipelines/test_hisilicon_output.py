@@ -58,7 +58,9 @@ def test_the_cameras_frames_reach_the_encoder_untouched(board, encoder, form):
 
 
 def test_an_old_sdk_gets_its_own_number_for_a_constant_rate(board):
-    board.launch("videotestsrc num-buffers=1 ! npuh265enc ! fakesink", chip="hi3519av100").succeeded()
+    board.launch(
+        "videotestsrc num-buffers=1 ! npuh265enc ! fakesink", chip="hi3519av100"
+    ).succeeded()
 
 
 def test_encoder_and_display_start_the_media_system_if_no_streamer_has(board):

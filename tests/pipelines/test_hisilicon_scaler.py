@@ -80,6 +80,22 @@ def test_every_form_of_input_passes_the_comparison(board, shape, image_type, pla
     assert board.status()["converted"] >= 3
 
 
+@pytest.mark.parametrize("colors", ["bt601", "bt709", "1:4:0:0"])
+def test_the_hardware_follows_colours_that_the_caps_state(board, colors):
+    seeing_bars(board)
+    model = blank_model(board, (3, 72, 128))
+
+    def planes(scaler, caps):
+        line = f"npuvpsssrc num-buffers=1 ! {caps} ! npupreprocess scaler={scaler} ! npuinfer"
+        board.launch(f"{line} model={model} ! fakesink").succeeded()
+        return board.last_input(3, 72, 128)
+
+    stated = f"video/x-raw,colorimetry={colors}"
+    wanted = planes("cpu", stated)
+    assert abs(planes("hardware", stated) - wanted).mean() < 2
+    assert abs(planes("hardware", "video/x-raw") - wanted).mean() > 4
+
+
 def test_a_second_stage_gets_the_same_crops(board):
     second = f"npudetect name=inner model={board.codes_model()} regions=objects margin=0.5"
     by_cpu, chosen = (
@@ -119,6 +135,8 @@ def test_what_the_rules_exclude_is_left_to_the_cpu(board, shape, image_type, wor
 
 def test_the_self_test_tries_every_part(board):
     report = board.folder / "report.json"
-    board.run("gst-npu", "devices", "--self-test", "--report", report, board.codes_model()).succeeded()
+    board.run(
+        "gst-npu", "devices", "--self-test", "--report", report, board.codes_model()
+    ).succeeded()
     results = {t["backend"]: t["result"] for t in json.loads(report.read_text())["self_test"]}
     assert {results[part] for part in ("camera", "scaler", "h264", "h265", "jpeg")} == {"passed"}

@@ -156,6 +156,12 @@ def test_another_programs_frames_are_scaled_but_not_drawn_on(board):
     assert board.status()["flushes"] == 1  # That of the model's input.
 
 
+def test_colours_that_the_caps_overrule_are_left_to_the_cpu(board):
+    source = "npuvpsssrc num-buffers=1 ! video/x-raw,colorimetry=bt709"
+    board.running_a_program()
+    assert "caps state other colours" in detect(board, "scaler=hardware", source).error()
+
+
 def test_a_vpss_that_is_tied_to_the_sensor_falls_back(board):
     board.seeing(CODES / "landscape.jpg", (1280, 720)).running_a_program(fault="online")
     run = detect(board).succeeded()

@@ -81,9 +81,6 @@ class EmulatedBoard(HiSiliconBoard):
         for index, values in enumerate(outputs):
             values.astype(np.float32).tofile(self.state / str(index))
 
-    def last_input(self, *shape):
-        return np.fromfile(self.state / "input", np.uint8).reshape(shape).astype(int)
-
     def env(self, **settings):
         cpu = ("aarch64", "cortex-a53") if self.sdk.is_64_bits else ("arm", "cortex-a7")
         emulator = f"qemu-{cpu[0]}", "-cpu", cpu[1], "-L", self.image

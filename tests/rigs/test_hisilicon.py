@@ -61,7 +61,7 @@ def encoded(board, elements, frames=2):
 @pytest.mark.parametrize("name", ["hisilicon", "hisilicon-aarch64"])
 def test_an_archive_is_small_and_has_its_licences(archives, name):
     print(f"The archive unpacks to {unpacked_size(archives(name)) / 1e6:.1f} MB")
-    assert unpacked_size(archives(name)) <= 24e6
+    assert unpacked_size(archives(name)) <= 22e6
     licences = {path.name for path in (archives(name) / "share/licences").iterdir()}
     assert {"gst-npu", "glibc", "gcc", "glib2.0", "gstreamer1.0", "fonts-dejavu-core"} <= licences
 
@@ -91,7 +91,7 @@ def test_a_real_segmenter_gets_the_cameras_picture_from_the_hardware(board):
     scores[26, 256:] = 1
     board.replay([scores])
     plain = encoded(board, "identity")[1]
-    drawn = encoded(board, f"npudetect model={model} scaler=hardware ! npuoverlay", 1)[1]
+    drawn = encoded(board, f"npudetect model={model} requests=1 scaler=hardware ! npuoverlay", 1)[1]
     assert (drawn != plain).any(axis=2)[250:].mean() > 0.9
     blue_first = board.last_input(3, 512, 1024).mean(axis=(1, 2))
     assert blue_first[::-1] == pytest.approx(plain.mean(axis=(0, 1)), abs=2)
@@ -128,7 +128,9 @@ def test_preprocessing_takes_few_instructions(board):
         spans = [span for span, name, _ in board.mappings(process) if re.search(counted, name)]
         process.send_signal(signal.SIGINT)
         process.wait()
-    few, many = (instructions(board, f"-q npuvpsssrc num-buffers={n} {line}", spans) for n in (4, 24))
+    few, many = (
+        instructions(board, f"-q npuvpsssrc num-buffers={n} {line}", spans) for n in (4, 24)
+    )
     print(f"A frame takes {(many - few) // 20} instructions")
     assert 1000 < (many - few) // 20 < 200_000
 
@@ -151,17 +153,25 @@ def test_an_extended_channel_is_given_a_depth(board, channel):
 
 
 def test_a_yvu_input_passes_the_comparison(board):
-    scaler.test_every_form_of_input_passes_the_comparison(board, (3, 256, 320), scaler.YVU420, "bgr")
+    scaler.test_every_form_of_input_passes_the_comparison(
+        board, (3, 256, 320), scaler.YVU420, "bgr"
+    )
 
 
 @pytest.mark.parametrize("encoder", ["npuh265enc ! h265parse", "npujpegenc"])
 def test_a_stock_decoder_plays_the_other_encoders(board, tmp_path, encoder):
-    output.test_a_stock_decoder_shows_the_colours(board, tmp_path, encoder, "I420,colorimetry=bt709")
+    line = f"npuvpsssrc num-buffers=1 ! {encoder} ! filesink location={tmp_path}/coded"
+    board.seeing(PHOTO, (640, 480)).launch(line).succeeded()
+    (tmp_path / "plain").write_bytes(PHOTO.read_bytes())
+    coded, plain = (decode(tmp_path / name, 640, 480) for name in ("coded", "plain"))
+    assert np.abs(coded - plain).mean() < 4
 
 
 def test_a_panel_shows_the_whole_picture(board):
     form, picture = "NV21,width=1280,height=720", (0, 266, 480, 268)
-    output.test_the_display_shows_the_whole_picture(board, form, {"panel": 1}, output.PANEL, picture)
+    output.test_the_display_shows_the_whole_picture(
+        board, form, {"panel": 1}, output.PANEL, picture
+    )
 
 
 @pytest.mark.usefixtures("hdmi")

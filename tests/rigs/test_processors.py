@@ -123,7 +123,9 @@ def test_unit_tests_pass(target):
 
 
 def test_a_camera_pipeline_finds_the_codes_on_the_hisilicon_stand_ins(target, tmp_path):
-    stand_ins = target.for_tests().outputs(lambda built: built["subproject"] == "hisilicon-stand-in")
+    stand_ins = target.for_tests().outputs(
+        lambda built: built["subproject"] == "hisilicon-stand-in"
+    )
     prefix = target.for_a_board()
     picture = tmp_path / "photo.nv21"
     convert = "jpegdec ! videoconvert ! video/x-raw,format=NV21 ! filesink"

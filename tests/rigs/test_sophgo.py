@@ -16,8 +16,8 @@ from emulation import OBJECTS, instructions, unpacked_archive, unpacked_size
 from launching import environment, launch
 from mqtt_broker import mosquitto
 from sophgo_board import SMALL
-from stand_in_board import decode
 from sophgo_image import EmulatedBoard
+from stand_in_board import decode
 
 MODEL = "share/gst-npu/models/codes_cv181x.cvimodel"
 
@@ -104,7 +104,9 @@ def test_preprocessing_takes_few_instructions(board, tmp_path):
         process.send_signal(signal.SIGINT)
         process.wait()
 
-    few, many = (instructions(board, f"-q npuvpsssrc num-buffers={n} {line}", spans) for n in (4, 24))
+    few, many = (
+        instructions(board, f"-q npuvpsssrc num-buffers={n} {line}", spans) for n in (4, 24)
+    )
     each = (many - few) // 20
     print(f"A frame takes {each} instructions")
     assert 1000 < each < 200_000

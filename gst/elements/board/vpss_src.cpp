@@ -105,6 +105,11 @@ private:
         offer({});
     }
 
+    void set_mode(const board::VideoMode& mode) {
+        camera_->set_mode(mode);
+        colors_ = mode.colorimetry;
+    }
+
     void offer(const Offer& next) {
         offered_.change([&](Offer& offered) { offered = next; });
     }
@@ -167,7 +172,7 @@ private:
         return nullptr;
     }
 
-    MiniRef<GstBuffer> buffer_for(const std::shared_ptr<const board::Frame>& frame) {
+    MiniRef<GstBuffer> buffer_for(const std::shared_ptr<board::Frame>& frame) {
         const GstVideoInfo info = info_of_frame(*frame);
         if (const auto known = offered_.snapshot()->channel;
             known && !gst_video_info_is_equal(&info, &*known)) {
@@ -178,6 +183,7 @@ private:
             takes_strides_ = false;
             gst_pad_mark_reconfigure(base()->srcpad);
         }
+        frame->overrule(colors_);
         auto buffer = wrap_board_frame(frame);
         if (takes_strides_ || has_default_layout(buffer.get(), info))
             return buffer;
@@ -196,6 +202,7 @@ private:
 
     std::unique_ptr<board::Camera> camera_;
     PropertyValues<Offer> offered_;
+    Colorimetry colors_{}; ///< Those of the caps.
     FrameCopier copier_;
     bool takes_strides_ = false;
     GstClockTimeDiff earliest_ = 0; ///< For the next frame's running time.
@@ -250,7 +257,7 @@ void VpssSource::init_class(GstElementClass* element_class) {
     };
     klass->set_caps = [](GstBaseSrc* base, GstCaps* caps) -> gboolean {
         auto& self = of<VpssSource>(base);
-        return self.attempt([&] { self.camera_->set_mode(mode_of(video_info_of(caps))); });
+        return self.attempt([&] { self.set_mode(mode_of(video_info_of(caps))); });
     };
     klass->decide_allocation = [](GstBaseSrc* base, GstQuery* query) -> gboolean {
         of<VpssSource>(base).takes_strides_ =

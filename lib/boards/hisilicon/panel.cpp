@@ -139,6 +139,8 @@ void stop_left_panel(const Possession& panel) {
     if (opened<Device>().disable(0) != 0 || panel.facts[0] == 0)
         return;
     const Hdmi& hdmi = open_hdmi();
+    // The library stops only what it has started in this process.
+    hdmi.start(0);
     hdmi.stop(0);
     hdmi.close(0);
     hdmi.deinit();

@@ -88,6 +88,8 @@ public:
         const Size& size = input.size;
         if (frame.margins.left % 2 != 0 || frame.margins.top % 2 != 0)
             return "The VGS takes no frames with odd margins.";
+        if (frame.colorimetry.kr != kBt601.kr && frame.colorimetry.kr != kBt709.kr)
+            return "The IVE converts only BT.601 and BT.709, and the caps state other colours.";
         if (input.type != DataType::UInt8 ||
             !(input.layout == InputLayout::Planar || input.layout == InputLayout::NV21))
             return "The IVE writes only inputs of 8-bit planes or YVU420SP.";

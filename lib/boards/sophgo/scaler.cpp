@@ -88,6 +88,8 @@ public:
             frame.format == PixelFormat::GRAY8)
             return concat("The VPSS takes only colour frames without margins, up to ", kWidestFrame,
                           " pixels wide.");
+        if (info_of(frame.format).model == ColorModel::Yuv && !(frame.colorimetry == kColors))
+            return "The VPSS converts only full-range BT.601, and the caps state other colours.";
         if (input.channels != 3 || !(is_planar(input) || input.layout == InputLayout::Packed) ||
             size_of(input.type) != 1 || input.size.width < Group::kLeastSide)
             return concat("The VPSS writes only inputs of 8-bit RGB or BGR, at least ",

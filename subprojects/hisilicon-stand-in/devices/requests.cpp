@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <fstream>
+#include <thread>
 
 #include "devices/devices.h"
 
@@ -230,20 +231,25 @@ Status serve_output(const Request& r) {
 }
 
 Status serve_hdmi(const Request& r) {
-    std::fprintf(stderr, "HDMI %x:", r.code);
-    for (size_t i = 0; i < r.size(); i += 4)
-        std::fprintf(stderr, " %x", r.at<uint32_t>(i));
-    std::fprintf(stderr, "\n");
-    if (r.number() == 0x05 || r.number() == 0x06)
-        return vo::set_hdmi(r.number() == 0x05 ? 16 : 0);
-    return 0;
+    constexpr uint32_t kKilohertzOf1080p60 = 148'500;
+    switch (r.number()) {
+    case 0x05:
+        return vo::set_hdmi(r.device.unit == kKilohertzOf1080p60 ? 16 : 1);
+    case 0x06:
+        return vo::set_hdmi(0);
+    case 0x09: // A thread of the library waits for events, and there are none.
+        std::this_thread::sleep_for(std::chrono::milliseconds(20));
+        return 0;
+    case 0x0b:
+        r.device.unit = r.at<uint32_t>(20);
+        return 0;
+    default: // Opening, closing and the questions, whose answers may stay zero.
+        return 0;
+    }
 }
 
-/// There is no network here. The input goes to a file, and the outputs come from those in OUTPUTS.
-nnie::Values replay(const Blob& input, const Blob* outputs, uint32_t count) {
-    std::ofstream(setting("STATE") + "/input", std::ios::binary)
-        .write(reinterpret_cast<char*>(sys::device_view(input.physical, byte_size(input))),
-               static_cast<std::streamsize>(byte_size(input)));
+/// There is no network here, so the outputs come from the files in OUTPUTS.
+nnie::Values replay(const Blob* outputs, uint32_t count) {
     nnie::Values values(setting("OUTPUTS").empty() ? 0 : count);
     for (size_t index = 0; index < values.size(); ++index) {
         values[index].resize(row_count(outputs[index]) * outputs[index].width);
@@ -261,7 +267,7 @@ Status serve_nnie(const Request& r) {
         const Blob* outputs = &r.at<Blob>(784);
         const auto& control = r.at<Control>(1552);
         return nnie::forward(&r.at<int32_t>(0), inputs, *r.at<Model*>(776), outputs, control,
-                             [&] { return replay(inputs[0], outputs, control.output_count); });
+                             [&] { return replay(outputs, control.output_count); });
     }
     case 0x02:
         return nnie::query(r.at<uint32_t>(0), r.at<int32_t>(4), &r.at<uint32_t>(12),

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cmath>
 #include <cstring>
+#include <fstream>
 #include <map>
 #include <mutex>
 #include <set>
@@ -74,6 +75,13 @@ void finish(const Task& task) {
         write_output(task.outputs[index], task.values.empty() ? nullptr : &task.values[index]);
 }
 
+void keep_input(const Blob& input) {
+    if (!setting("STATE").empty())
+        std::ofstream(setting("STATE") + "/input", std::ios::binary)
+            .write(reinterpret_cast<char*>(sys::device_view(input.physical, byte_size(input))),
+                   static_cast<std::streamsize>(byte_size(input)));
+}
+
 Status failure_of(const Model& model, int64_t number) {
     const Memory& parameters = model.parameters;
     const bool sees_model =
@@ -125,6 +133,7 @@ Status forward(int32_t* handle, const Blob* inputs, const Model& model, const Bl
     task.is_interrupted = has_fault("signal", number);
     task.hangs = has_fault("hang", number);
     count("tasks-on-core-" + std::to_string(control.core));
+    keep_input(inputs[0]);
     task.values = compute();
 
     const std::lock_guard lock(mutex);

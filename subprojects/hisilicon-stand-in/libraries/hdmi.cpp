@@ -1,5 +1,7 @@
 // libhdmi, for a PC.
 
+#include <utility>
+
 #include "drivers/drivers.h"
 
 using namespace stand_in;
@@ -10,6 +12,7 @@ constexpr auto kBadSettings = static_cast<Status>(0xa0288002);
 constexpr auto kNotOpen = static_cast<Status>(0xa0288005);
 
 bool is_open = false;
+bool is_started = false;
 uint32_t timing = 0;
 
 } // namespace
@@ -39,11 +42,13 @@ Status HI_MPI_HDMI_SetAttr(int /*port*/, const void* attributes) {
 }
 
 Status HI_MPI_HDMI_Start(int /*port*/) {
+    is_started = is_open;
     return is_open ? vo::set_hdmi(timing) : kNotOpen;
 }
 
 Status HI_MPI_HDMI_Stop(int /*port*/) {
-    return is_open ? vo::set_hdmi(0) : kNotOpen;
+    // Like the vendor's, it stops only what this process has started.
+    return std::exchange(is_started, false) ? vo::set_hdmi(0) : kNotOpen;
 }
 
 Status HI_MPI_HDMI_Close(int /*port*/) {

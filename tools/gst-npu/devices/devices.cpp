@@ -209,7 +209,8 @@ bool have_passed(const std::vector<SelfTest>& tests) {
 
 std::string model_on_board(const std::vector<SelfTest>& tests) {
     for (const SelfTest& test : tests) {
-        if (test.backend == "cvi" && test.outcome == SelfTest::Outcome::Passed)
+        if ((test.backend == "cvi" || test.backend == "nnie") &&
+            test.outcome == SelfTest::Outcome::Passed)
             return test.model;
     }
     return "";
