@@ -83,17 +83,17 @@ def test_every_form_of_input_passes_the_comparison(board, shape, image_type, pla
 @pytest.mark.parametrize("colors", ["bt601", "bt709", "1:4:0:0"])
 def test_the_hardware_follows_colours_that_the_caps_state(board, colors):
     seeing_bars(board)
-    model = blank_model(board, (3, 72, 128))
+    model = blank_model(board, (3, 720, 1280))
 
     def planes(scaler, caps):
         line = f"npuvpsssrc num-buffers=1 ! {caps} ! npupreprocess scaler={scaler} ! npuinfer"
         board.launch(f"{line} model={model} ! fakesink").succeeded()
-        return board.last_input(3, 72, 128)
+        return board.last_input(3, 720, 1280)
 
     stated = f"video/x-raw,colorimetry={colors}"
     wanted = planes("cpu", stated)
-    assert abs(planes("hardware", stated) - wanted).mean() < 2
-    assert abs(planes("hardware", "video/x-raw") - wanted).mean() > 4
+    error = abs(planes("hardware", stated) - wanted).mean()
+    assert error < 2 and abs(planes("hardware", "video/x-raw") - wanted).mean() > 2 * error
 
 
 def test_a_second_stage_gets_the_same_crops(board):

@@ -1,4 +1,4 @@
-"""The archive on a stock image, under qemu-user: HiSilicon's real libraries, over mocked devices."""
+"""An archive under qemu-user, on HiSilicon's real libraries over mocked devices."""
 
 import os
 import re
