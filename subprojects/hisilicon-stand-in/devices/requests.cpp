@@ -198,7 +198,9 @@ Status serve_encoder(const Request& r) {
 }
 
 Status serve_output(const Request& r) {
-    switch (r.number()) {
+    // The Hi3519AV100 has four requests fewer before those for a channel.
+    const auto number = r.number() + (is_hi3519a() && r.number() >= 0x32 ? 4 : 0);
+    switch (number) {
     case 0x00:
         return r.tie();
     case 0x02:
@@ -221,7 +223,7 @@ Status serve_output(const Request& r) {
         return vo::set_own_buffers(r.at<uint32_t>(0));
     case 0x36:
     case 0x37:
-        return vo::set_window_on(r.number() == 0x36);
+        return vo::set_window_on(number == 0x36);
     case 0x38:
         return vo::set_window(r.bytes);
     case 0x40:

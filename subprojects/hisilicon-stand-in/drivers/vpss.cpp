@@ -59,8 +59,10 @@ std::vector<uint8_t> scene(size_t width, size_t height) {
     std::fill_n(pixels.data(), width * height, 16);
     for (size_t y = height / 4; y < height / 2; ++y)
         std::fill_n(&pixels[y * width + width / 4], width / 4, 235);
-    std::ifstream(setting("PICTURE"), std::ios::binary)
-        .read(reinterpret_cast<char*>(pixels.data()), static_cast<std::streamsize>(pixels.size()));
+    std::ifstream file(setting("PICTURE"), std::ios::binary);
+    if (!file && !setting("PICTURE").empty())
+        misuse("the file in HISILICON_STAND_IN_PICTURE cannot be read");
+    file.read(reinterpret_cast<char*>(pixels.data()), static_cast<std::streamsize>(pixels.size()));
     return pixels;
 }
 
