@@ -27,7 +27,12 @@ private:
 class NnieBackend : public IntrospectiveBackend {
 public:
     /// The core is left alone: reaching it would start the media system under a camera's program.
-    RuntimeReport query(bool /*registers*/) const override { return {"libnnie"}; }
+    RuntimeReport query(bool /*registers*/) const override {
+        if (file_exists("/dev/vpss") && !file_exists("/dev/nnie"))
+            throw Error(Error::Kind::NotFound, "There is no /dev/nnie. Load NNIE's kernel module ",
+                        "(on OpenIPC: modprobe open_nnie).");
+        return {"libnnie"};
+    }
 
     std::unique_ptr<LayerTracer> load_tracer(const ModelFile& file,
                                              const LoadOptions&) const override {
