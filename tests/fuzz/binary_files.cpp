@@ -90,7 +90,7 @@ void feed_xmodel(std::string_view input) {
     });
     accepts([&] { check_model(xmodel::read(path, 1).signature); });
     const xmodel::Contents contents = xmodel::read(path);
-    NPU_REQUIRE(contents.sources.size() == contents.signature.outputs.size());
+    NPU_REQUIRE(contents.endings.size() == contents.signature.outputs.size());
     check_model(contents.signature);
 }
 

@@ -22,7 +22,7 @@ if not built
   subdir_done()
 endif
 
-vart_lib = static_library('vart-model', 'model.cpp', 'request.cpp', 'softmax.cpp',
+vart_lib = static_library('vart-model', 'model.cpp', 'request.cpp', 'ending.cpp',
   dependencies: [npu_dep, vart_deps],
   link_with: [dpu_lib, xmodel_file_lib],
   gnu_symbol_visibility: 'hidden',

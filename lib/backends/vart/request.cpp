@@ -7,7 +7,6 @@
 
 #include "backends/dpu/turns.h"
 #include "backends/vart/graph.h"
-#include "backends/vart/softmax.h"
 #include "npu/error.h"
 
 namespace npu::xmodel {
@@ -59,15 +58,17 @@ RunnerRequest::RunnerRequest(const Contents& contents, const MakeRunner& make_ru
     std::sort(inputs_.begin(), inputs_.end(),
               [](const Buffer& a, const Buffer& b) { return a.info.name < b.info.name; });
 
-    for (size_t index = 0; index < contents.sources.size(); ++index) {
-        Output& output = outputs_.emplace_back();
-        output.buffer = find_output(contents.sources[index].buffer);
-        output.info = output.buffer.info;
-        if (contents.sources[index].softmax) {
-            output.info = TensorInfo::dense(contents.signature.outputs[index].name,
-                                            DataType::Float32, output.info.shape);
-            output.probabilities.resize(batch() * output.info.element_count());
+    for (size_t index = 0; index < contents.endings.size(); ++index) {
+        const Ending& ending = contents.endings[index];
+        find_buffers(ending);
+        Output& output = outputs_.emplace_back(Output{contents.signature.outputs[index], {}});
+        if (ending.step != Ending::Step::Read) {
+            output.computed.resize(batch() * ending.count);
+            continue;
         }
+        const TensorInfo& stored = buffers_.at(ending.buffer).info;
+        output.info = TensorInfo::dense(output.info.name, stored.type, output.info.shape,
+                                        stored.quantization);
     }
 }
 
@@ -78,15 +79,19 @@ void RunnerRequest::destroy(vart::RunnerExt* runner) {
     delete runner;
 }
 
-RunnerRequest::Buffer RunnerRequest::find_output(const std::string& name) const {
+void RunnerRequest::find_buffers(const Ending& ending) {
+    for (const Ending& input : ending.inputs)
+        find_buffers(input);
+    if (ending.step != Ending::Step::Read)
+        return;
     for (vart::TensorBuffer* candidate : runner_outputs_) {
-        if (candidate->get_tensor()->get_name() != name)
+        if (candidate->get_tensor()->get_name() != ending.buffer)
             continue;
-        Buffer buffer(*candidate);
-        if (buffer.items.size() == batch())
-            return buffer;
+        const Buffer& buffer = buffers_[ending.buffer] = Buffer(*candidate);
+        if (buffer.items.size() == batch() && buffer.info.element_count() == ending.count)
+            return;
     }
-    throw Error(Error::Kind::Model, "VART does not give the output \"", name, "\" of ",
+    throw Error(Error::Kind::Model, "VART does not give the output \"", ending.buffer, "\" of ",
                 contents_.path, " for each picture. Compile the model with a batch of 1.");
 }
 
@@ -118,21 +123,28 @@ void RunnerRequest::run(int slots) {
         throw Error(Error::Kind::Runtime, "VART cannot run ", contents_.path, " (status ", status,
                     "). Check the DPU with xdputil status, and load its firmware again.");
 
-    for (Output& output : outputs_) {
-        const Buffer& buffer = output.buffer;
+    for (const auto& [name, buffer] : buffers_)
         buffer.handle->sync_for_read(0, buffer.info.byte_size());
-        for (int slot = 0; slot < slots && !output.probabilities.empty(); ++slot)
-            softmax({&buffer.info, buffer.items[slot]},
-                    &output.probabilities[slot * output.info.element_count()]);
+    for (size_t index = 0; index < outputs_.size(); ++index) {
+        const Ending& ending = contents_.endings[index];
+        std::vector<float>& computed = outputs_[index].computed;
+        for (int slot = 0; slot < slots && !computed.empty(); ++slot) {
+            const auto buffer_named = [&](const std::string& name) {
+                const Buffer& buffer = buffers_.at(name);
+                return TensorView{&buffer.info, buffer.items[slot]};
+            };
+            ending.compute(buffer_named, &computed[slot * ending.count]);
+        }
     }
 }
 
 TensorView RunnerRequest::output(size_t index, int slot) const {
     const Output& output = outputs_[index];
-    if (output.probabilities.empty())
-        return {&output.info, output.buffer.items[slot]};
-    const float* first = &output.probabilities[slot * output.info.element_count()];
-    return {&output.info, reinterpret_cast<const std::byte*>(first)};
+    const Ending& ending = contents_.endings[index];
+    if (output.computed.empty())
+        return {&output.info, buffers_.at(ending.buffer).items[slot]};
+    return {&output.info,
+            reinterpret_cast<const std::byte*>(&output.computed[slot * ending.count])};
 }
 
 } // namespace npu::xmodel

@@ -50,14 +50,13 @@ private:
     };
 
     struct Output {
-        Buffer buffer;
         TensorInfo info;
-        std::vector<float> probabilities; ///< Of all slots, if the model ends with a softmax.
+        std::vector<float> computed; ///< Of all slots, unless a buffer holds it as it is.
     };
 
     static void destroy(vart::RunnerExt* runner);
     size_t batch() const { return inputs_[0].items.size(); }
-    Buffer find_output(const std::string& name) const;
+    void find_buffers(const Ending& ending);
 
     const Contents& contents_;
     /// The runner keeps its core here, so runners that shared these would share a core.
@@ -65,7 +64,8 @@ private:
     Handle<vart::RunnerExt, destroy> runner_;
     std::vector<vart::TensorBuffer*> runner_inputs_;
     std::vector<vart::TensorBuffer*> runner_outputs_;
-    std::vector<Buffer> inputs_; ///< By name.
+    std::vector<Buffer> inputs_;            ///< By name.
+    std::map<std::string, Buffer> buffers_; ///< The outputs of the runner that are read.
     std::vector<Output> outputs_;
     int core_ = 0;
 };

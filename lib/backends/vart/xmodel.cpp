@@ -20,26 +20,88 @@ std::vector<const Subgraph*> dpu_parts_of(const Graph& graph) {
     return parts;
 }
 
-bool is_closing_softmax(const Op& op) {
-    if (op.type != "softmax" || !op.users.empty() || op.inputs.size() != 1)
-        return false;
-    const int64_t axis = attribute(op.fields, kOpAttributes, "axis").integer(kInt32);
-    return axis == -1 || axis + 1 == static_cast<int64_t>(op.result().shape.size());
-}
+/// Follows each output back to the DPU, through the operators that need no GraphRunner.
+class EndingFinder {
+public:
+    explicit EndingFinder(const Graph& graph) {
+        for (const Op& op : graph.ops()) {
+            if (!op.users.empty() || op.is_constant() || op.device() == "USER")
+                continue;
+            ends.push_back(&op);
+            steps_left_ = kMostSteps;
+            if (are_priors(op))
+                continue;
+            if (auto ending = follow(op))
+                found.emplace(&op, std::move(*ending));
+        }
+    }
 
-/// The DPU's operator behind an output, if no more than fix2float and a softmax lie between.
-const Op* dpu_op_behind(const Op& last) {
-    const Op* op = is_closing_softmax(last) ? last.inputs[0] : &last;
-    if (op->type == "fix2float" && op->inputs.size() == 1)
-        op = op->inputs[0];
-    return op->device() == "DPU" ? op : nullptr;
-}
+    std::vector<const Op*> ends;
+    std::map<const Op*, Ending> found; ///< Without prior boxes, which the decoder works out itself.
+    std::set<const Op*> passed;
 
-std::string work_beyond_the_dpu(const Graph& graph) {
+private:
+    static constexpr int kMostSteps = 256;
+
+    bool are_priors(const Op& op) {
+        const auto is_read = [&](const Op* input) {
+            return input->device() == "USER" || input->is_constant() || follow(*input);
+        };
+        const auto is_priors = [&](const Op* input) { return are_priors(*input); };
+        const auto& inputs = op.inputs;
+        const bool are =
+            --steps_left_ > 0 && !inputs.empty() &&
+            ((op.type == "priorbox" && std::all_of(inputs.begin(), inputs.end(), is_read)) ||
+             (op.type == "concat" && std::all_of(inputs.begin(), inputs.end(), is_priors)));
+        if (are)
+            passed.insert(&op);
+        return are;
+    }
+
+    std::optional<Ending> follow(const Op& op) {
+        if (op.device() == "DPU")
+            return Ending{Ending::Step::Read, op.result().name, op.result().element_count()};
+        auto ending = --steps_left_ > 0 && !op.inputs.empty() ? step_back(op) : std::nullopt;
+        if (!ending || ending->count != op.result().element_count() || ending->count <= 0)
+            return std::nullopt;
+        passed.insert(&op);
+        return ending;
+    }
+
+    std::optional<Ending> step_back(const Op& op) {
+        if (op.type == "fix2float" || op.type == "reshape" || op.type == "flatten")
+            return follow(*op.inputs[0]);
+        if (op.type != "softmax" && op.type != "concat")
+            return std::nullopt;
+        const Dims shape = op.result().shape;
+        const auto rank = static_cast<int64_t>(shape.size());
+        int64_t axis = attribute(op.fields, kOpAttributes, "axis").integer(kInt32);
+        axis += axis < 0 ? rank : 0;
+        const bool joins = op.type == "concat";
+        if (axis < 1 || axis >= rank || (!joins && (axis + 1 != rank || op.inputs.size() != 1)))
+            return std::nullopt;
+
+        Ending ending{joins ? Ending::Step::Join : Ending::Step::Softmax};
+        for (int64_t index = 0; index < axis; ++index)
+            ending.rows *= shape[index];
+        for (const Op* input : op.inputs) {
+            auto part = follow(*input);
+            if (!part || ending.rows <= 0 || part->count % ending.rows != 0)
+                return std::nullopt;
+            ending.count += part->count;
+            ending.inputs.push_back(std::move(*part));
+        }
+        return ending;
+    }
+
+    int steps_left_ = 0;
+};
+
+std::string work_beyond_the_dpu(const Graph& graph, const std::set<const Op*>& passed) {
     std::set<std::string_view> types;
     for (const Op& op : graph.ops()) {
         if (op.device() != "DPU" && op.device() != "USER" && !op.is_constant() &&
-            !dpu_op_behind(op))
+            passed.count(&op) == 0)
             types.insert(op.type);
     }
     // Conversions only serve the operators between them.
@@ -87,18 +149,38 @@ Contents outline_of(const Subgraph& part, const std::string& path) {
     return contents;
 }
 
+void add_output(Contents& contents, const Op& op) {
+    const TensorInfo& output = contents.signature.outputs.emplace_back(op.result());
+    contents.endings.push_back({Ending::Step::Read, output.name, output.element_count()});
+}
+
+/// What is only converted or reshaped stays in the DPU's own bytes.
+TensorInfo output_at(const Op& end, const Ending& ending) {
+    const TensorInfo output = end.result();
+    if (ending.step != Ending::Step::Read)
+        return TensorInfo::dense(output.name, DataType::Float32, output.shape);
+    const Op* source = &end;
+    bool is_reshaped = false;
+    for (; source->device() != "DPU"; source = source->inputs[0])
+        is_reshaped |= source->type != "fix2float";
+    const TensorInfo stored = source->result();
+    return is_reshaped
+               ? TensorInfo::dense(output.name, stored.type, output.shape, stored.quantization)
+               : stored;
+}
+
 Contents whole_of(const Graph& graph, const std::string& path) {
     Contents contents = outline_of(*dpu_parts_of(graph)[0], path);
-    contents.beyond_the_dpu = work_beyond_the_dpu(graph);
+    const EndingFinder finder(graph);
+    contents.beyond_the_dpu = work_beyond_the_dpu(graph, finder.passed);
     contents.signature.input = input_of(graph, path);
-    for (const Op& op : graph.ops()) {
-        if (!op.users.empty() || op.is_constant() || op.device() == "USER")
-            continue;
-        const Op* behind = contents.beyond_the_dpu.empty() ? dpu_op_behind(op) : nullptr;
-        const Op& source = behind ? *behind : op;
-        const bool softmax = &source != &op && is_closing_softmax(op);
-        contents.sources.push_back({source.result().name, softmax});
-        contents.signature.outputs.push_back((softmax ? op : source).result());
+    for (const Op* end : finder.ends) {
+        if (!contents.beyond_the_dpu.empty()) {
+            add_output(contents, *end);
+        } else if (const auto ending = finder.found.find(end); ending != finder.found.end()) {
+            contents.endings.push_back(ending->second);
+            contents.signature.outputs.push_back(output_at(*end, ending->second));
+        }
     }
     return contents;
 }
@@ -118,10 +200,8 @@ Contents part_of(const Graph& graph, size_t wanted, const std::string& path) {
     const auto inputs = parts[wanted]->inputs();
     contents.signature.input = inputs[0]->result();
     contents.input_count = inputs.size();
-    for (const Op* op : parts[wanted]->outputs()) {
-        contents.sources.push_back({op->result().name});
-        contents.signature.outputs.push_back(op->result());
-    }
+    for (const Op* op : parts[wanted]->outputs())
+        add_output(contents, *op);
     return contents;
 }
 

@@ -1,20 +1,15 @@
 #pragma once
 
+#include "backends/vart/ending.h"
 #include "model/backend.h"
 
 namespace npu::xmodel {
-
-/// Where an output of the model comes from.
-struct Source {
-    std::string buffer;   ///< The name of a runner's output.
-    bool softmax = false; ///< The model ends with one, along the last axis.
-};
 
 /// What an .xmodel holds. It is read without XIR, which aborts on a bad file.
 struct Contents {
     std::string path;
     Signature signature;
-    std::vector<Source> sources; ///< One for each output.
+    std::vector<Ending> endings; ///< One for each output.
     size_t input_count = 1;      ///< A subgraph may have more. The signature has the first.
     std::string dpu_part;        ///< The name of the subgraph for the runner.
     std::string target;          ///< Such as DPUCZDX8G_ISA1_B4096.
