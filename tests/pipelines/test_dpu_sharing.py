@@ -1,11 +1,14 @@
 """Several models and processes on one DPU. The emulator takes the lock with VART's own code."""
 
 import copy
+import fcntl
 import os
 import re
 import shutil
 import subprocess
+import time
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -22,7 +25,7 @@ from dpu import (
     small_graph,
     vart,
 )
-from launching import SOURCE, infer, launch
+from launching import PATIENCE_S, SOURCE, infer, launch
 from mqtt_broker import whole_lines
 from service import Service
 from toolbox import answer
@@ -136,6 +139,29 @@ def test_another_process_that_holds_the_dpu_is_named(service, model):
     assert holder in str(answer("devices", env=env)["backends"])
     service.stop()
     infer(model, PICTURES[:1], env=env).succeeded()
+
+
+def test_a_process_that_takes_the_dpu_just_after_the_trial_is_named(model):
+    env = vart(replay=1, run_ms=1000)
+    with ThreadPoolExecutor() as pool, Path("/tmp", env["DPU_EMULATOR_LOCK"]).open("w") as lock:
+        run = pool.submit(infer, model, PICTURES[:1], env=env)
+        deadline = time.monotonic() + PATIENCE_S
+        while f":{os.fstat(lock.fileno()).st_ino} " not in Path("/proc/locks").read_text():
+            assert time.monotonic() < deadline and not run.done()
+            time.sleep(0.01)
+        # The helper has the lock, and this process is next in line.
+        fcntl.lockf(lock, fcntl.LOCK_EX)
+        assert f"Process {os.getpid()} holds the DPU" in run.result(120).error()
+
+
+def test_the_lock_outlasts_the_model_that_took_it(service, model):
+    env = vart(replay=1)
+    service.start(camera(model), **env).wait_for_results()
+    service.reload(camera(copy_of(model)))
+    service.wait_for_results(2)
+    wait_for_more_results(service)
+    holder = f"Process {service.process.pid} holds the DPU"
+    assert holder in infer(model, PICTURES[:1], env=env).error()
 
 
 def test_the_kria_unit_loads_firmware_only_while_the_dpu_is_free(service, model, tmp_path):

@@ -64,8 +64,9 @@ public:
                                            kernel.input.node};
         for (const Port& output : kernel.outputs)
             arguments.push_back(output.node);
-        if (const auto death =
-                dpu::run_trial(kHelper, file.path, options.capacity, std::move(arguments)))
+        const auto trial =
+            dpu::run_trial(kHelper, file.path, options.capacity, std::move(arguments));
+        if (const auto* death = std::get_if<dpu::Death>(&trial))
             throw explain(*death, kernel);
 
         open_device(kReturnCodes);

@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <cstdio>
+#include <optional>
 
 #include <dlfcn.h>
 #include <sys/resource.h>
@@ -21,6 +22,7 @@ namespace {
 constexpr unsigned kPatienceSeconds = 60;
 constexpr char kNoAnswer[] = "it gave no answer in ";
 constexpr char kStepMark[] = "gst-npu trial step ";
+constexpr char kLockMark[] = "gst-npu trial lock ";
 constexpr char kAnswerMark[] = "gst-npu trial answer ";
 constexpr char kRefusalMark[] = "gst-npu trial refusal ";
 
@@ -57,7 +59,7 @@ Death death_of(std::string log, std::optional<int> status) {
             death.step = Step(to_int(line.substr(sizeof kStepMark - 1)).value_or(0));
             complaint.reset();
             last_line = {};
-        } else {
+        } else if (line.rfind(kLockMark, 0) != 0) {
             last_line = line;
             if (const auto text = complaint_in(line))
                 complaint = text;
@@ -92,6 +94,15 @@ void try_model(Loader load, const std::vector<std::string>& arguments, int reque
 
 std::string mark_of(Step step) {
     return concat("\n", kStepMark, static_cast<int>(step), "\n");
+}
+
+std::vector<std::string> locks_in(const std::string& log) {
+    std::vector<std::string> paths;
+    for (const auto line : words(log, "\n")) {
+        if (line.rfind(kLockMark, 0) == 0)
+            paths.emplace_back(line.substr(sizeof kLockMark - 1));
+    }
+    return paths;
 }
 
 /// One helper at a time, since two would take each other for another program.
@@ -130,20 +141,26 @@ std::variant<std::string, Death> ask_helper(const std::string& helper,
     return answer_of(helper, std::move(arguments), {});
 }
 
-std::optional<Death> run_trial(const std::string& helper, const std::string& path, int requests,
-                               std::vector<std::string> arguments) {
+std::variant<std::vector<std::string>, Death> run_trial(const std::string& helper,
+                                                        const std::string& path, int requests,
+                                                        std::vector<std::string> arguments) {
     arguments.insert(arguments.begin(), concat(requests));
     const auto lock = lock_helpers();
     std::optional<HelpersTurn> turn;
+    std::vector<std::string> locks;
     const auto answer = answer_of(helper, std::move(arguments), [&](const std::string& log) {
-        if (log.find(mark_of(Step::Running)) != log.npos)
+        if (log.find(mark_of(Step::Running)) != log.npos) {
+            locks = locks_in(log);
             turn.emplace();
+        }
         return turn.has_value();
     });
     const auto* death = std::get_if<Death>(&answer);
     if (turn && (!death || has_timed_out(*death)))
         turn->report_stuck_by(death ? path : "");
-    return death ? std::optional(*death) : std::nullopt;
+    if (death)
+        return *death;
+    return locks;
 }
 
 Error out_of_memory(const Death& death, const std::string& path) {
@@ -157,6 +174,10 @@ Error out_of_memory(const Death& death, const std::string& path) {
 
 void announce(Step step) {
     std::fputs(mark_of(step).c_str(), stderr);
+}
+
+void announce_lock(const std::string& path) {
+    std::fprintf(stderr, "\n%s%s\n", kLockMark, path.c_str());
 }
 
 void refuse(const Error& error) {

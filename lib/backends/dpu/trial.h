@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -31,15 +30,19 @@ std::variant<std::string, Death> ask_helper(const std::string& helper,
                                             std::vector<std::string> arguments);
 
 /// Has the helper make `requests` requests, since the runtimes also die when the DPU's memory runs
-/// out. This process's runs wait during the helper's one.
-std::optional<Death> run_trial(const std::string& helper, const std::string& path, int requests,
-                               std::vector<std::string> arguments);
+/// out. This process's runs wait during the helper's one. Gives the files that the runtime locked.
+std::variant<std::vector<std::string>, Death> run_trial(const std::string& helper,
+                                                        const std::string& path, int requests,
+                                                        std::vector<std::string> arguments);
 
 /// For a death at Step::Allocating.
 Error out_of_memory(const Death& death, const std::string& path);
 
 /// In a helper, tells the waiting process how far the trial has come.
 void announce(Step step);
+
+/// In a helper, tells the waiting process of a file that the runtime locks.
+void announce_lock(const std::string& path);
 
 /// In a helper, ends it, and has the waiting process throw `error`.
 [[noreturn]] void refuse(const Error& error);

@@ -74,10 +74,11 @@ std::unique_ptr<SubgraphModel> try_and_open(const ModelFile& file, std::optional
     std::vector<std::string> arguments{file.path};
     if (subgraph)
         arguments.push_back(concat(*subgraph));
-    if (const auto death =
-            dpu::run_trial("vart-trial", file.path, options.capacity, std::move(arguments)))
+    const auto trial =
+        dpu::run_trial("vart-trial", file.path, options.capacity, std::move(arguments));
+    if (const auto* death = std::get_if<dpu::Death>(&trial))
         throw explain(*death, contents);
-    return open_model(std::move(contents));
+    return open_model(std::move(contents), std::get<std::vector<std::string>>(trial));
 }
 
 class VartBackend : public IntrospectiveBackend {

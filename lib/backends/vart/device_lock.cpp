@@ -2,38 +2,31 @@
 // lock. The helpers link this in place of the C library's lockf(). They share the DPU with their
 // parent, which XRT allows, and give up at once if anyone else has it.
 
-#include <cerrno>
-
 #include <fcntl.h>
 #include <unistd.h>
 
 #include "backends/dpu/trial.h"
+#include "backends/vart/device_claim.h"
+#include "base/handle.h"
 
 namespace npu::xmodel {
 
 namespace {
 
-[[noreturn]] void refuse_because_of(pid_t holder) {
-    dpu::refuse(
-        {Error::Kind::Runtime,
-         holder > 0 ? concat("Process ", holder) : "A process in another container",
-         " holds the DPU, and VART serves one process at a time. Stop it, or run all models "
-         "in one process, as gst-npu run does."});
-}
-
 int lock_or_share(int file, int command) {
-    struct flock lock {};
-    lock.l_type = command == F_ULOCK ? F_UNLCK : F_WRLCK;
-    while (fcntl(file, F_SETLK, &lock) != 0) {
-        struct flock held = lock;
-        if ((errno != EACCES && errno != EAGAIN) || fcntl(file, F_GETLK, &held) != 0)
-            return -1;
-        if (held.l_type == F_UNLCK)
-            continue;
-        if (held.l_pid == getppid())
-            return 0;
-        refuse_because_of(held.l_pid);
+    if (command == F_ULOCK) {
+        struct flock lock {};
+        lock.l_type = F_UNLCK;
+        return fcntl(file, F_SETLK, &lock);
     }
+    try {
+        if (const auto holder = lock_or_find_holder(file); holder && *holder != getppid())
+            dpu::refuse(dpu_is_held_by(*holder));
+    } catch (const Error& error) {
+        dpu::refuse(error);
+    }
+    if (const GlibString path{g_file_read_link(concat("/proc/self/fd/", file).c_str(), nullptr)})
+        dpu::announce_lock(path.get());
     return 0;
 }
 

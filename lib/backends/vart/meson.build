@@ -22,7 +22,7 @@ if not built
   subdir_done()
 endif
 
-vart_lib = static_library('vart-model', 'model.cpp', 'request.cpp', 'softmax.cpp',
+vart_lib = static_library('vart-model', 'device_claim.cpp', 'model.cpp', 'request.cpp', 'softmax.cpp',
   dependencies: [npu_dep, vart_deps],
   link_with: [dpu_lib, xmodel_file_lib],
   gnu_symbol_visibility: 'hidden',
@@ -41,7 +41,8 @@ backend_modules += executable('vart-trial', 'trial_main.cpp', 'device_lock.cpp',
   install_dir: private_libdir / 'backends/vart',
   kwargs: backend_options)
 
-backend_modules += executable('vart-query', 'query_main.cpp', 'device_lock.cpp',
+backend_modules += executable('vart-query', 'query_main.cpp', 'device_claim.cpp',
+  'device_lock.cpp',
   export_dynamic: true,
   # That check needs the type information of classes whose library is opened only at run time.
   cpp_args: '-fno-sanitize=vptr',

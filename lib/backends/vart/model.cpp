@@ -3,6 +3,7 @@
 #include <vart/runner_ext.hpp>
 #include <xir/graph/graph.hpp>
 
+#include "backends/vart/device_claim.h"
 #include "backends/vart/request.h"
 #include "base/shared_library.h"
 #include "npu/error.h"
@@ -47,8 +48,8 @@ std::unique_ptr<xir::Graph> read_graph(const std::string& path) {
 
 class VartModel : public SubgraphModel {
 public:
-    VartModel(Contents contents, void (*on_read)())
-        : contents_(std::move(contents)),
+    VartModel(Contents contents, const std::vector<std::string>& locks, void (*on_read)())
+        : contents_(std::move(contents)), claim_(locks),
           create_graph_runner_(contents_.beyond_the_dpu.empty() ? nullptr
                                                                 : find_graph_runner(contents_)),
           graph_(read_graph(contents_.path)) {
@@ -76,6 +77,7 @@ public:
 private:
     std::unique_ptr<RunnerRequest> make_request() const {
         return std::make_unique<RunnerRequest>(contents_, [&](xir::Attrs* attributes) {
+            claim_.take();
             return create_graph_runner_ ? create_graph_runner_(graph_.get(), attributes)
                                         : vart::RunnerExt::create_runner(
                                               part_named(contents_.dpu_part, *graph_), attributes);
@@ -83,6 +85,7 @@ private:
     }
 
     Contents contents_;
+    DeviceClaim claim_;
     CreateGraphRunner* create_graph_runner_;
     std::unique_ptr<xir::Graph> graph_;
     std::unique_ptr<RunnerRequest> first_request_;
@@ -91,8 +94,9 @@ private:
 
 } // namespace
 
-std::unique_ptr<SubgraphModel> open_model(Contents contents, void (*on_read)()) {
-    return std::make_unique<VartModel>(std::move(contents), on_read);
+std::unique_ptr<SubgraphModel> open_model(Contents contents, const std::vector<std::string>& locks,
+                                          void (*on_read)()) {
+    return std::make_unique<VartModel>(std::move(contents), locks, on_read);
 }
 
 } // namespace npu::xmodel
