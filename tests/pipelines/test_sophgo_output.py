@@ -1,5 +1,6 @@
 """The encoders and the display of a Sophgo board."""
 
+import json
 import re
 
 import numpy as np
@@ -123,6 +124,30 @@ def test_the_panel_shows_the_whole_picture(board, source, level):
     assert board.status()["shown"] >= 3
     assert luma[:60].max() == luma[420:].max() == 0
     assert luma[62, 2] == luma[417, 637] == pytest.approx(level, abs=2)
+
+
+def test_devices_suggests_the_panel_if_it_opens(board, monkeypatch):
+    for name in ("DISPLAY", "WAYLAND_DISPLAY"):
+        monkeypatch.delenv(name, raising=False)
+
+    def devices(**settings):
+        report = json.loads(
+            board.run("gst-npu", "devices", "--json", **settings).succeeded().stdout
+        )
+        if report["cameras"] or len(report["displays"]) > 1:
+            pytest.skip("the line would use this machine's camera or display")
+        return report["launch"], report["displays"][0]["problem"]
+
+    line, problem = devices()
+    assert problem is None and line.endswith("! npuoverlay ! npuvosink sync=false")
+    board.launch(line.split(" -q ")[1].replace("npuvpsssrc", "npuvpsssrc num-buffers=3")).succeeded()
+    assert board.status()["shown"] >= 3
+
+    line, problem = devices(fault="no-panel")
+    assert "set up no panel" in problem and "npuvosink" not in line
+    with board.playing("videotestsrc ! npuvosink", until="shown"):
+        assert "Another program shows video" in devices()[1]
+    board.launch("videotestsrc num-buffers=1 ! npuvosink").succeeded()
 
 
 def test_a_missing_or_busy_panel_is_an_error(board):

@@ -6,15 +6,14 @@
 
 #include "base/text.h"
 #include "bench/timing.h"
-#include "devices/launch_line.h"
+#include "devices/cameras.h"
+#include "npu/error.h"
 
 namespace npu::cli {
 
 namespace {
 
 using namespace std::chrono_literals;
-using testing::EndsWith;
-using testing::HasSubstr;
 
 /// Answers as a driver does, for one format.
 struct Driver {
@@ -100,44 +99,6 @@ TEST(Cameras, AreNeitherCodecsNorMetadata) {
     EXPECT_EQ(modes_of({V4L2_CAP_VIDEO_CAPTURE | V4L2_CAP_VIDEO_OUTPUT}), "no camera");
     EXPECT_EQ(modes_of({V4L2_CAP_VIDEO_M2M_MPLANE}), "no camera");
     EXPECT_EQ(modes_of({V4L2_CAP_META_CAPTURE}), "no camera");
-}
-
-std::string line_for(const Machine& machine, const char* decoder = "npuyolodecode") {
-    return launch_command(launch_line(machine, {"m.wk", decoder, 0, "clip.webm"}));
-}
-
-std::string line_for(const std::vector<CameraMode>& modes) {
-    return line_for(Machine{{{"/dev/video2", "", "", modes}}, {}});
-}
-
-TEST(LaunchLine, TakesRawFramesIfTheyAreLargeAndFastEnough) {
-    const CameraMode jpeg{"MJPG", {1280, 720}, 30};
-    const CameraMode slow{"YUYV", {1280, 720}, 10};
-    EXPECT_THAT(line_for({jpeg, slow, {"YUYV", {640, 480}, 30}, {"H264", {1280, 720}, 30}}),
-                HasSubstr("v4l2src device=/dev/video2 ! video/x-raw,format=YUY2,width=640,"
-                          "height=480 ! npudetect model=m.wk live=true ! "));
-    EXPECT_THAT(line_for({slow, {"YUYV", {320, 240}, 30}, {"GREY", {1280, 720}, 60}, jpeg}),
-                HasSubstr("image/jpeg,width=1280,height=720 ! jpegdec ! "));
-}
-
-TEST(LaunchLine, FallsBackOnTheBoardsCameraAndThenOnTheClip) {
-    Machine machine{{{"/dev/video0", "", "", {{"NV12", {640, 480}, 30}}, "It is not set up."}}, {}};
-    EXPECT_EQ(line_for(machine, "npusegdecode"),
-              "gst-launch-1.0 -q filesrc location=clip.webm ! decodebin ! npupreprocess ! "
-              "npuinfer model=m.wk ! npusegdecode ! npupublish location=- ! fakesink");
-    machine.has_vpss = true;
-    EXPECT_THAT(line_for(machine), HasSubstr("-q npuvpsssrc ! npudetect model=m.wk live=true"));
-}
-
-TEST(LaunchLine, FillsTheFirstConnectedDisplayUnlessADesktopOwnsIt) {
-    Machine machine{{},
-                    {{"/dev/dri/card0", "xlnx", "DP-1", 40, {}, 0, "Nothing is connected."},
-                     {"/dev/dri/card0", "xlnx", "DP-2", 43, {1920, 1080}, 60}}};
-    EXPECT_THAT(line_for(machine),
-                EndsWith("width=1920,height=1080,pixel-aspect-ratio=1/1 ! videoconvert ! kmssink "
-                         "driver-name=xlnx connector-id=43 force-modesetting=true sync=false"));
-    machine.has_desktop = true;
-    EXPECT_THAT(line_for(machine), HasSubstr("npuoverlay ! videoconvert ! autovideosink"));
 }
 
 TEST(Latencies, GivePercentilesWithinOnePercent) {

@@ -28,13 +28,6 @@ std::string text_of(const uint8_t (&field)[N]) {
     return {text, strnlen(text, N)};
 }
 
-std::string fourcc_of(uint32_t code) {
-    std::string name;
-    for (int shift = 0; shift < 32; shift += 8)
-        name += static_cast<char>(code >> shift & 0x7F);
-    return concat(trim(name), code >> 31 ? "-BE" : "");
-}
-
 Size size_of(uint32_t width, uint32_t height) {
     return {static_cast<int>(width), static_cast<int>(height)};
 }

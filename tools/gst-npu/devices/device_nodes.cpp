@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "base/parse.h"
+#include "base/text.h"
 
 namespace npu::cli {
 
@@ -27,6 +28,13 @@ std::vector<std::string> numbered_nodes(const std::string& stem) {
     for (const auto& entry : found)
         paths.push_back(entry.second);
     return paths;
+}
+
+std::string fourcc_of(uint32_t code) {
+    std::string name;
+    for (int shift = 0; shift < 32; shift += 8)
+        name += static_cast<char>(code >> shift & 0x7F);
+    return concat(trim(name), code >> 31 ? "-BE" : "");
 }
 
 OpenNode::OpenNode(const std::string& path)

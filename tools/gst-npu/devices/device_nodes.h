@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -7,6 +8,9 @@ namespace npu::cli {
 
 /// The files that are named `stem` and a number, such as /dev/video0, by that number.
 std::vector<std::string> numbered_nodes(const std::string& stem);
+
+/// The letters of a format's code in V4L2 or DRM.
+std::string fourcc_of(uint32_t code);
 
 class OpenNode {
 public:

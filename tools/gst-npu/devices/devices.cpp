@@ -9,19 +9,13 @@
 #include "cli/command.h"
 #include "cli/json.h"
 #include "devices/board_test.h"
-#include "devices/launch_line.h"
+#include "devices/machine.h"
 #include "devices/self_test.h"
 #include "inspect/inspection.h"
 
 namespace npu::cli {
 
 namespace {
-
-Machine look_around() {
-    const auto is_set = [](const char* name) { return g_getenv(name) && *g_getenv(name); };
-    return {find_cameras(), find_displays(), is_set("WAYLAND_DISPLAY") || is_set("DISPLAY"),
-            file_exists("/dev/cvi-vpss") || file_exists("/dev/vpss")};
-}
 
 Json details_of(const BackendState& backend) {
     return backend.report.details.empty() ? Json::object() : Json::parse(backend.report.details);
@@ -62,16 +56,6 @@ Workload workload_for(const std::string& model, const std::vector<BackendState>&
     return work;
 }
 
-void warn_of_missing_elements(const std::vector<Link>& line) {
-    gst_init(nullptr, nullptr);
-    for (const Link& link : line) {
-        const bool is_caps = link[0].find('/') != std::string::npos;
-        if (!is_caps && !gst::Ref<GstElementFactory>(gst_element_factory_find(link[0].c_str())))
-            warn(concat("The launch line needs the element ", link[0], ", which GStreamer does ",
-                        "not find. Install its plugin, or set GST_PLUGIN_PATH."));
-    }
-}
-
 /// Every device ends with these two keys.
 Json with_state(Json json, const std::string& problem) {
     json["usable"] = problem.empty();
@@ -93,14 +77,26 @@ Json json_of(const Camera& camera) {
                       camera.problem);
 }
 
+const char* type_of(const Plane& plane) {
+    return plane.is_primary ? "primary" : "overlay";
+}
+
 Json json_of(const Display& display) {
+    Json modes = Json::array();
+    for (const Size& size : display.modes)
+        modes.push_back({{"width", size.width}, {"height", size.height}});
+    Json planes = Json::array();
+    for (const Plane& plane : display.planes)
+        planes.push_back({{"id", plane.id}, {"type", type_of(plane)}, {"formats", plane.formats}});
     return with_state({{"device", display.device},
                        {"driver", display.driver},
                        {"connector", display.connector},
                        {"connector_id", display.connector_id},
                        {"width", display.size.width},
                        {"height", display.size.height},
-                       {"refresh_hz", display.refresh_hz}},
+                       {"refresh_hz", display.refresh_hz},
+                       {"modes", modes},
+                       {"planes", planes}},
                       display.problem);
 }
 
@@ -139,6 +135,23 @@ void print_modes(const std::vector<CameraMode>& modes) {
         print_line("    ", join(fourccs, " "), ": ", trim(list));
 }
 
+void print(const Display& display) {
+    std::string line = "  " + display.device;
+    const std::string mode =
+        display.size.width > 0 ? concat(display.size, "@", display.refresh_hz) : "usable";
+    for (const std::string& word :
+         {display.driver, display.connector, display.problem.empty() ? mode : display.problem})
+        line += word.empty() ? "" : "  " + word;
+    print_line(line);
+    std::string modes;
+    for (const Size& size : display.modes)
+        modes += concat(" ", size);
+    if (!modes.empty())
+        print_line("    modes:", modes);
+    for (const Plane& plane : display.planes)
+        print_line("    ", type_of(plane), " plane ", plane.id, ": ", join(plane.formats, " "));
+}
+
 void print(const Machine& machine) {
     print_line("Cameras", machine.cameras.empty() ? ": none with V4L2" : "");
     for (const Camera& camera : machine.cameras) {
@@ -148,13 +161,11 @@ void print(const Machine& machine) {
         print_modes(camera.modes);
     }
     print_raw("\n");
-    print_line("Displays", machine.displays.empty() ? ": none with DRM" : "");
-    Table table({"", "", "", ""});
+    print_line("Displays", machine.displays.empty()
+                               ? ": none with DRM. If there is one, load its driver with modprobe."
+                               : "");
     for (const Display& display : machine.displays)
-        table.add(display.device, display.driver, display.connector,
-                  display.problem.empty() ? concat(display.size, "@", display.refresh_hz)
-                                          : display.problem);
-    table.print(2);
+        print(display);
 }
 
 /// A list's items are shown one after another, since each has a name of its own.
@@ -242,8 +253,9 @@ public:
             throw UsageError("Only --self-test takes several models.");
         const Machine machine = look_around();
         const auto backends = probe_backends(status_);
-        const auto line =
-            launch_line(machine, workload_for(models.empty() ? "" : models[0], backends));
+        const Workload work = workload_for(models.empty() ? "" : models[0], backends);
+        const auto line = launch_line(machine, work);
+        const auto recording = recording_line(machine, work);
         auto tests = self_test_ ? run_self_tests(backends, models) : std::vector<SelfTest>();
         const auto board = self_test_ ? test_board(model_on_board(tests)) : std::nullopt;
         if (board)
@@ -252,7 +264,8 @@ public:
         Json json = {{"cameras", list_of(machine.cameras)},
                      {"displays", list_of(machine.displays)},
                      {"backends", list_of(backends)},
-                     {"launch", launch_command(line)}};
+                     {"launch", launch_command(line)},
+                     {"record", recording.empty() ? Json() : Json(launch_command(recording))}};
         if (self_test_)
             json["self_test"] = list_of(tests);
         if (json_) {
@@ -264,12 +277,19 @@ public:
             print_raw("\n");
             print_line("Launch line");
             print_line("  ", launch_command(line));
+            if (!recording.empty()) {
+                print_line("To record with the hardware encoder");
+                print_line("  ", launch_command(recording));
+            }
             if (self_test_) {
                 print_raw("\n");
                 print(tests);
             }
         }
-        warn_of_missing_elements(line);
+        warn_of(missing_elements(line));
+        warn_of(missing_elements(recording));
+        if (const std::string reason = why_converted(machine); !reason.empty())
+            warn(reason);
         if (board)
             write_report(report_, std::move(json), *board);
         return !self_test_ || have_passed(tests) ? Exit::Success : Exit::CheckFailed;

@@ -8,7 +8,10 @@ toolbox_sources += files(
   'device_nodes.cpp',
   'devices.cpp',
   drm_dep.found() ? 'displays_drm.cpp' : 'displays_none.cpp',
+  'kms_sink.cpp',
   'launch_line.cpp',
+  'link.cpp',
+  'machine.cpp',
   'self_test.cpp',
 )
 toolbox_deps += drm_dep
