@@ -24,18 +24,17 @@ bool kmssink_has(const char* property) {
 }
 
 /// Only opening a board's display tells whether it has one.
-void look_at_board(Machine& machine) {
-    machine.has_vpss = file_exists("/dev/cvi-vpss") || file_exists("/dev/vpss");
+void add_boards_display(Machine& machine) {
     Display display{kBoardDisplay};
     try {
         board::Board& board = board::find_board();
-        machine.has_vpss = true;
         display.driver = board.name();
         board.open_display();
+        machine.has_vpss = true;
     } catch (const Error& error) {
         display.problem = error.what();
     }
-    if (machine.has_vpss)
+    if (machine.has_vpss || !display.driver.empty())
         machine.displays.push_back(display);
 }
 
@@ -50,7 +49,9 @@ Machine look_around() {
     machine.has_fullscreen_overlay = !machine.displays.empty() && kmssink_has("fullscreen-overlay");
     // The encoder is there only with firmware that has it, and the element always.
     machine.has_vcu = file_exists("/dev/allegroIP") && find_factory("omxh264enc");
-    look_at_board(machine);
+    machine.has_vpss = file_exists("/dev/cvi-vpss") || file_exists("/dev/vpss");
+    if (!machine.has_desktop)
+        add_boards_display(machine);
     return machine;
 }
 
