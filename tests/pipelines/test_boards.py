@@ -2,15 +2,19 @@
 
 import json
 import re
+import subprocess
 from contextlib import closing
 
+import pytest
+
 import dpu
-from launching import BUILD, CODES
+from launching import BUILD, BUNDLED_MODEL, CODES, SOURCE
 from mqtt_broker import mosquitto, whole_lines
 from nnie_board import nnie_stand_in
 from service import Service
 from sophgo_board import MODEL, SophgoBoard
 from test_camera import camera, photo_as_nv21
+from toolbox import refusal
 from wk_files import bundled_wk
 
 CODES_IN_PHOTO = {0, 1, 2}
@@ -49,13 +53,32 @@ def sensor(libraries, folder):
 def test_amd(tmp_path):
     photo = f"multifilesrc location={CODES}/landscape.jpg caps=image/jpeg,framerate=10/1 ! jpegdec"
     changes = {
-        "v4l2src name=camera": f"{photo} ! identity sync=true",
+        "v4l2src name=camera io-mode=dmabuf": f"{photo} ! videoconvert ! identity sync=true",
         "width=1280,height=720": "width=640,height=480",
         r"\[camera\]\n.*": "",
     }
     env = dpu.vart()
     config = example("amd", dpu.codes_xmodel(tmp_path), changes | NO_DISPLAY)
     run_until_tracked(tmp_path, config, env)
+
+
+def test_amd_with_another_kmssink_is_told_what_to_install(tmp_path):
+    about = subprocess.run(["gst-inspect-1.0", "kmssink"], capture_output=True, text=True)
+    if about.returncode != 0 or "fullscreen-overlay" in about.stdout:
+        pytest.skip("this needs GStreamer's own kmssink")
+    config = tmp_path / "amd.conf"
+    config.write_text(example("amd", BUNDLED_MODEL, {}))
+    assert "Install AMD's GStreamer" in refusal("run", "--check", config, status=78)
+
+
+def test_amds_page_has_the_line_of_its_config():
+    def links(text):
+        line = re.search(r"v4l2src .*", text.replace("\\\n", ""))[0]
+        return re.sub(r" (name|model)=\S+", "", line).split()
+
+    page = links((SOURCE / "docs/boards/amd.md").read_text())
+    assert page == links((BUILD / "pipelines/boards/amd.conf").read_text())
+    assert not {"videoconvert", "videoscale"} & set(page)
 
 
 def test_hisilicon(tmp_path):

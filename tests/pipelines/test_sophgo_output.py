@@ -140,7 +140,9 @@ def test_devices_suggests_the_panel_if_it_opens(board, monkeypatch):
 
     line, problem = devices()
     assert problem is None and line.endswith("! npuoverlay ! npuvosink sync=false")
-    board.launch(line.split(" -q ")[1].replace("npuvpsssrc", "npuvpsssrc num-buffers=3")).succeeded()
+    board.launch(
+        line.split(" -q ")[1].replace("npuvpsssrc", "npuvpsssrc num-buffers=3")
+    ).succeeded()
     assert board.status()["shown"] >= 3
 
     line, problem = devices(fault="no-panel")

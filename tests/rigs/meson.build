@@ -21,3 +21,8 @@ if get_option('cvi').allowed() and host_machine.cpu_family() == 'x86_64'
   shared_module('ion-stand-in', 'ion_stand_in.cpp')
   shared_module('lean-cviruntime', 'lean_cviruntime.cpp')
 endif
+# The guest that it runs in is x86-64.
+if has_tools and drm_dep.found() and host_machine.cpu_family() == 'x86_64'
+  shared_module('drm-stand-in', 'drm_stand_in.cpp',
+    dependencies: drm_dep.partial_dependency(compile_args: true, includes: true))
+endif

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ from workshop import run
 PREFIX = Path(option("prefix"))
 OBJECTS = json.loads((CODES / "expected.json").read_text())["pictures"][0]["objects"]
 CLASS_COLORS = [(0x19, 0xE6, 0x8C), (0xFF, 0xD2, 0x1F), (0x1F, 0x63, 0xF2)]
+DRM_STAND_IN = BUILD / "tests/rigs/libdrm-stand-in.so"
 WEBM_INDEX = bytes.fromhex("1c53bb6b")
 
 # Emulated, the model takes some seconds a frame, and far more on a busy host.
@@ -137,9 +139,11 @@ def guest(tmp_path_factory):
         pytest.skip("the guest needs a build whose prefix is in /usr")
     if not list(install(folder / "root").glob("lib/systemd/system/gst-npu@.service")):
         pytest.skip("the build has no systemd unit")
-    run("ninja", "-C", BUILD, STALLING_BACKEND.relative_to(BUILD))
+    preloads = STALLING_BACKEND, DRM_STAND_IN
+    run("ninja", "-C", BUILD, *(path.relative_to(BUILD) for path in preloads))
     with boot(folder, folder / "root/usr") as guest:
-        shutil.copy(STALLING_BACKEND, guest.exchange)
+        for path in preloads:
+            shutil.copy(path, guest.exchange)
         launch(
             f"filesrc location={quoted(CODES / 'landscape.jpg')} ! jpegdec ! videoconvert "
             f"! video/x-raw,format=YUY2 ! filesink location={quoted(guest.exchange / 'photo.yuy2')}"
@@ -227,6 +231,99 @@ def test_the_unit_shares_varts_lock_and_nothing_else_of_tmp(guest, unit):
     assert guest.shell(f"ls {its_tmp}").split() == ["DPU_0"]
     own, seen = guest.shell(f"stat -c %d:%i:%a /tmp/DPU_0 {its_tmp}/DPU_0").split()
     assert own == seen and own.endswith(":666")
+
+
+class Screen:
+    """The lines of gst-npu devices, on bochs or on our stand-in under another driver's name."""
+
+    def __init__(self, guest, driver=None):
+        self.guest = guest
+        self.folder = guest.exchange / "screen"
+        shutil.rmtree(self.folder, ignore_errors=True)
+        self.folder.mkdir()
+        plugin = PREFIX / option("libdir") / "gstreamer-1.0"
+        self.env = f"env PATH={PREFIX}/bin:$PATH GST_REGISTRY=/run/registry.bin "
+        self.env += f"GST_PLUGIN_SYSTEM_PATH=/etc/plugins GST_PLUGIN_PATH={plugin} "
+        if driver:
+            self.env += f"LD_PRELOAD=/exchange/{DRM_STAND_IN.name} DRM_STAND_IN_DRIVER={driver} "
+            self.env += "DRM_STAND_IN_FOLDER=/exchange/screen "
+
+    def devices(self):
+        """The report, and the warnings."""
+        warnings = self.guest.shell(f"{self.env} gst-npu devices --json >/exchange/screen/json")
+        return json.loads((self.folder / "json").read_text()), warnings
+
+    @contextmanager
+    def playing(self, line):
+        process = self.guest.shell(f"{self.env} {line} &>/exchange/screen/output & echo $!")
+        try:
+            yield
+        finally:
+            self.guest.shell(f"kill -9 {process}; while kill -0 {process}; do sleep 1; done")
+
+    def wait_until(self, holds):
+        wait_until(holds, (self.folder / "output").read_text, patience_s=300, pause_s=2)
+
+    def shown(self):
+        """What the stand-in's planes have shown."""
+        log = self.folder / "log"
+        return set(log.read_text().split("\n")[:-1]) if log.exists() else set()
+
+    def yuyv(self):
+        """The stand-in's picture, as RGB."""
+        packed = np.fromfile(self.folder / "screen", np.uint8).reshape(480, 320, 4).astype(float)
+        y = (packed[..., ::2].reshape(480, 640) - 16) * 1.164
+        u, v = (packed[..., index].repeat(2, axis=1) - 128 for index in (1, 3))
+        return np.dstack([y + 1.596 * v, y - 0.392 * u - 0.813 * v, y + 2.017 * u]).clip(0, 255)
+
+
+def test_devices_finds_a_format_of_the_primary_plane_and_whoever_holds_it(guest, unit):
+    screen = Screen(guest)
+    report, warnings = screen.devices()
+    ((plane,),) = (display["planes"] for display in report["displays"])
+    assert (plane["type"], "XR24" in plane["formats"], warnings) == ("primary", True, "")
+    assert "format=BGRx" in report["launch"] and "! npuoverlay ! kmssink" in report["launch"]
+
+    before = guest.screen()
+    with screen.playing(report["launch"]):
+        screen.wait_until(lambda: abs(guest.screen().mean() - before.mean()) > 20)
+        held, _ = screen.devices()
+        assert "Another program holds it" in held["displays"][0]["problem"]
+        assert "kmssink" not in held["launch"]
+
+
+def test_the_service_says_what_to_do_about_a_held_display_and_a_wrong_format(guest, unit):
+    advice = '"gst-npu devices" tells which'
+    screen = Screen(guest)
+    with screen.playing("sleep 900 <>/dev/dri/card0"):
+        held = unit("held")
+        held.configure("display")
+        held.systemctl("start --no-block")
+        held.wait_for_journal(advice)
+        held.systemctl("stop")
+    unconverted = unit("unconverted")
+    unconverted.configure("display", "s/! videoconvert//")
+    unconverted.systemctl("start --no-block")
+    unconverted.wait_for_journal(advice)
+
+
+def test_the_cameras_own_dmabufs_reach_an_overlay_plane_with_the_boxes(guest, unit):
+    screen = Screen(guest, "other")
+    report, warnings = screen.devices()
+    assert "videoconvert" not in report["launch"] and warnings == ""
+    with screen.playing(report["launch"]):
+        screen.wait_until(lambda: screen.shown() and shows_overlay(screen.yuyv()))
+    assert screen.shown() == {"overlay YUYV 640x480 dmabuf"}
+
+
+def test_a_kria_without_amds_kmssink_is_told_so_and_still_shows_video(guest, unit):
+    screen = Screen(guest, "xlnx")
+    report, warnings = screen.devices()
+    assert "Install AMD's GStreamer" in warnings
+    # vivid crashes when it scales the photo up.
+    with screen.playing(report["launch"].replace("1280,height=720", "640,height=480")):
+        screen.wait_until(screen.shown)
+    assert {line[:7] + line[12:] for line in screen.shown()} == {"primary 800x600 own"}
 
 
 def test_a_stop_closes_the_recording(guest, unit):

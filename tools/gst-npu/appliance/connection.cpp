@@ -107,6 +107,10 @@ Ending Connection::ending_for(const Error& error) const {
             !address.empty() && ending.message.find(address) == std::string::npos)
             ending.message += concat(" Check ", address, " and its network.");
     }
+    // kmssink says only that a call or the negotiation failed.
+    if (may_blame_display_)
+        ending.message += " Another program may hold the display, or no plane takes this video. "
+                          "\"gst-npu devices\" tells which, and prints a line that fits.";
     return ending;
 }
 
@@ -141,8 +145,12 @@ std::string Connection::take_rates() {
 }
 
 void Connection::handle(GstMessage* message) {
-    if (message->type == GST_MESSAGE_ERROR && !first_error_)
+    if (message->type == GST_MESSAGE_ERROR && !first_error_) {
         first_error_ = cause_of(message);
+        for (const auto& sink : app::elements_in(pipeline_.element(), "kmssink"))
+            may_blame_display_ |=
+                message->src == GST_OBJECT(sink.get()) || app::is_about_linking(message);
+    }
     if (message->type != GST_MESSAGE_WARNING && message->type != GST_MESSAGE_INFO)
         return;
     // A sink that is behind says so with every frame.

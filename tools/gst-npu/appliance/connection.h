@@ -52,6 +52,7 @@ private:
 
     // The pipeline's thread has these until it ends.
     std::optional<Ending::Cause> first_error_;
+    bool may_blame_display_ = false;
     std::string last_remark_;
 
     Pipeline pipeline_; ///< Last, because its threads use the others.

@@ -49,7 +49,10 @@ Pipeline parse_discreetly(const std::string& line) {
                 throw Error(Error::Kind::Settings, "The launch line is wrong at what seems to be ",
                             "a password. Set the address in its element's section.");
         }
-        throw Error(error.kind(), error.what(), advice_for(line));
+        throw Error(error.kind(), error.what(), advice_for(line),
+                    message.find("fullscreen-overlay") == message.npos
+                        ? ""
+                        : " Install AMD's GStreamer, or take the line of \"gst-npu devices\".");
     }
 }
 
