@@ -12,6 +12,7 @@ from workshop import cached, run
 # The mount ends with the command's namespace.
 ENTER = 'mount -t proc proc "$0/proc" && exec chroot "$0" env -i "$@"'
 PATH = "PATH=/usr/sbin:/usr/bin"
+PROXIES = [f"{name}={value}" for name, value in os.environ.items() if "_proxy" in name]
 
 
 class CleanRoot:
@@ -42,10 +43,9 @@ class CleanRoot:
         return run("unshare", "--mount", *words)
 
     def apt(self, arguments):
-        proxies = [f"{name}={value}" for name, value in os.environ.items() if "_proxy" in name]
         options = "-qy --no-install-recommends -o DPkg::Options::=--force-unsafe-io"
         return self.shell(
-            f"apt-get {options} {arguments}", "DEBIAN_FRONTEND=noninteractive", *proxies
+            f"apt-get {options} {arguments}", "DEBIAN_FRONTEND=noninteractive", *PROXIES
         )
 
     def copy_in(self, *paths):

@@ -11,6 +11,7 @@ PLUGINS = ("gstreamer", "gst-plugins-base", "gst-plugins-good")
 PACKAGES = {
     "1.14": [*(f"{name}=1.14" for name in PLUGINS), "glib=2.58"],
     "1.18": [*(f"{name}=1.18" for name in PLUGINS), "glib"],
+    "1.20": ["gstreamer=1.20", "gst-plugins-base=1.20"],
     "1.28": [f"{name}=1.28" for name in (*PLUGINS, "gst-plugins-bad")],
 }
 
@@ -24,17 +25,21 @@ def environment(version):
     return {"LD_LIBRARY_PATH": libraries, "GST_PLUGIN_SYSTEM_PATH": libraries / "gstreamer-1.0"}
 
 
-def build_against(version, *options, packages=("gstreamer",)):
-    """The build takes `packages` from the release's prefix, and all else from the system."""
+def pkg_config_path(version, packages=("gstreamer",)):
+    """With it, a build takes `packages` from the release's prefix, and all else from the system."""
     prefix = prefix_of(version)
     chosen = prefix / "chosen-pkgconfig"
     chosen.mkdir(exist_ok=True)
     for name in packages:
         for description in prefix.glob(f"lib/pkgconfig/{name}*.pc"):
             shutil.copy2(description, chosen)
+    return chosen
+
+
+def build_against(version, *options, packages=("gstreamer",)):
     build = Build(
         f"gstreamer-{version}",
-        f"--pkg-config-path={chosen}",
+        f"--pkg-config-path={pkg_config_path(version, packages)}",
         # The prefix's libraries get their own GLib only when they run.
         "-Dcpp_link_args=-Wl,--allow-shlib-undefined",
         *(

@@ -88,6 +88,16 @@ def test_an_unknown_optional_package_stops_nothing(debian):
     assert "apt-get install opencv-doc" in result.stderr
 
 
+def test_a_vart_from_elsewhere_gets_no_second_one(debian):
+    if not Path("/usr/include/vart").exists():
+        pytest.skip("VART's headers are not installed")
+    vart = {"libvart-dev", "libxir-dev", "libunilog-dev"}
+    debian.lack("meson", *vart)
+    result = debian.run("install-packages")
+    assert (result.returncode, debian.missing()) == (0, vart)
+    assert "vart" not in result.stderr
+
+
 def test_a_user_installs_through_sudo(debian):
     debian.add(id="echo 1000", sudo='[[ $1 == -n ]] || { echo sudo >>"$HOME/calls"; "$@"; }')
     debian.lack("meson")
