@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from launching import CODES, launch
-from sophgo_board import FULL_RANGE, SMALL, decode
+from sophgo_board import SMALL
+from stand_in_board import FULL_RANGE, decode
 
 ENCODERS = ["npuh264enc ! h264parse", "npuh265enc ! h265parse", "npujpegenc"]
 
@@ -126,7 +127,7 @@ def test_the_panel_shows_the_whole_picture(board, source, level):
     assert luma[62, 2] == luma[417, 637] == pytest.approx(level, abs=2)
 
 
-def test_devices_suggests_the_panel_if_it_opens(board, monkeypatch):
+def check_that_devices_suggests_the_display(board, monkeypatch, fault, words):
     for name in ("DISPLAY", "WAYLAND_DISPLAY"):
         monkeypatch.delenv(name, raising=False)
 
@@ -145,11 +146,15 @@ def test_devices_suggests_the_panel_if_it_opens(board, monkeypatch):
     ).succeeded()
     assert board.status()["shown"] >= 3
 
-    line, problem = devices(fault="no-panel")
-    assert "set up no panel" in problem and "npuvosink" not in line
+    line, problem = devices(fault=fault)
+    assert words in problem and "npuvosink" not in line
     with board.playing("videotestsrc ! npuvosink", until="shown"):
         assert "Another program shows video" in devices()[1]
     board.launch("videotestsrc num-buffers=1 ! npuvosink").succeeded()
+
+
+def test_devices_suggests_the_panel_if_it_opens(board, monkeypatch):
+    check_that_devices_suggests_the_display(board, monkeypatch, "no-panel", "set up no panel")
 
 
 def test_a_missing_or_busy_panel_is_an_error(board):

@@ -5,7 +5,8 @@ import json
 import pytest
 
 from launching import BUNDLED_MODEL, CODES, SOURCE, best_match, launch
-from sophgo_board import MODEL, SMALL, decode
+from sophgo_board import MODEL, SMALL
+from stand_in_board import decode
 
 FIXTURES = SOURCE / "tests/data/cvi"
 WARNING = "The CPU takes over"
@@ -153,6 +154,12 @@ def test_another_programs_frames_are_scaled_but_not_drawn_on(board):
     run = detect(board, "scaler=hardware ! npuoverlay").succeeded()
     codes_found(run.frames[0])
     assert board.status()["flushes"] == 1  # That of the model's input.
+
+
+def test_colours_that_the_caps_overrule_are_left_to_the_cpu(board):
+    source = "npuvpsssrc num-buffers=1 ! video/x-raw,colorimetry=bt709"
+    board.running_a_program()
+    assert "caps state other colours" in detect(board, "scaler=hardware", source).error()
 
 
 def test_a_vpss_that_is_tied_to_the_sensor_falls_back(board):
