@@ -63,12 +63,11 @@ void require_weights(const Site& site, const std::vector<int>& shape) {
         throw Refusal(site.op, "grouped or multiplied channels");
 }
 
-} // namespace
-
-Layer convolution(const Site& site) {
+/// `for_each_tap` is as that of a Window.
+template <typename Taps>
+Layer filter_with(const Site& site, const Window& window, Taps for_each_tap) {
     Map& input = *site.inputs.at(0);
     Map& output = site.output;
-    const Window window(site);
     require_weights(site, {output.channels, window.height, window.width, input.channels});
 
     const int length = window.height * window.width * input.channels;
@@ -82,7 +81,7 @@ Layer convolution(const Site& site) {
         for (int y = 0; y < output.height; ++y) {
             for (int x = 0; x < output.width; ++x) {
                 std::fill(patch.begin(), patch.end(), 0);
-                window.for_each_tap(input, y, x, [&](size_t tap, const int8_t* pixel) {
+                for_each_tap(input, y, x, [&](size_t tap, const int8_t* pixel) {
                     std::copy_n(pixel, input.channels, &patch[tap * input.channels]);
                 });
                 multiply(filters, patch, sums);
@@ -90,6 +89,32 @@ Layer convolution(const Site& site) {
             }
         }
     };
+}
+
+} // namespace
+
+Layer convolution(const Site& site) {
+    const Window window(site);
+    return filter_with(site, window, [window](Map& input, int y, int x, const auto& visit) {
+        window.for_each_tap(input, y, x, visit);
+    });
+}
+
+/// Each pixel of the input spreads the kernel over the output, a stride from its neighbour's.
+/// AMD's tools store the kernel turned by 180 degrees.
+Layer transposed_convolution(const Site& site) {
+    const Window window(site);
+    return filter_with(site, window, [window](Map& input, int y, int x, const auto& visit) {
+        for (int tap = 0; tap < window.height * window.width; ++tap) {
+            const int down = y + window.pad_top - tap / window.width * window.dilation_y;
+            const int across = x + window.pad_left - tap % window.width * window.dilation_x;
+            const int row = down / window.stride_y;
+            const int column = across / window.stride_x;
+            if (down >= 0 && down % window.stride_y == 0 && row < input.height && across >= 0 &&
+                across % window.stride_x == 0 && column < input.width)
+                visit(window.height * window.width - 1 - tap, input.pixel(row, column));
+        }
+    });
 }
 
 Layer depthwise_convolution(const Site& site) {

@@ -147,6 +147,7 @@ Layer dpu_layer(const Site& site) {
         {"pool-fix", pool},
         {"reshape-fix", copy},
         {"tile-fix", tile},
+        {"transposed-conv2d-fix", transposed_convolution},
         {"upload", copy},
         {"upsample-fix", upsample},
     };
