@@ -6,6 +6,8 @@ if host_machine.cpu_family() == 'arm'
     compile_args: cpp.get_supported_arguments('-mfp16-format=ieee'))
 endif
 
+json_dep = dependency('nlohmann_json', version: '>= 3.9', include_type: 'system')
+
 # Debian's per-module OpenCV packages have no pkg-config file.
 opencv_dep = dependency('opencv4', required: false, include_type: 'system')
 if get_option('opencv').disabled()
@@ -48,6 +50,7 @@ subdir('decoders')
 subdir('publish')
 subdir('draw')
 subdir('track')
+subdir('match')
 subdir('vision')
 
 npu_lib = shared_library('npu', npu_sources,

@@ -92,6 +92,10 @@ struct Fit {
     /// and sorted for it.
     bool selects_objects = false;
     std::vector<std::string> warnings{};
+    std::vector<std::string> labels{}; ///< Unless someone names the classes.
+    /// Its one object is whatever fills the input. As a second stage, it gives that object's
+    /// keypoints to the parent.
+    bool describes_input = false;
 };
 
 struct DecoderFactory {

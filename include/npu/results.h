@@ -98,6 +98,9 @@ struct StageReport {
     /// For hiding, and neither published nor drawn: its objects as it gave them, which a tracker
     /// may drop, and those that scored too low to be reported.
     std::vector<Candidate> candidates{};
+
+    /// Tells the file that made its embeddings from any other. 0 if it gives none.
+    uint64_t embedding_model = 0;
 };
 
 struct Histogram {

@@ -47,13 +47,15 @@ struct Key {
 
 /// Where a value comes from, weakest first.
 enum class Source {
-    Usual,    ///< Nothing tells, so it is what such models usually have.
-    Open,     ///< The likeliest, until the model's first outputs settle it.
-    Shapes,   ///< The tensors' shapes allow nothing else.
-    Values,   ///< The outputs of a trial run allow nothing else.
-    Original, ///< The model that this one was converted from.
-    Model,    ///< Its metadata, or its graph.
-    SideFile,
+    Usual,      ///< Nothing tells, so it is what such models usually have.
+    Open,       ///< The likeliest, until the model's first outputs settle it.
+    Shapes,     ///< The tensors' shapes allow nothing else.
+    Values,     ///< The outputs of a trial run allow nothing else.
+    Original,   ///< The model that this one was converted from.
+    Model,      ///< Its metadata, or its graph.
+    Catalogue,  ///< Of the stock models that have no side file.
+    VendorFile, ///< The vendor's description beside the model.
+    SideFile,   ///< The .modelinfo.
     User,       ///< A property, or an option of the command.
     CompiledIn, ///< The model does this itself.
 };

@@ -1,9 +1,11 @@
 #include "decoders/assembler.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "decoders/seams.h"
 #include "decoders/turned_outputs.h"
+#include "results/attributes.h"
 #include "results/object_ids.h"
 #include "results/stages.h"
 
@@ -34,6 +36,19 @@ Transform from_box_to_box(const Box& from, const Box& to) {
     return {scale_x, scale_y, to.x1 - from.x1 * scale_x, to.y1 - from.y1 * scale_y};
 }
 
+/// Gives the text that a track has had most surely, in place of this one reading.
+void settle_text(Ballot& ballot, std::vector<Attribute>& attributes) {
+    auto read = std::find_if(attributes.begin(), attributes.end(), [](const Attribute& one) {
+        return one.name == kTextAttribute && std::holds_alternative<std::string>(one.value);
+    });
+    if (read != attributes.end())
+        ballot.cast(std::get<std::string>(read->value), read->score, read->score);
+    else if (ballot.leader())
+        read = attributes.emplace(read);
+    if (const Ballot::Entry* leader = ballot.leader())
+        *read = {kTextAttribute, leader->text, leader->score};
+}
+
 } // namespace
 
 void Assembler::begin_frame(const FrameOutputs& outputs) {
@@ -54,9 +69,7 @@ Results Assembler::decode(const FrameOutputs& outputs, const Decode& decode_part
         for (const StageReport& own : found.stages)
             report.dropped += own.dropped;
         if (region.kind == Region::Kind::Object) {
-            number_objects(found.objects);
-            findings_.put(region.parent_id, region.parent_track,
-                          {region.parent_box, std::move(found), !report.late_from});
+            keep(region, std::move(found), !report.late_from);
             continue;
         }
 
@@ -86,6 +99,15 @@ Results Assembler::decode(const FrameOutputs& outputs, const Decode& decode_part
     return all;
 }
 
+void Assembler::keep(const Region& region, Results found, bool is_of_this_frame) {
+    number_objects(found.objects);
+    Finding* earlier = findings_.find(region.parent_id, region.parent_track);
+    Ballot texts = earlier && region.parent_track ? std::move(earlier->texts) : Ballot();
+    settle_text(texts, found.attributes);
+    findings_.put(region.parent_id, region.parent_track,
+                  {region.parent_box, std::move(found), is_of_this_frame, std::move(texts)});
+}
+
 void Assembler::refine(Results& results) {
     for (Object& object : results.objects)
         refine(object, results);
@@ -112,7 +134,10 @@ void Assembler::refine(Object& object, Results& frame) {
         for (const auto& [class_id, score, box] : own.candidates)
             frame.stages.back().candidates.push_back({class_id, score, follow(box)});
     }
-    append(object.objects, std::move(found.objects));
+    if (model_->fit.describes_input && found.objects.size() == 1)
+        object.keypoints = std::move(found.objects[0].keypoints);
+    else
+        append(object.objects, std::move(found.objects));
     append(object.classes, std::move(found.classes));
     append(object.embeddings, std::move(found.embeddings));
     append(object.attributes, std::move(found.attributes));

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "model/frame_outputs.h"
+#include "results/ballot.h"
 #include "results/object_memory.h"
 
 namespace npu {
@@ -27,9 +28,11 @@ private:
         Box parent_box;
         Results results;
         bool is_of_this_frame = false;
+        Ballot texts{};
     };
 
     void begin_frame(const FrameOutputs& outputs);
+    void keep(const Region& region, Results found, bool is_of_this_frame);
     void refine(Object& object, Results& frame);
 
     std::shared_ptr<const Description> model_;

@@ -74,6 +74,10 @@ void Decoding::read_options() {
     for (const Key& key : keys) {
         if (*key.initial)
             settings.set(key.name, key.initial, Source::Usual);
+        // A model may bring thresholds of its own.
+        if (const Setting* own = fit_.finds_objects ? model_->settings.find(key.name) : nullptr;
+            own && !typed_.find(key.name))
+            settings.set(key.name, own->text, own->source);
     }
     options.score_threshold = *settings.number(kScoreThreshold.name);
     options.iou_threshold = *settings.number(kIouThreshold.name);
@@ -93,7 +97,7 @@ void Decoding::read_options() {
 
 void Decoding::list_object_labels() {
     object_labels_.reset();
-    if (!fit_.finds_objects)
+    if (!fit_.finds_objects || fit_.describes_input)
         return;
     const std::vector<int>& wanted = options_->classes;
     // A module's objects may bring labels of their own.
@@ -142,6 +146,8 @@ Results Decoding::decode(const FrameOutputs& outputs) {
     Results results = assembler_.decode(
         outputs, [&](const Outputs& part) { return decode(outputs.model, part); });
     results.stages[0].object_labels = object_labels_;
+    if (source_.factory == &embedding_decoder() || !source_.file.empty())
+        results.stages[0].embedding_model = model_->fingerprint;
     return results;
 }
 

@@ -2,6 +2,13 @@
 decoders = [
   'yolo',
   'fastestdet',
+  'ssd',
+  'mobiledet',
+  'nanodet',
+  'faces',
+  'keypoints',
+  'attributes',
+  'text',
   'classes',
   'embedding',
   'segmentation',

@@ -1,7 +1,5 @@
 #include "infer/inference.h"
 
-#include "preprocess/placement.h"
-
 namespace npu {
 
 Inference::Inference(std::shared_ptr<StreamMonitor> monitor, Clock::time_point now,
@@ -12,12 +10,10 @@ Inference::Inference(std::shared_ptr<StreamMonitor> monitor, Clock::time_point n
     const auto& model = outputs.model;
     const PixelSettings pixels = model->pixels_with(settings.overrides);
     for (Region& region : regions) {
-        Placement placement = place(region.area, picture.pixel_aspect, model->input.size,
-                                    pixels.resize, picture.upright);
-        outputs.parts.push_back({std::move(region), {{}, model->input.size, placement}});
-        placement.source.x += picture.visible.x;
-        placement.source.y += picture.visible.y;
-        plans.push_back({model, placement, pixels, settings.scaler});
+        Job::Plan& plan = plans.emplace_back(make_plan(model, picture, pixels, region));
+        plan.scaler = settings.scaler;
+        outputs.parts.push_back(
+            {std::move(region), {{}, model->input.size, picture.within(plan.placement)}});
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "infer/alignment.h"
 #include "preprocess/placement.h"
 
 namespace npu {
@@ -13,6 +14,15 @@ Job::Plan make_plan(const Stage& stage, const Picture& picture, const PixelHints
             place(picture.visible, picture.pixel_aspect, model.input.size, pixels.resize,
                   picture.upright),
             pixels, nullptr};
+}
+
+Job::Plan make_plan(const std::shared_ptr<const Description>& model, const Picture& picture,
+                    const PixelSettings& pixels, const Region& region) {
+    Placement placement =
+        place(region.area, picture.pixel_aspect, model->input.size, pixels.resize, picture.upright);
+    placement.source.x += picture.visible.x;
+    placement.source.y += picture.visible.y;
+    return {model, placement, pixels, nullptr, alignment_for(*model, region, picture)};
 }
 
 Job::Job(std::shared_ptr<const JobSettings> settings, std::optional<Filled> filled,
@@ -60,6 +70,15 @@ std::chrono::nanoseconds SlotFiller::fill(const Slot& slot, const Job::Plan& pla
     Request& request = slot.batch->request();
     std::byte* tensor = request.input(slot.index);
     auto& [padding, is_in_cache] = slot.batch->contents(slot.index);
+    if (plan.aligned) {
+        const Size& size = model.input.size;
+        const Rect all{0, 0, size.width, size.height};
+        preprocessor_.run(warper_.run(picture.pixels(), picture.visible, *plan.aligned, size),
+                          {all, all}, plan.pixels, model.input, tensor);
+        is_in_cache = true;
+        padding.reset();
+        return std::chrono::steady_clock::now() - start;
+    }
     if (plan.scaler) {
         const HardwareScaling::Task task{picture.on_board,
                                          plan.placement,

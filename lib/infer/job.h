@@ -6,6 +6,7 @@
 #include "infer/stage.h"
 #include "npu/image.h"
 #include "preprocess/hardware_scaling.h"
+#include "preprocess/warp.h"
 
 namespace npu {
 
@@ -17,6 +18,13 @@ struct Picture {
     Turn upright{}; ///< Makes the stored picture the one that a viewer sees.
     const board::Frame* on_board =
         nullptr; ///< The same pixels, if a board's hardware can read them.
+
+    /// From stored pixels to those of the visible picture.
+    Placement within(Placement placement) const {
+        placement.source.x -= visible.x;
+        placement.source.y -= visible.y;
+        return placement;
+    }
 };
 
 struct JobSettings {
@@ -37,6 +45,7 @@ public:
         Placement placement;
         PixelSettings pixels;
         std::shared_ptr<const ScalerPolicy> scaler; ///< Null leaves it to the CPU.
+        std::optional<Quad> aligned{}; ///< In place of the placement: see alignment_for().
     };
 
     struct Filled {
@@ -65,6 +74,9 @@ private:
 
 Job::Plan make_plan(const Stage& stage, const Picture& picture, const PixelHints& overrides);
 
+Job::Plan make_plan(const std::shared_ptr<const Description>& model, const Picture& picture,
+                    const PixelSettings& pixels, const Region& region);
+
 /// Writes pictures into slots. It serves one thread at a time.
 class SlotFiller {
 public:
@@ -77,6 +89,7 @@ public:
 
 private:
     Preprocessor preprocessor_;
+    Warper warper_;
     HardwareScaling hardware_;
     std::shared_ptr<Backlog> backlog_ = std::make_shared<Backlog>(0);
 };

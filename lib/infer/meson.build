@@ -1,4 +1,5 @@
 npu_sources += files(
+  'alignment.cpp',
   'dispatcher.cpp',
   'host_copies.cpp',
   'inference.cpp',

@@ -13,12 +13,15 @@ struct ModelPlan {
     ChosenBackend chosen;
     ModelFile file;
     std::string side_file; ///< The .modelinfo, if there is one.
+    std::vector<std::string> vendor_files;
     Signature described;
     LoadOptions options;
 
     /// What each source states, from the weakest to the strongest.
     Statements in_original; ///< The model that this one was converted from, if a tool names it.
     Statements in_model;
+    Statements in_catalogue;
+    Statements in_vendor_files;
     Statements in_side_file;
     Statements in_settings;
 

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "model/vendor_files.h"
 
 namespace npu {
 
@@ -33,6 +34,10 @@ std::vector<std::string> key_of(const StageSettings& settings) {
                                  version_of(labels),
                                  version_of(model + ".modelinfo"),
                                  version_of(without_extension(model) + ".modelinfo")};
+    for (const std::string& file : find_vendor_files(model, model))
+        key.push_back(version_of(file));
+    if (extension_of(model) == ".mud")
+        key.push_back(version_of(model_in_mud(model)));
     for (const Key& declared : description_keys())
         key.push_back(typed.text(declared.name));
     return key;

@@ -118,11 +118,25 @@ std::vector<Region> cut_into_tiles(const Size& picture, const Size& tile, float 
     return regions;
 }
 
+Region region_around(const Object& object, float margin, const Size& picture) {
+    Region region{Region::Kind::Object,
+                  pixels_around(object.box, margin, picture),
+                  {},
+                  object.id,
+                  object.track_id,
+                  object.box};
+    for (const Keypoint& point : object.keypoints)
+        region.parent_points.push_back(point.at);
+    if (object.keypoints.empty() && object.corners)
+        region.parent_points.assign(object.corners->begin(), object.corners->end());
+    return region;
+}
+
 RegionFinder::Found RegionFinder::find(const RegionSettings& settings, const SourceFrame& frame,
-                                       const Size& input, const Results* earlier) {
+                                       const Size& input, const Results* earlier, float context) {
     switch (settings.source) {
     case RegionSource::Objects:
-        return earlier ? around_objects(settings, frame, *earlier) : Found{};
+        return earlier ? around_objects(settings, frame, *earlier, context) : Found{};
     case RegionSource::Tiles:
         return {
             cut_into_tiles(frame.size, settings.tile_size.value_or(input), settings.tile_overlap)};
@@ -135,7 +149,8 @@ RegionFinder::Found RegionFinder::find(const RegionSettings& settings, const Sou
 }
 
 RegionFinder::Found RegionFinder::around_objects(const RegionSettings& settings,
-                                                 const SourceFrame& frame, const Results& earlier) {
+                                                 const SourceFrame& frame, const Results& earlier,
+                                                 float context) {
     const std::chrono::nanoseconds now =
         frame.pts_ns ? std::chrono::nanoseconds(*frame.pts_ns)
                      : kUntimedFramePeriod * static_cast<int64_t>(frame.number);
@@ -151,17 +166,16 @@ RegionFinder::Found RegionFinder::around_objects(const RegionSettings& settings,
 
     Found found;
     for (const Object* object : objects) {
-        const Rect area = pixels_around(object->box, settings.margin, frame.size);
+        Region region = region_around(*object, settings.margin + context, frame.size);
         const auto* last = inferred_at_.find(object->id, object->track_id);
-        if (area.empty() || (last && std::chrono::abs(now - *last) < settings.refresh))
+        if (region.area.empty() || (last && std::chrono::abs(now - *last) < settings.refresh))
             continue;
         if (static_cast<int>(found.regions.size()) == settings.max_objects) {
             ++found.dropped;
             continue;
         }
         inferred_at_.put(object->id, object->track_id, now);
-        found.regions.push_back(
-            {Region::Kind::Object, area, {}, object->id, object->track_id, object->box});
+        found.regions.push_back(std::move(region));
     }
     return found;
 }

@@ -38,6 +38,9 @@ std::vector<Region> parse_rectangles(std::string_view text);
 /// The whole picture, and equal tiles that cover it if it is larger than one.
 std::vector<Region> cut_into_tiles(const Size& picture, const Size& tile, float overlap);
 
+/// `margin` is a share of the box's size, on each side. The area is empty if the object is outside.
+Region region_around(const Object& object, float margin, const Size& picture);
+
 /// Finds the regions of each frame of one stream.
 class RegionFinder {
 public:
@@ -47,12 +50,13 @@ public:
     };
 
     /// The caller must infer what it gets, for those objects are then left out for a while.
+    /// `context` is the model's own margin.
     Found find(const RegionSettings& settings, const SourceFrame& frame, const Size& input,
-               const Results* earlier);
+               const Results* earlier, float context = 0);
 
 private:
     Found around_objects(const RegionSettings& settings, const SourceFrame& frame,
-                         const Results& earlier);
+                         const Results& earlier, float context);
 
     ObjectMemory<std::chrono::nanoseconds> inferred_at_;
     bool has_checked_classes_ = false;

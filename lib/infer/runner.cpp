@@ -66,4 +66,16 @@ Results Runner::run(const Picture& picture, const PixelHints& overrides) {
     return results;
 }
 
+Results Runner::run_inside(const Object& object, float margin, const Picture& picture,
+                           const PixelHints& overrides) {
+    const Size size = picture.visible.size();
+    const Job::Plan plan = make_plan(stage_->description, picture, model().pixels_with(overrides),
+                                     region_around(object, margin + model().context, size));
+    const auto fill_slot = [&](const Slot& slot) {
+        filler_.fill(slot, plan, picture);
+        return picture.within(plan.placement);
+    };
+    return decode(run_once(*stage_->pool, model(), fill_slot), size);
+}
+
 } // namespace npu

@@ -28,6 +28,9 @@ public:
     /// For the outputs of a whole picture.
     Results decode(Outputs outputs, const Size& picture);
     Results run(const Picture& picture, const PixelHints& overrides = {});
+    /// What the model finds in one object, cut out as for a second stage.
+    Results run_inside(const Object& object, float margin, const Picture& picture,
+                       const PixelHints& overrides = {});
 
     /// Throws now what decoding would throw for the model or the options.
     void expect_decoder() { decoding_.prepare(stage_->description); }

@@ -79,8 +79,8 @@ Ticket Scheduler::plan(const Frame& frame, bool inferred) {
         if (options_.live && header.report.refines)
             require_tracker(frame.earlier.get());
         const Size input_as_stored = frame.picture.upright.of(model->input.size);
-        found =
-            regions_.find(settings.regions, header.source, input_as_stored, frame.earlier.get());
+        found = regions_.find(settings.regions, header.source, input_as_stored, frame.earlier.get(),
+                              header.model->context);
         pacer_.mark_inferred();
     }
     header.report.dropped = found.dropped;

@@ -1,15 +1,20 @@
 #include "infer/stage.h"
 
+#include <algorithm>
+
 #include "base/file.h"
 #include "base/log.h"
+#include "decoders/common/shared_keys.h"
 #include "infer/model_plan.h"
 #include "infer/trial_run.h"
+#include "model/catalogue.h"
 #include "model/input_format.h"
 #include "model/labels.h"
 #include "model/metadata.h"
 #include "model/model_file.h"
 #include "model/modelinfo.h"
 #include "model/tensor_limit.h"
+#include "model/vendor_files.h"
 
 namespace npu {
 
@@ -26,6 +31,34 @@ Statements stated_by_user(const StageSettings& settings) {
     if (!settings.labels.empty())
         stated.labels = read_labels(settings.labels);
     return stated;
+}
+
+/// What a .modelinfo's own section may say.
+Keys header_keys() {
+    Keys keys = keys_of(all_decoders());
+    add_keys(keys, {kAlign, kContext, kScoreThreshold, kIouThreshold});
+    return keys;
+}
+
+void read_vendors_word(ModelPlan& plan, const std::string& given, const Keys& keys) {
+    const std::string& path = plan.file.path;
+    plan.vendor_files = find_vendor_files(given, path);
+    try {
+        plan.in_vendor_files = read_vendor_files(plan.vendor_files, path, plan.described, keys);
+    } catch (const Error& error) {
+        if (plan.side_file.empty())
+            throw;
+        plan.in_vendor_files.warnings.push_back(
+            concat(error.what(), " Until then, only ", plan.side_file, " counts."));
+    }
+    // The reCamera's own list for its classifier has three names too many.
+    auto& listed = plan.in_vendor_files.labels;
+    if (const auto& known = plan.in_catalogue.labels; listed && known && listed->names.size() > known->names.size() + 1) {
+        plan.in_vendor_files.warnings.push_back(
+            concat(listed->origin, " has ", listed->names.size(), " names, but this stock model has ",
+                   known->names.size(), " classes. Its own names are used."));
+        listed.reset();
+    }
 }
 
 /// The input is what it is, whatever was stated.
@@ -54,7 +87,7 @@ void record_input(const ModelPlan& plan, Description& model) {
 const Keys& description_keys() {
     static const Keys all = [] {
         Keys keys = keys_of(built_in_decoders());
-        add_keys(keys, {kInputSize, kLayout});
+        add_keys(keys, {kInputSize, kLayout, kAlign, kContext});
         return keys;
     }();
     return all;
@@ -67,9 +100,13 @@ ModelPlan plan_model(const StageSettings& settings, BackendChooser choose) {
     const ModelInfo sidecar(path);
     plan.file = {path, sidecar.program(), sidecar.node_names()};
     plan.side_file = sidecar.path();
+    Keys keys = header_keys();
+    add_keys(keys, pixel_keys());
+    plan.in_catalogue = look_up(path, keys);
     plan.described = plan.chosen.backend->describe(plan.file);
 
-    plan.in_side_file = sidecar.statements(plan.described, keys_of(all_decoders()));
+    read_vendors_word(plan, settings.model, keys);
+    plan.in_side_file = sidecar.statements(plan.described, header_keys());
     if (const std::string shared = without_extension(path) + ".modelinfo";
         plan.side_file != shared && file_exists(shared))
         plan.in_side_file.warnings.push_back(
@@ -84,7 +121,8 @@ ModelPlan plan_model(const StageSettings& settings, BackendChooser choose) {
 
 Statements ModelPlan::stated() const {
     Statements all = in_original;
-    for (const Statements* stronger : {&in_model, &in_side_file, &in_settings})
+    for (const Statements* stronger :
+         {&in_model, &in_catalogue, &in_vendor_files, &in_side_file, &in_settings})
         all.overlay(*stronger);
     return all;
 }
@@ -116,6 +154,10 @@ std::shared_ptr<const Stage> ModelPlan::make_stage(std::unique_ptr<Model> model)
     const std::string runtime = model->runtime();
     const auto pool = make_pool(std::move(model));
     auto description = std::make_shared<Description>(describe(signature, {TrialRun(pool)}));
+    const auto& outputs = signature.outputs;
+    if (!description->finds_objects() &&
+        std::any_of(outputs.begin(), outputs.end(), std::mem_fn(&TensorInfo::is_vector)))
+        description->fingerprint = fingerprint_of(file.path);
     NPU_LOG(Info, file.path, " runs on ", runtime, " with ", options.requests,
             " requests. Its decoder is ",
             description->decoder.factory ? description->decoder.factory->name : "unknown", ".");

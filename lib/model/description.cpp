@@ -79,9 +79,21 @@ void resolve_labels(Description& model) {
             model.warnings.push_back(concat(model.labels->origin, " has \"", *odd,
                                             "\", which is taken for the name of class ",
                                             odd - names.begin(), ". Remove it if it is none."));
+    } else if (!model.labels && !model.fit.labels.empty()) {
+        model.labels = {model.fit.labels, "the decoder", "", Source::Shapes};
     } else if (model.finds_objects() && count == kCocoClasses) {
         model.labels = {coco_labels(), "COCO", "", Source::Usual};
     }
+}
+
+void resolve_crop(Description& model) {
+    model.alignment = choice_in(model.settings, kAlign.name, kAlignments).value_or(Alignment::None);
+    model.context = model.settings.number(kContext.name).value_or(0);
+    if (model.alignment != Alignment::None &&
+        (model.finds_objects() || (model.decoder.factory && model.decoder.factory->name ==
+                                                                std::string_view("segmentation"))))
+        throw Error(Error::Kind::Settings, model.path, " finds places in its input, and those of ",
+                    "an aligned crop would be wrong in the frame. Leave align unset.");
 }
 
 /// Decoders compare stored values, which must be in the order of the real ones.
@@ -134,6 +146,7 @@ void Description::complete(const Statements& stated) {
     warnings.insert(warnings.end(), fit.warnings.begin(), fit.warnings.end());
     resolve_labels(*this);
     resolve_settings(*this, stated);
+    resolve_crop(*this);
 }
 
 std::string Description::name() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/backend.h"
+#include "model/crop_keys.h"
 #include "model/input_keys.h"
 #include "model/statements.h"
 #include "npu/decoder.h"
@@ -41,6 +42,9 @@ struct Description {
     Settings settings;   ///< Every value in force, with its source.
     Settings own_pixels; ///< As they would be without a side file or a user's word.
     PixelSettings pixels;
+    Alignment alignment = Alignment::None;
+    float context = 0;        ///< See kContext.
+    uint64_t fingerprint = 0; ///< Of its file, if it may give embeddings.
     std::optional<Labels> labels;
     std::vector<std::string> warnings;
 };

@@ -24,6 +24,7 @@ struct Region {
     uint64_t parent_id = 0;
     std::optional<uint64_t> parent_track{};
     Box parent_box{};
+    std::vector<Point> parent_points{}; ///< Its keypoints, or else its corners.
 };
 
 /// All that one model gave for one frame.

@@ -1,5 +1,6 @@
 npu_sources += files(
   'backend_loader.cpp',
+  'catalogue.cpp',
   'description.cpp',
   'input_format.cpp',
   'input_keys.cpp',
@@ -8,6 +9,11 @@ npu_sources += files(
   'model_file.cpp',
   'modelinfo.cpp',
   'modelinfo_keys.cpp',
+  'mud.cpp',
   'notes.cpp',
   'tensor_limit.cpp',
+  'vendor_files.cpp',
+  'vitis_priors.cpp',
+  'vitis_prototxt.cpp',
 )
+subdir('stock')

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "model/vendor_files.h"
 #include "npu/error.h"
 
 namespace npu {
@@ -11,6 +12,9 @@ std::string find_model_file(const std::string& model) {
         throw Error(Error::Kind::Settings, "No model is set. Set model to a model file.");
     const std::string index = model + "/" + kDumpIndex;
     std::string path = file_exists(index) ? index : model;
+
+    if (extension_of(path) == ".mud")
+        path = model_in_mud(path);
 
     const MappedFile file(path, "model");
     const std::string start = lower_case(trim(file.bytes().substr(0, 64)));

@@ -21,3 +21,4 @@ preprocess_kernels = static_library('preprocess-kernels',
   include_directories: npu_includes,
   override_options: get_option('optimization') == 's' ? ['optimization=2'] : [])
 npu_private_deps += declare_dependency(link_whole: preprocess_kernels)
+npu_sources += files('warp.cpp')

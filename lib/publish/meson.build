@@ -1,4 +1,3 @@
-json_dep = dependency('nlohmann_json', version: '>= 3.9', include_type: 'system')
 mosquitto_dep = dependency('libmosquitto', required: get_option('mqtt'), include_type: 'system')
 
 npu_sources += files(

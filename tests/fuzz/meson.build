@@ -10,9 +10,8 @@ command_readers = [
   'text_dumps', 'xmodel_graph', 'xmodel_json', 'yolo_dataset',
 ]
 library_folders = [
-  'base', 'classes', 'common', 'decoders', 'embedding', 'fastestdet', 'formats', 'media', 'model',
-  'results', 'segmentation', 'yolo',
-]
+  'base', 'common', 'decoders', 'formats', 'match', 'media', 'model', 'results',
+] + decoders
 library_files = [
   'broker', 'color_ranges', 'placement', 'regions', 'timeline', 'zone_counter', 'zone_file',
   'zone_geometry',

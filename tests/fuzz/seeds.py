@@ -171,6 +171,26 @@ YOLO_SETS = [
     *(["", "images/a.jpg", yaml] for yaml in YAMLS),
 ]
 LABELS = ["0: a\r\n1: 'b c'\r\n2: d\r\n", '["a", "b", "c"]', "a\tb\tc\n", '{"1": "b", "0": "a"}']
+VVAS_LABELS = '{"model-name": "net", "labels": [{"label": 0, "name": "a"}]}'
+PRIORS = "prior_box_param { layer_width: 8 layer_height: 8 min_sizes: 9 aspect_ratios: 2 flip: true }"
+TF_CONFIG = """ssd { num_classes: 2 post_processing {} box_coder { faster_rcnn_box_coder {} }
+anchor_generator { ssd_anchor_generator { aspect_ratios: 1 } } }"""
+VENDOR_FILES = [
+    *(
+        ["xmodel", f"model {{ kernel {{ mean: [1, 2, 3] scale: 0.01 }} {block} }}", VVAS_LABELS]
+        for block in (
+            'yolo_v3_param { num_classes: 3 biases: [4, 5] layer_name: "boxes" }',
+            f"ssd_param {{ conf_threshold: [0, 0.5] {PRIORS} }}",
+            f"tfssd_param {{ feature_map_list: [8, 8] }} {TF_CONFIG}",
+            "classification_param { preprocess_type: 2 }",
+        )
+    ),
+    [
+        "cvimodel",
+        "[basic]\nmodel = net.cvimodel\n[extra]\nmodel_type = yolov8\nmean = 0\nlabels = a, b, c",
+        '{"classes": ["a", "b", "c"]}',
+    ],
+]
 
 
 def seeds(scratch):
@@ -187,6 +207,8 @@ def seeds(scratch):
         "modelinfo": MODELINFOS + files("pipelines/**/*.modelinfo"),
         "labels": [*LABELS, *YAMLS, NAMES, LABELS[0].encode("utf-16")],
         "metadata": [CUT.join([NAMES, "[64, 64]", task, "32", "[1, 2]"]) for task in ("obb", "")],
+        "vendor-files": map(CUT.join, VENDOR_FILES),
+        "gallery": [b"gst-npu gallery 1\nff\nnet\n3\n1\nAda\n" + bytes(range(64))],
         "network": NETWORKS,
         "config": files("pipelines/*/*.conf.in"),
         "broker": [url + CUT + CREDENTIALS for url in ("mqtts://[::1]:8883/", "localhost")],

@@ -7,14 +7,17 @@
 #include "appliance/log.h"
 #include "backends/opencv/network_files.h"
 #include "compare/text_dumps.h"
+#include "decoders/common/shared_keys.h"
 #include "decoders/decoding.h"
 #include "eval/dataset.h"
 #include "fuzz/invariants.h"
 #include "fuzz/target.h"
 #include "infer/regions.h"
 #include "infer/stage.h"
+#include "match/gallery.h"
 #include "model/labels.h"
 #include "model/modelinfo.h"
+#include "model/vendor_files.h"
 #include "publish/broker.h"
 #include "track/zone_counter.h"
 #include "vision/color_ranges.h"
@@ -39,6 +42,30 @@ void feed_modelinfo(std::string_view input) {
     NPU_REQUIRE(file.program() >= 0);
     file.node_names();
     check_model(small_detector(), file.statements(small_detector(), keys_of(built_in_decoders())));
+}
+
+/// The kind of model, its description, and the second file that may go with that.
+void feed_vendor_files(std::string_view input) {
+    const auto parts = parts_of(input, 3);
+    const bool is_xmodel = parts[0] == "xmodel";
+    const std::string model = write_file(is_xmodel ? "zoo/net.xmodel" : "zoo/net.cvimodel", "");
+    const std::vector<std::string> files{
+        write_file(is_xmodel ? "zoo/net.prototxt" : "zoo/net.mud", parts[1]),
+        write_file(is_xmodel ? "zoo/label.json" : "zoo/net.json", parts[2])};
+    write_file("zoo/net_officialcfg.prototxt", parts[1]);
+    Keys keys = description_keys();
+    add_keys(keys, pixel_keys());
+    add_keys(keys, object_options());
+    Signature signature = small_detector();
+    signature.input = TensorInfo::dense("images", DataType::Int8, {1, 3, 64, 64}, {1 / 64.F, 0});
+    for (const std::string& file : files)
+        accepts([&] { check_model(signature, read_vendor_files({file}, model, signature, keys)); });
+}
+
+void feed_gallery(std::string_view input) {
+    const Gallery gallery = Gallery::read(write_file("people.gallery", input));
+    const auto [name, cosine] = gallery.nearest(std::vector<float>(gallery.length(), 1));
+    NPU_REQUIRE(is_utf8(name) && cosine <= 1);
 }
 
 void feed_labels(std::string_view input) {
@@ -210,7 +237,8 @@ const Target kTargets[] = {
     {"config", feed_config},       {"broker", feed_broker},
     {"zones", feed_zones},         {"properties", feed_properties},
     {"text-dump", feed_text_dump}, {"coco", feed_coco},
-    {"yolo", feed_yolo},
+    {"yolo", feed_yolo},           {"vendor-files", feed_vendor_files},
+    {"gallery", feed_gallery},
 };
 
 } // namespace

@@ -10,6 +10,7 @@ subdir('nnie')
 subdir('draw')
 subdir('publish')
 subdir('track')
+subdir('match')
 subdir('vision')
 subdir('infer')
 if has_tools

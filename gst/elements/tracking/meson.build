@@ -1,1 +1,1 @@
-plugin_sources += files('track.cpp', 'zones.cpp')
+plugin_sources += files('match.cpp', 'track.cpp', 'zones.cpp')

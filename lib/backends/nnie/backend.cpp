@@ -1,6 +1,7 @@
 #include "backends/nnie/request.h"
 #include "backends/nnie/sdk.h"
 #include "base/file.h"
+#include "npu/error.h"
 
 namespace npu::nnie {
 

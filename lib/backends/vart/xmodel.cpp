@@ -45,7 +45,11 @@ private:
 
     bool are_priors(const Op& op) {
         const auto is_read = [&](const Op* input) {
-            return input->device() == "USER" || input->is_constant() || follow(*input);
+            if (input->type == "fix2float" && input->inputs.size() == 1) {
+                passed.insert(input);
+                input = input->inputs[0];
+            }
+            return input->device() == "USER" || input->device() == "DPU";
         };
         const auto is_priors = [&](const Op* input) { return are_priors(*input); };
         const auto& inputs = op.inputs;

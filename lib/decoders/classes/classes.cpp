@@ -16,17 +16,6 @@ constexpr Key kTopK = Key::integer("top-k", 1, kMaxClasses, "5", "The most class
 constexpr Key kLeastScore =
     Key::number(kScoreThreshold.name, 0, 1, "0", "The least score of a class");
 
-void apply_softmax(std::vector<float>& values) {
-    // A lone logit is the odds of its one class.
-    const float rival = values.size() == 1 ? 0 : -INFINITY;
-    const float peak = std::max(rival, *std::max_element(values.begin(), values.end()));
-    float total = std::exp(rival - peak);
-    for (float& value : values)
-        total += value = std::exp(value - peak);
-    for (float& value : values)
-        value /= total;
-}
-
 class ClassDecoder : public Decoder {
 public:
     ClassDecoder(std::string path, size_t output, std::optional<ScoreKind> kind)

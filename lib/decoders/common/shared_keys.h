@@ -15,6 +15,9 @@ inline constexpr Choice<ScoreKind> kScoreKinds[] = {{"logits", ScoreKind::Logits
 inline constexpr Key kScores = Key::choice("scores", "logits|probabilities",
                                            "Whether the scores lack their sigmoid or softmax");
 
+inline constexpr Key kCoordinates =
+    Key::choice("coordinates", "pixels|normalized", "The unit of decoded boxes and keypoints");
+
 inline constexpr Key kScoreThreshold =
     Key::number("score-threshold", 0, 1, "0.25", "The least score of an object");
 inline constexpr Key kIouThreshold =

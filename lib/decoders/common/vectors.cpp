@@ -1,5 +1,6 @@
 #include "decoders/common/vectors.h"
 
+#include <algorithm>
 #include <numeric>
 
 #include "decoders/common/shapes.h"
@@ -30,6 +31,17 @@ std::vector<float> values_of(const TensorView& tensor, const std::string& path) 
                         ". Check mean and scale, and the model's export.");
     }
     return values;
+}
+
+void apply_softmax(std::vector<float>& values) {
+    // A lone logit is the odds of its one class.
+    const float rival = values.size() == 1 ? 0 : -INFINITY;
+    const float peak = std::max(rival, *std::max_element(values.begin(), values.end()));
+    float total = std::exp(rival - peak);
+    for (float& value : values)
+        total += value = std::exp(value - peak);
+    for (float& value : values)
+        value /= total;
 }
 
 bool sums_to_one(const std::vector<float>& values, const TensorInfo& tensor) {

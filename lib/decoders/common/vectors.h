@@ -13,6 +13,8 @@ Fit refusal_of_other_shapes(const ModelFacts& model);
 /// Throws if one is not a number. `path` is the model's.
 std::vector<float> values_of(const TensorView& tensor, const std::string& path);
 
+void apply_softmax(std::vector<float>& values);
+
 /// Whether a softmax has made them.
 bool sums_to_one(const std::vector<float>& values, const TensorInfo& tensor);
 

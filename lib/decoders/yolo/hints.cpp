@@ -78,8 +78,6 @@ constexpr Key kKeypoints = Key::text(
     "keypoints", "Their count and the values of each, such as 17x3 or 4x2", check_keypoints);
 constexpr Key kAnchors = Key::numbers(
     "anchors", "Widths and heights for raw anchor-based heads, finest head first", check_anchors);
-constexpr Key kCoordinates =
-    Key::choice("coordinates", "pixels|normalized", "The unit of decoded boxes and keypoints");
 constexpr Key kScoreOutputs = Key::numbers(
     "score-outputs",
     "Which outputs hold the scores, counted from 0, if boxes and scores have one shape");

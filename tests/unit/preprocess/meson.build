@@ -6,6 +6,7 @@ unit_tests += {
       'preprocessor_test.cpp',
       'reference_test.cpp',
       'test_tensor.cpp',
+      'warp_test.cpp',
     ),
     'dependencies': [hwy_dep],
   },

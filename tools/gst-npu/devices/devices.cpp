@@ -21,14 +21,21 @@ Json details_of(const BackendState& backend) {
     return backend.report.details.empty() ? Json::object() : Json::parse(backend.report.details);
 }
 
-/// An accelerator's build if there is one, else the one for the CPU.
+/// An accelerator's build if there is one, else the one for the CPU. An archive may have neither,
+/// and then the name only stands for the user's own.
 std::string best_bundled_model(const std::vector<BackendState>& backends) {
     std::string model = bundled_file("models/codes.onnx");
     for (const BackendState& backend : backends) {
         if (backend.problem.empty() && !bundled_model_for(backend).empty())
             model = bundled_model_for(backend);
     }
-    return model;
+    if (file_exists(model))
+        return model;
+    for (const BackendState& backend : backends) {
+        if (!backend.extensions.empty() && backend.name != "replay")
+            return "MODEL" + backend.extensions[0];
+    }
+    return "MODEL";
 }
 
 Workload workload_for(const std::string& model, const std::vector<BackendState>& backends) {
@@ -153,7 +160,9 @@ void print(const Display& display) {
 }
 
 void print(const Machine& machine) {
-    print_line("Cameras", machine.cameras.empty() ? ": none with V4L2" : "");
+    print_line("Cameras", machine.cameras.empty() && !machine.has_vpss ? ": none with V4L2" : "");
+    if (machine.has_vpss)
+        print_line("  npuvpsssrc  the board's own, which --self-test tries");
     for (const Camera& camera : machine.cameras) {
         print_line("  ", camera.device,
                    camera.driver.empty() ? "" : concat("  ", camera.name, " (", camera.driver, ")"),

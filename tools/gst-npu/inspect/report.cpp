@@ -119,6 +119,7 @@ Json report_json(const Inspection& found) {
                  {"backend", plan.chosen.name},
                  {"target", report.metadata("target", "CPU")},
                  {"modelinfo", or_null(plan.side_file)},
+                 {"vendor_files", plan.vendor_files},
                  {"batch", signature.batch},
                  {"input", strided_json(signature.input)},
                  {"outputs", Json::array()},
@@ -166,6 +167,7 @@ void print_report(const Inspection& found) {
     };
     add_fact("Model", plan.file.path);
     add_fact("Side file", plan.side_file);
+    add_fact("Vendor's files", join(plan.vendor_files, ", "));
     add_fact("Backend", plan.chosen.name);
     add_fact("Target", report.metadata("target", "CPU"));
     add_fact("Fingerprint", report.metadata("fingerprint", ""));

@@ -2,6 +2,7 @@
 
 #include <iomanip>
 
+#include "decoders/common/shared_keys.h"
 #include "decoders/registry.h"
 
 namespace npu::cli {
@@ -15,7 +16,9 @@ Keys input_keys() {
 }
 
 Keys output_keys(const Description& model) {
-    return model.decoder.factory ? keys_of({model.decoder}) : Keys{kFamily};
+    Keys keys = model.decoder.factory ? keys_of({model.decoder}) : Keys{kFamily};
+    add_keys(keys, {kScoreThreshold, kIouThreshold, kAlign, kContext});
+    return keys;
 }
 
 std::vector<Setting> those_of(const Keys& keys, const Settings& settings) {
@@ -65,6 +68,10 @@ const char* origin_of(const Setting& setting) {
         return "the original";
     case Source::Model:
         return "the model";
+    case Source::Catalogue:
+        return "the catalogue";
+    case Source::VendorFile:
+        return "the vendor's file";
     case Source::SideFile:
         return "the .modelinfo";
     case Source::User:
@@ -84,6 +91,8 @@ Json value_json(const Setting& setting, const Description& model) {
                                   [&](const Key& one) { return setting.key == one.name; });
     if (key->type == Key::Type::Integer)
         return static_cast<int>(*model.settings.number(setting.key));
+    if (key->type == Key::Type::Number)
+        return json_number(*model.settings.number(setting.key));
     if (key->type != Key::Type::Numbers)
         return setting.text;
     Json list = Json::array();

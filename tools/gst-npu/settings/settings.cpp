@@ -31,7 +31,7 @@ std::vector<Group> all_groups() {
     std::vector<Group> groups{
         {"Loading", "npuinfer", {kBackend, kLabels, kThreads, kRequests, kInputSize, kLayout}},
         {"Pixels", "npupreprocess, or the input's section of a .modelinfo", pixel_keys()},
-        {"Any model", kHeader, {kFamily}}};
+        {"Any model", kHeader, {kFamily, kAlign, kContext}}};
     for (const auto& [factory, file] : all_decoders()) {
         groups.push_back({concat("Models for the decoder ", factory->name),
                           file.empty() ? kHeader : "the [modelinfo] section", factory->keys});

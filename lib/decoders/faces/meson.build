@@ -1,0 +1,1 @@
+npu_sources += files('densebox.cpp', 'faces.cpp', 'retinaface.cpp', 'scrfd.cpp', 'yunet.cpp')

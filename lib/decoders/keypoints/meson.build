@@ -1,0 +1,1 @@
+npu_sources += files('keypoints.cpp')

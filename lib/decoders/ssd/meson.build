@@ -1,0 +1,1 @@
+npu_sources += files('detection_output.cpp', 'ssd.cpp')

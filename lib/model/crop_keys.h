@@ -1,0 +1,20 @@
+#pragma once
+
+#include "base/keys.h"
+
+// The settings that say how a second stage's model wants an object cut out.
+
+namespace npu {
+
+enum class Alignment { None, Face, Corners };
+
+inline constexpr Choice<Alignment> kAlignments[] = {
+    {"none", Alignment::None}, {"face", Alignment::Face}, {"corners", Alignment::Corners}};
+
+inline constexpr Key kAlign =
+    Key::choice("align", "none|face|corners",
+                "Straightens an object's crop by its five face points, or by its four corners");
+inline constexpr Key kContext = Key::number(
+    "context", 0, 1, "", "What the model needs around an object, as a share of its size a side");
+
+} // namespace npu

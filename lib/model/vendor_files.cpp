@@ -1,0 +1,125 @@
+#include "model/vendor_files.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "base/file.h"
+#include "formats/json_values.h"
+
+namespace npu {
+
+namespace {
+
+std::string stem_of(const std::string& path) {
+    return without_extension(GlibString(g_path_get_basename(path.c_str())).get());
+}
+
+/// A .mud's name often differs from its model's. Several may share a model, and then only that of
+/// the same name counts.
+std::vector<std::string> find_mud(const std::string& model) {
+    const std::string folder = folder_of(model);
+    const Handle<GDir, g_dir_close> entries(g_dir_open(folder.c_str(), 0, nullptr));
+    std::vector<std::string> found;
+    while (const char* name = entries ? g_dir_read_name(entries.get()) : nullptr) {
+        if (extension_of(name) != ".mud")
+            continue;
+        const std::string mud = concat(folder, '/', name);
+        if (stem_of(mud) == stem_of(model))
+            return {mud};
+        try {
+            if (stem_of(model_in_mud(mud)) == stem_of(model))
+                found.push_back(mud);
+        } catch (const Error&) {
+            // It is another model's.
+        }
+    }
+    return found.size() == 1 ? found : std::vector<std::string>();
+}
+
+} // namespace
+
+void VendorStatements::state(const char* key, std::string_view text, std::string_view origin) {
+    const auto declared = std::find_if(keys_.begin(), keys_.end(),
+                                       [&](const Key& one) { return same_name(one.name, key); });
+    if (declared == keys_.end())
+        throw Error(Error::Kind::Settings, origin, " is not a setting.");
+    if (!text.empty())
+        all.settings.set(declared->name, checked(*declared, text, origin), source_);
+}
+
+void VendorStatements::name(Labels labels) {
+    labels.source = source_;
+    all.labels = std::move(labels);
+}
+
+void read_vvas_labels(const std::string& path, const std::string& model, VendorStatements& stated) {
+    std::map<std::string, ListItem> entries;
+    std::string owner;
+    for (const auto& [place, text] : json::read_values(path)) {
+        const auto steps = split(place, "/");
+        if (steps.size() == 2 && same_name(steps[1], "model-name"))
+            owner = text;
+        if (steps.size() != 4 || !same_name(steps[1], "labels"))
+            continue;
+        if (same_name(steps[3], "label"))
+            entries[std::string(steps[2])].key = text;
+        else if (same_name(steps[3], "name"))
+            entries[std::string(steps[2])].value = text;
+    }
+    if (!owner.empty() && !same_name(owner, stem_of(model))) {
+        stated.all.warnings.push_back(concat(path, " is ignored, because it is for ", owner,
+                                             ". Correct its model-name if it is for ", model, "."));
+        return;
+    }
+    std::vector<ListItem> items;
+    items.reserve(entries.size());
+    for (auto& entry : entries)
+        items.push_back(std::move(entry.second));
+    if (!items.empty())
+        stated.name({names_by_number(std::move(items), path), path});
+}
+
+void read_seeed_json(const std::string& path, VendorStatements& stated) {
+    Labels labels{{}, path};
+    for (const auto& [place, text] : json::read_values(path)) {
+        if (const auto steps = split(place, "/");
+            steps.size() == 3 && same_name(steps[1], "classes"))
+            labels.names.emplace_back(trim(text));
+    }
+    if (!labels.names.empty())
+        stated.name(std::move(labels));
+}
+
+std::vector<std::string> find_vendor_files(const std::string& given, const std::string& model) {
+    if (extension_of(given) == ".mud")
+        return {given};
+    const std::string format = extension_of(model);
+    std::vector<std::string> files;
+    if (format == ".xmodel" || format == ".elf")
+        files = {without_extension(model) + ".prototxt", folder_of(model) + "/label.json"};
+    if (format == ".cvimodel") {
+        files = find_mud(model);
+        files.insert(files.begin(), without_extension(model) + ".json");
+    }
+    files.erase(std::remove_if(files.begin(), files.end(), std::not_fn(file_exists)), files.end());
+    return files;
+}
+
+Statements read_vendor_files(const std::vector<std::string>& files, const std::string& path,
+                             const Signature& model, const Keys& keys) {
+    VendorStatements stated(keys, Source::VendorFile);
+    for (const std::string& file : files) {
+        const std::string format = extension_of(file);
+        if (format == ".prototxt")
+            read_vitis_prototxt(file, model, stated);
+        else if (format == ".mud")
+            read_mud(file, stated);
+        else if (extension_of(path) == ".cvimodel")
+            read_seeed_json(file, stated);
+        else
+            read_vvas_labels(file, path, stated);
+    }
+    return std::move(stated.all);
+}
+
+} // namespace npu

@@ -1,0 +1,1 @@
+unit_tests += {'match': {'sources': files('match_test.cpp')}}

@@ -1,0 +1,1 @@
+toolbox_sources += files('gallery.cpp')
