@@ -1,3 +1,6 @@
+# It needs no GoogleTest, which an archive's sysroot lacks.
+subdir('benchmarks/boards')
+
 gtest_dep = dependency('gmock_main', required: tests_option, include_type: 'system')
 if not gtest_dep.found()
   subdir_done()

@@ -1,0 +1,134 @@
+"""The boards' processors: how the project is built for each, and how that build is run."""
+
+import os
+import subprocess
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import downloads
+import musl_libraries
+import musl_toolchain
+from blocks import Block, read_counted
+from builds import Build, machine_file
+from sysroot import REQUIRED, unpack
+from workshop import SOURCE, cached, run
+
+HERE = Path(__file__).parent
+CROSS = SOURCE / "tools/cross"
+
+# The blocks that ran, by the title of a case and the name of a contender.
+Counts = dict[tuple[str, str], list[Block]]
+
+
+@dataclass(frozen=True)
+class System:
+    """A sysroot, with the cross files that build for it."""
+
+    root: Path
+    libraries: Path
+    cross_files: list[Path]
+    loader: tuple[Path, ...] = ()
+
+
+def debian(architecture: str, triplet: str, cross_file: str) -> System:
+    packages = [*REQUIRED, "fonts-dejavu-core", "libopencv-imgproc-dev", "libpango1.0-dev"]
+    root = cached(
+        f"bench-{architecture}",
+        packages,
+        lambda folder: unpack(folder, architecture, "bookworm", packages),
+    )
+    return System(root, root / "usr/lib" / triplet, [CROSS / cross_file, root / "sysroot.ini"])
+
+
+def sophgo_archive() -> System:
+    musl_toolchain.install_toolchain()
+    musl_libraries.install_libraries()
+    root = musl_toolchain.SYSROOT
+    libraries = root / "usr/lib"
+    return System(root, libraries, [musl_toolchain.CROSS_FILE], (libraries / "libc.so",))
+
+
+def block_counter() -> Path:
+    sources = [HERE / "block_counter.cpp", HERE / "marks.h"]
+
+    def build(folder: Path) -> None:
+        folder.mkdir()
+        run("g++", "-O2", "-shared", "-fPIC", sources[0], "-o", folder / "counter.so")
+
+    return cached("block-counter", [path.read_text() for path in sources], build) / "counter.so"
+
+
+@dataclass(frozen=True)
+class Core:
+    name: str
+    megahertz: int
+    emulator: tuple[str, ...]
+    system: Callable[[], System]
+
+    def build(self, system: System) -> Path:
+        """For size, as the archives are. Returns the folder."""
+        sources = cached(
+            "libyuv",
+            "bookworm",
+            lambda folder: downloads.unpack_sources(folder, "bookworm", ["libyuv"]),
+        )
+        libyuv = machine_file("libyuv", f"[properties]\nlibyuv_source = '{sources}/libyuv'\n")
+        files = [*system.cross_files, CROSS / "small.ini", libyuv]
+        options = [word for file in files for word in ("--cross-file", file)]
+        build = Build(f"count-{self.name.lower()}", *options, "-Dpango=enabled")
+        build.outputs(lambda target: target["name"] == "npu-count")
+        return build.folder
+
+    def launch(self, emulator: list[object], arguments: list[str], scratch: Path) -> list[object]:
+        """The command that runs npu-count, with the fonts and settings of no other system."""
+        system = self.system()
+        folder = self.build(system)
+        fonts = system.root / "usr/share/fonts/truetype/dejavu"
+        (scratch / "fonts.conf").write_text(
+            f"<fontconfig><dir>{fonts}</dir><cachedir>{scratch}</cachedir></fontconfig>"
+        )
+        (scratch / "plugins").mkdir()
+        (scratch / "plugins/libgstnpu.so").symlink_to(folder / "gst/libgstnpu.so")
+        settings = {
+            "FONTCONFIG_FILE": scratch / "fonts.conf",
+            "GST_PLUGIN_PATH": scratch / "plugins",
+            "GST_PLUGIN_SYSTEM_PATH": "",
+            "GST_REGISTRY": scratch / "registry.bin",
+            "GST_REGISTRY_FORK": "no",
+            "LD_LIBRARY_PATH": f"{folder}/lib:{folder}/gst:{system.libraries}",
+        }
+        variables = [word for name in settings for word in ("-E", f"{name}={settings[name]}")]
+        program = folder / "tests/benchmarks/boards/npu-count"
+        return [*emulator, "-L", system.root, *variables, *system.loader, program, *arguments]
+
+    def count(self, arguments: list[str]) -> Counts:
+        """`arguments` are those of npu-count."""
+        with tempfile.TemporaryDirectory() as folder:
+            out = Path(folder, "blocks")
+            emulator = [*self.emulator, "-plugin", f"{block_counter()},out={out}"]
+            command = self.launch(emulator, arguments, Path(folder))
+            printed = subprocess.check_output(command, env={"PATH": os.environ["PATH"]}, text=True)
+            return by_case(printed, read_counted(out.read_text()))
+
+
+def by_case(printed: str, spans: list[list[Block]]) -> Counts:
+    names = [tuple(line.split("\t")) for line in printed.splitlines()]
+    return dict(zip(names, spans, strict=True))
+
+
+A53 = Core(
+    "A53",
+    1300,
+    ("qemu-aarch64", "-cpu", "cortex-a53"),
+    lambda: debian("arm64", "aarch64-linux-gnu", "aarch64.ini"),
+)
+A7 = Core(
+    "A7",
+    900,
+    ("qemu-arm", "-cpu", "cortex-a7"),
+    lambda: debian("armel", "arm-linux-gnueabi", "arm-softfp.ini"),
+)
+C906 = Core("C906", 1000, ("qemu-riscv64",), sophgo_archive)
+CORES = [A53, A7, C906]
