@@ -27,6 +27,9 @@ npu_includes = [include_directories('.'), public_includes]
 npu_sources = []
 npu_private_deps = [hwy_dep]
 npu_args = []
+# The loops that are most of a frame's cost. A build for size does not apply to them.
+npu_hot_sources = []
+npu_hot_args = ['-ftree-vectorize', '-fno-math-errno']
 
 # Parts of the library that it opens on first use. They need only its headers.
 npu_modules = []
@@ -50,11 +53,18 @@ subdir('draw')
 subdir('track')
 subdir('vision')
 
+npu_hot_lib = static_library('npu-hot', npu_hot_sources,
+  cpp_args: npu_hot_args,
+  include_directories: npu_includes,
+  dependencies: [glib_dep, hwy_dep],
+  override_options: get_option('optimization') == 's' ? ['optimization=2'] : [])
+
 npu_lib = shared_library('npu', npu_sources,
   cpp_args: npu_args,
   include_directories: npu_includes,
   dependencies: [glib_dep, dependency('threads'), npu_private_deps],
   link_depends: npu_modules,
+  link_whole: npu_hot_lib,
   install: true,
   install_dir: private_libdir)
 

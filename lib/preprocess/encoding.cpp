@@ -63,6 +63,21 @@ void Encoding::update(ColorModel model, const Colorimetry& colorimetry, const Su
         if (has_byte_mixes)
             update_byte_mix(c, gains, matrix.offsets[c]);
     }
+    flip_ = find_flip();
+}
+
+std::optional<uint8_t> Encoding::find_flip() const {
+    if (size_of(surface.type) > 1)
+        return std::nullopt;
+    const uint8_t flip = surface.type == DataType::Int8 ? 0x80 : 0;
+    for (int c = 0; c < surface.channels; ++c) {
+        const std::byte* elements = &channels[c].table.elements[-LevelTable::kFirstLevel];
+        for (int level = 0; level <= kWhite; ++level) {
+            if (std::to_integer<int>(elements[level]) != (level ^ flip))
+                return std::nullopt;
+        }
+    }
+    return flip;
 }
 
 void Encoding::choose_inputs(ColorModel model, const ColorMatrix& matrix) {
@@ -101,6 +116,17 @@ void Encoding::update_byte_mix(int c, ColorMatrix::Color gains, double offset) {
     const auto white = std::to_integer<int>(channel.table.elements.back()) ^ bias;
     channel.lowest_byte = std::min(black, white);
     channel.highest_byte = std::max(black, white);
+}
+
+std::optional<int> Encoding::sole_input(int channel) const {
+    const Mix& mix = channels[channel].level;
+    for (int input = 0; input < 3; ++input) {
+        std::array<int16_t, 3> alone{};
+        alone[input] = 1 << kGainBits;
+        if (mix.gains == alone && mix.offset == 0)
+            return input;
+    }
+    return std::nullopt;
 }
 
 bool Encoding::needs(int input) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "preprocess/surface.h"
@@ -69,10 +70,17 @@ struct Encoding {
     void update(ColorModel model, const Colorimetry& colorimetry, const Surface& target);
 
     bool needs(int input) const;
+    /// The input that is a channel's level as it stands, if there is one.
+    std::optional<int> sole_input(int channel) const;
+    /// The bits to invert in a level to make it an element, if that is all it takes.
+    std::optional<uint8_t> flip() const { return flip_; }
 
 private:
     void choose_inputs(ColorModel model, const ColorMatrix& matrix);
     void update_byte_mix(int c, ColorMatrix::Color gains, double offset);
+    std::optional<uint8_t> find_flip() const;
+
+    std::optional<uint8_t> flip_;
 };
 
 } // namespace npu

@@ -1,16 +1,10 @@
 #pragma once
 
-#include "preprocess/encoding.h"
-#include "preprocess/taps.h"
+#include <memory>
+
+#include "preprocess/shortcut.h"
 
 namespace npu {
-
-/// The two rows of a plane that one row of results lies between.
-struct RowPair {
-    const uint8_t* nearer;
-    const uint8_t* farther;
-    int weight; ///< As in Tap.
-};
 
 /// One row of each input of an Encoding, with kSampleBits fractional bits.
 using SampleRows = std::array<const int16_t*, 3>;
@@ -29,10 +23,18 @@ struct Kernels {
     Resampler (*resampler)(const Taps& taps);
     /// With `exact`, whole levels must come out just as the encoding's tables have them.
     Writer (*writer)(const Encoding& encoding, int width, bool exact);
+    std::unique_ptr<Shortcut> (*new_shortcut)(); ///< Null if it has none.
 };
+
+// Each is built only for the processors that take it.
+std::unique_ptr<Shortcut> new_neon_shortcut();
+std::unique_ptr<Shortcut> new_word_shortcut();
 
 /// Integer arithmetic only, for cores without a vector unit.
 const Kernels& scalar_kernels();
+
+/// Null without the vector unit of a C906. Built only by compilers that know it.
+const Kernels* thead_kernels();
 
 /// The fastest that this processor runs.
 const Kernels& best_kernels();

@@ -120,7 +120,11 @@ Writer choose_writer(const Encoding& encoding, int /*width*/, bool /*exact*/) {
 } // namespace
 
 const Kernels& scalar_kernels() {
-    static constexpr Kernels kKernels{"scalar", choose_resampler, choose_writer};
+#ifdef NPU_WORD_SHORTCUT
+    static constexpr Kernels kKernels{"scalar", choose_resampler, choose_writer, new_word_shortcut};
+#else
+    static constexpr Kernels kKernels{"scalar", choose_resampler, choose_writer, nullptr};
+#endif
     return kKernels;
 }
 

@@ -33,7 +33,13 @@ static const Kernels* target_kernels() {
 namespace npu::HWY_NAMESPACE {
 
 static const Kernels* target_kernels() {
-    static const Kernels kKernels{hwy::TargetName(HWY_TARGET), choose_resampler, choose_writer};
+#ifdef NPU_NEON_SHORTCUT
+    constexpr auto kShortcut = new_neon_shortcut;
+#else
+    constexpr auto kShortcut = nullptr;
+#endif
+    static const Kernels kKernels{hwy::TargetName(HWY_TARGET), choose_resampler, choose_writer,
+                                  kShortcut};
     return &kKernels;
 }
 
@@ -47,6 +53,10 @@ namespace npu {
 HWY_EXPORT(target_kernels);
 
 const Kernels& best_kernels() {
+#ifdef NPU_THEAD_KERNELS
+    if (const Kernels* kernels = thead_kernels())
+        return *kernels;
+#endif
     return *HWY_DYNAMIC_DISPATCH(target_kernels)();
 }
 

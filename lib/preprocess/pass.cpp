@@ -1,15 +1,11 @@
 #include "preprocess/pass.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace npu {
 
 namespace {
-
-RowPair rows_at(const Plane& plane, const Tap& tap) {
-    return {plane.data + tap.nearer * plane.stride, plane.data + tap.farther * plane.stride,
-            tap.weight};
-}
 
 /// The placement for the picture before it is turned. Its target lies on a grid of its own, and
 /// shares that grid's cells as the real one shares the surface's.
@@ -36,38 +32,68 @@ void Pass::set_geometry(const Kernels& kernels, const FormatInfo& format,
     turn_ = placement.turn;
     is_deep_ = format.is_deep();
     const Placement unturned = before_turn(placement, encoding_.surface);
-    const int row_size = padded_width(target_.width);
+    is_exact_ = format.model != ColorModel::Yuv && unturned.source.size() == unturned.target.size();
 
     for (Source& source : sources_)
-        source.resample = nullptr;
+        source.is_needed = false;
     for (int index = 0; index < 3; ++index) {
         const Component& component = format.components[encoding_.inputs[index]];
         const Bundle bundle = Bundle::of(format, component);
+        inputs_[index] = {bundle.number, bundle.index_of(component)};
         Source& source = sources_[bundle.number];
-        source.samples.resize(bundle.count * row_size);
-        samples_[index] = &source.samples[bundle.index_of(component) * row_size];
-        if (encoding_.needs(index) && !source.resample) {
+        source.samples.resize(bundle.count * padded_width(target_.width));
+        if (encoding_.needs(index) && !std::exchange(source.is_needed, true))
             source.taps.update(is_deep_ ? NarrowedRows::layout_of(bundle) : bundle, unturned,
                                encoding_.surface);
+    }
+    way_ = choose_way(kernels);
+    if (way_ == Way::Rows)
+        prepare_rows(kernels);
+}
+
+Pass::Way Pass::choose_way(const Kernels& kernels) {
+    if (is_deep_ || !turn_.is_none() || size_of(encoding_.surface.type) > 1)
+        return Way::Rows;
+    if (copy_.prepare(route()))
+        return Way::Copy;
+    if (!shortcut_ && kernels.new_shortcut)
+        shortcut_ = kernels.new_shortcut();
+    return shortcut_ && shortcut_->prepare(route()) ? Way::Shortcut : Way::Rows;
+}
+
+Route Pass::route() const {
+    Route route{encoding_, {}, target_, is_exact_};
+    for (int index = 0; index < 3; ++index) {
+        if (encoding_.needs(index))
+            route.inputs[index] = {&sources_[inputs_[index].source].taps, inputs_[index].index};
+    }
+    return route;
+}
+
+void Pass::prepare_rows(const Kernels& kernels) {
+    for (Source& source : sources_) {
+        if (source.is_needed) {
+            source.taps.find_windows();
             source.resample = kernels.resampler(source.taps);
         }
     }
-
-    const bool is_copy =
-        format.model != ColorModel::Yuv && unturned.source.size() == unturned.target.size();
-    write_ = kernels.writer(encoding_, target_.width, is_copy);
+    for (int index = 0; index < 3; ++index) {
+        const Input& input = inputs_[index];
+        samples_[index] =
+            &sources_[input.source].samples[input.index * padded_width(target_.width)];
+    }
+    write_ = kernels.writer(encoding_, target_.width, is_exact_);
 }
 
 inline void Pass::resample(Source& source, const Image& image, int y, int16_t* out) const {
     const Taps& taps = source.taps;
-    const Plane& plane = image.planes[taps.bundle.first.plane];
-    const RowPair rows = rows_at(plane, taps.rows[y]);
+    const RowPair rows = RowPair::of(image, taps, y);
     if (is_deep_) {
         const RowPair bytes = source.narrowed.of(rows, info_of(image.format), taps);
         source.resample(taps, bytes, bytes, out);
     } else {
         const int next = std::min<int>(y + 1, taps.rows.size() - 1);
-        source.resample(taps, rows, rows_at(plane, taps.rows[next]), out);
+        source.resample(taps, rows, RowPair::of(image, taps, next), out);
     }
 }
 
@@ -77,11 +103,15 @@ inline void Pass::write_row(int y, std::byte* tensor) const {
 }
 
 void Pass::run(const Image& image, std::byte* tensor) {
+    if (way_ == Way::Copy)
+        return copy_.run(route(), image, tensor);
+    if (way_ == Way::Shortcut)
+        return shortcut_->run(route(), image, tensor);
     if (!turn_.is_none())
         return run_turned(image, tensor);
     for (int y = 0; y < target_.height; ++y) {
         for (Source& source : sources_) {
-            if (source.resample)
+            if (source.is_needed)
                 resample(source, image, y, source.samples.data());
         }
         write_row(y, tensor);
@@ -96,7 +126,7 @@ void Pass::run_turned(const Image& image, std::byte* tensor) {
         return (source.taps.bundle.count * row_size / Windows::kPadding | 1) * Windows::kPadding;
     };
     for (Source& source : sources_) {
-        if (!source.resample)
+        if (!source.is_needed)
             continue;
         source.unturned.resize(size.height * stride_of(source));
         for (int y = 0; y < size.height; ++y)
@@ -105,7 +135,7 @@ void Pass::run_turned(const Image& image, std::byte* tensor) {
 
     for (int y = 0; y < target_.height; ++y) {
         for (Source& source : sources_) {
-            if (!source.resample)
+            if (!source.is_needed)
                 continue;
             const Turn::Walk walk = turn_.walk(size, stride_of(source));
             for (int index = 0; index < source.taps.bundle.count; ++index) {

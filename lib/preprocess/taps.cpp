@@ -33,21 +33,19 @@ void find_taps(Span source, int source_shift, Span target, Span grid, int grid_s
     }
 }
 
-int lowest(const Tap& tap) {
-    return std::min(tap.nearer, tap.farther);
-}
-
-int highest(const Tap& tap) {
-    return std::max(tap.nearer, tap.farther);
-}
-
-bool windows_hold(const std::vector<Tap>& columns, size_t results, int bytes) {
-    for (size_t i = 0; i < columns.size(); i += results) {
-        const Tap& last = columns[std::min(i + results, columns.size()) - 1];
-        if (highest(last) - lowest(columns[i]) >= bytes)
-            return false;
+Ratio ratio_of(int samples, int results) {
+    constexpr std::pair<int, Ratio> kByHalves[] = {{1, Ratio::Half},        {2, Ratio::Same},
+                                                   {3, Ratio::ThreeHalves}, {4, Ratio::Two},
+                                                   {6, Ratio::Three},       {8, Ratio::Four}};
+    for (const auto& [halves, ratio] : kByHalves) {
+        if (2 * samples == halves * results)
+            return ratio;
     }
-    return true;
+    return Ratio::Other;
+}
+
+bool has_whole_cells(int start, int length, int shift) {
+    return (start | length) % (1 << shift) == 0;
 }
 
 Weights weights_of(const std::vector<Tap>& taps) {
@@ -56,6 +54,8 @@ Weights weights_of(const std::vector<Tap>& taps) {
         bits |= tap.weight;
     if (bits == 0)
         return Weights::None;
+    if (bits % kQuarterWeight == 0)
+        return Weights::Quarters;
     return bits % (kOne >> kCoarseWeightBits) == 0 ? Weights::Coarse : Weights::Fine;
 }
 
@@ -67,21 +67,28 @@ uint16_t coarse_weights(const Tap& tap) {
     return (kWhole - farther) | farther << 8;
 }
 
-void find_windows(Taps& taps) {
-    const std::vector<Tap>& columns = taps.columns;
-    const Bundle& bundle = taps.bundle;
-    Windows& windows = taps.windows;
+} // namespace
 
+bool Taps::fits_windows(size_t results, int window_bytes) const {
+    for (size_t i = 0; i < columns.size(); i += results) {
+        const Tap& last = columns[std::min(i + results, columns.size()) - 1];
+        if (last.highest() - columns[i].lowest() >= window_bytes)
+            return false;
+    }
+    return true;
+}
+
+void Taps::find_windows() {
     // The end of each window is kept for the bundle's other components.
-    const int bytes = Windows::kBytes - (bundle.count - 1) * bundle.spacing;
+    const int room = Windows::kBytes - (bundle.count - 1) * bundle.spacing;
     // No window may pass the last sample, which can be the last byte of the frame.
-    const int last_start = highest(columns.back()) + 1 - bytes;
+    const int last_start = columns.back().highest() + 1 - room;
     windows.per_group = 0;
     if (last_start < 0)
         return;
 
     int results = Windows::kGroup;
-    while (!windows_hold(columns, results, bytes))
+    while (!fits_windows(results, room))
         results /= 2;
     windows.per_group = Windows::kGroup / results;
 
@@ -94,10 +101,10 @@ void find_windows(Taps& taps) {
     windows.pair_weights.resize(padded);
 
     const auto tap_at = [&](int x) { return columns[std::min(x, width - 1)]; };
-    const bool is_fine = taps.weights == Weights::Fine;
+    const bool is_fine = weights == Weights::Fine;
     int x = 0;
     for (int32_t& start : windows.starts) {
-        start = std::min(lowest(tap_at(x)), last_start);
+        start = std::min(tap_at(x).lowest(), last_start);
         for (const int end = x + results; x < end; ++x) {
             const Tap tap = tap_at(x);
             windows.picks[2 * x] = tap.nearer - start;
@@ -107,8 +114,6 @@ void find_windows(Taps& taps) {
         }
     }
 }
-
-} // namespace
 
 Bundle Bundle::of(const FormatInfo& format, const Component& component) {
     Bundle bundle{0, component};
@@ -146,7 +151,13 @@ void Taps::update(const Bundle& components, const Placement& placement, const Su
         tap.farther = component.offset + tap.farther * component.step;
     }
     weights = weights_of(columns);
-    find_windows(*this);
+    row_weights = weights_of(rows);
+
+    first_byte = component.offset + (source.x >> component.shift_x) * component.step;
+    samples = source.width >> component.shift_x;
+    const bool is_aligned = has_whole_cells(source.x, source.width, component.shift_x) &&
+                            has_whole_cells(target.x, target.width, surface.shift);
+    ratio = is_aligned ? ratio_of(samples, grid.width) : Ratio::Other;
 }
 
 } // namespace npu

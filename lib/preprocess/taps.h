@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -11,19 +12,27 @@ namespace npu {
 
 inline constexpr int kWeightBits = 15;
 inline constexpr int kCoarseWeightBits = 7;
+inline constexpr int kQuarterWeight = 1 << (kWeightBits - 2);
 
 /// How finely the taps of a row weigh. The usual ratios, such as 2:1 and 3:1, need less work.
 enum class Weights {
-    None,   ///< Each result is one sample.
+    None, ///< Each result is one sample.
+    Quarters,
     Coarse, ///< kCoarseWeightBits hold each weight exactly.
     Fine,
 };
+
+/// How many samples there are to a result, where that makes all weights quarters.
+enum class Ratio { Other, Half, Same, ThreeHalves, Two, Three, Four };
 
 /// The two samples that one result lies between. Both are the same one if it suffices.
 struct Tap {
     int nearer = 0;
     int farther = 0;
     int weight = 0; ///< Of the farther one, so at most a half.
+
+    int lowest() const { return std::min(nearer, farther); }
+    int highest() const { return std::max(nearer, farther); }
 };
 
 /// Horizontal taps as vector code needs them. That has no fast way to gather bytes, but can load
@@ -64,10 +73,25 @@ struct Taps {
     std::vector<Tap> rows;           ///< As row numbers of the plane.
     std::vector<Tap> columns;        ///< As byte offsets in a row.
     Weights weights = Weights::Fine; ///< Of the columns.
-    Windows windows;
+    Weights row_weights = Weights::Fine;
+    Ratio ratio = Ratio::Other; ///< Of the columns, which then span the samples below exactly.
+    int first_byte = 0;         ///< Of the first sample within the crop.
+    int samples = 0;
+    Windows windows; ///< Set only by find_windows().
 
     /// Reuses the tables' memory, since every crop of a frame has its own placement.
     void update(const Bundle& components, const Placement& placement, const Surface& surface);
+    void find_windows();
+
+    bool has_whole_ratios() const {
+        return ratio != Ratio::Other && row_weights <= Weights::Quarters;
+    }
+    /// From `first_byte` to the end of the bundle's last sample.
+    int bytes() const {
+        return (samples - 1) * bundle.first.step + (bundle.count - 1) * bundle.spacing + 1;
+    }
+    /// Whether the samples of each so many results lie within so many bytes.
+    bool fits_windows(size_t results, int window_bytes) const;
 };
 
 inline int padded_width(int width) {

@@ -35,10 +35,12 @@ foreach owner : [[command, command_sources], [toolbox_lib, toolbox_sources]]
   endforeach
 endforeach
 library_part = []
-foreach source : npu_sources
-  if fs.name(fs.parent(source)) in library_folders or fs.stem(source) in library_files
-    library_part += npu_lib.extract_objects(source)
-  endif
+foreach owner : [[npu_lib, npu_sources], [npu_hot_lib, npu_hot_sources]]
+  foreach source : owner[1]
+    if fs.name(fs.parent(source)) in library_folders or fs.stem(source) in library_files
+      library_part += owner[0].extract_objects(source)
+    endif
+  endforeach
 endforeach
 
 fuzz_sources = files('binary_files.cpp', 'decoders.cpp', 'invariants.cpp', 'target.cpp',

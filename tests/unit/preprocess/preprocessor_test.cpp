@@ -41,8 +41,17 @@ Rect whole(Size size) {
     return {0, 0, size.width, size.height};
 }
 
-/// Every kernel set that this processor runs.
-std::vector<const Kernels*> all_kernels() {
+struct Subject {
+    Kernels kernels;
+    std::string name;
+};
+
+void PrintTo(const Subject& subject, std::ostream* out) {
+    *out << subject.name;
+}
+
+/// Every kernel set that this processor runs, without its shortcut and with it.
+std::vector<Subject> all_subjects() {
     std::vector<const Kernels*> all{&scalar_kernels()};
     for (const int64_t target : test::vector_targets()) {
         hwy::SetSupportedTargetsForTest(target);
@@ -50,7 +59,15 @@ std::vector<const Kernels*> all_kernels() {
             all.push_back(&best_kernels());
     }
     hwy::SetSupportedTargetsForTest(0);
-    return all;
+
+    std::vector<Subject> subjects;
+    for (const Kernels* kernels : all) {
+        subjects.push_back({*kernels, kernels->name});
+        subjects.back().kernels.new_shortcut = nullptr;
+        if (kernels->new_shortcut)
+            subjects.push_back({*kernels, concat(kernels->name, "_shortcut")});
+    }
+    return subjects;
 }
 
 /// The distance from `value` to the next one that the tensor can hold.
@@ -62,8 +79,13 @@ float step_at(float value, const InputFormat& input) {
     return std::abs(value) / (input.type == DataType::Float16 ? 1024 : 128);
 }
 
+double mean_of(const TestTensor& tensor) {
+    const std::vector<float> values = tensor.pixels(whole(tensor.format().size));
+    return std::accumulate(values.begin(), values.end(), 0.0) / values.size();
+}
+
 /// One preprocessor serves a whole test, so that stale tables would show.
-class Preprocess : public testing::TestWithParam<const Kernels*> {
+class Preprocess : public testing::TestWithParam<Subject> {
 protected:
     int between(int low, int high) { return low + random_() % (high - low + 1); }
 
@@ -104,18 +126,19 @@ protected:
         ASSERT_TRUE(actual.is_untouched_outside(placement.target));
 
         // Table look-ups round to whole levels.
-        constexpr float kLevels = 0.65F;
+        const bool may_cut_short = GetParam().kernels.new_shortcut && size_of(input.type) == 1;
+        const float levels = may_cut_short ? Shortcut::kLevelsOff - 0.5F : 0.65F;
         const std::vector<float> got = actual.pixels(placement.target);
         const std::vector<float> wanted = expected.pixels(placement.target);
         for (size_t i = 0; i < got.size(); ++i) {
             const float level = settings.scale[i % input.channels];
-            ASSERT_NEAR(got[i], wanted[i], kLevels * level + step_at(wanted[i], input)) << i;
+            ASSERT_NEAR(got[i], wanted[i], levels * level + step_at(wanted[i], input)) << i;
         }
     }
 
 private:
     std::mt19937 random_{1};
-    Preprocessor preprocessor_{*GetParam()};
+    Preprocessor preprocessor_{GetParam().kernels};
 };
 
 TEST_P(Preprocess, MatchesTheReferenceForEveryFormatAndRatio) {
@@ -213,8 +236,98 @@ TEST_P(Preprocess, MatchesTheReferenceForRandomTensorsAtCoarseAndFineRatios) {
     }
 }
 
+TEST_P(Preprocess, MatchesTheReferenceForBytesAtWholeRatios) {
+    constexpr InputLayout kLayouts[] = {InputLayout::Planar, InputLayout::Packed,
+                                        InputLayout::NV21};
+    for (const FormatInfo& info : pixel_formats()) {
+        for (const int halves : {1, 2, 3, 4, 6, 8}) {
+            for (const InputLayout layout : kLayouts) {
+                // Wide enough for several vectors, and flush with the frame's last byte.
+                const Size to{4 * between(33, 50), 4};
+                const Size from{to.width * halves / 2, to.height * halves / 2};
+                const Rect source{between(0, 4), between(0, 2), from.width, from.height};
+                const TestImage frame = noise(
+                    info.format, {source.x + from.width, source.y + from.height},
+                    layout == InputLayout::NV21 ? kBt601 : one_of(kColorimetries), between(0, 9));
+                const Rect target{2 * between(0, 2), 0, to.width, to.height};
+                expect_like_reference(frame.image(), {source, target}, kRaw,
+                                      {{to.width + 4, to.height}, layout, DataType::UInt8});
+            }
+        }
+    }
+}
+
+TEST_P(Preprocess, MatchesTheReferenceForTheAcceleratorsScales) {
+    constexpr PixelSettings kBgrUnit{ColorOrder::Bgr, kUnit.mean, kUnit.scale};
+    constexpr PixelSettings kCentred{ColorOrder::Rgb, {127.5F, 127.5F, 127.5F}, kUnit.scale};
+    constexpr std::pair<PixelSettings, Quantization> kScales[] = {
+        {kUnit, {1.F / 255, -128}}, {kBgrUnit, {1.F / 255, -128}}, {kUnit, {1.F / 128, 0}},
+        {kBgrUnit, {1.F / 127, 0}}, {kUnit, {1.F / 64, 0}},        {kUnit, {1.F / 200, 0}},
+        {kCentred, {1.F / 128, 0}}, {kImageNet, {2.64F / 127, 0}}, {kImageNet, {1.F / 32, 60}}};
+    for (const auto& [settings, quantization] : kScales) {
+        for (const PixelFormat format : {PixelFormat::NV12, PixelFormat::YUY2, PixelFormat::BGRx}) {
+            for (const InputLayout layout : {InputLayout::Planar, InputLayout::Packed}) {
+                const Size to{between(66, 140), 2};
+                const Size from{to.width * between(1, 3) + between(0, 1) * 14, 2 * between(1, 3)};
+                const TestImage frame = noise(format, from, one_of(kColorimetries));
+                expect_like_reference(frame.image(), {whole(from), whole(to)}, settings,
+                                      {to, layout, DataType::Int8, 3, quantization});
+            }
+        }
+    }
+}
+
+TEST_P(Preprocess, MatchesTheReferenceForWideCropsOfBytes) {
+    for (int round = 0; round < 150; ++round) {
+        const Size from{between(70, 900), between(1, 12)};
+        const Size to{between(64, 130), between(1, 5)};
+        const TestImage frame =
+            noise(one_of(pixel_formats()).format, from, one_of(kColorimetries), between(0, 5));
+        const int x = between(0, 5);
+        expect_like_reference(frame.image(), {{x, 0, from.width - x, from.height}, whole(to)}, kRaw,
+                              {to, between(0, 1) ? InputLayout::Planar : InputLayout::Packed,
+                               DataType::UInt8, between(0, 3) ? 3 : 1});
+    }
+}
+
+TEST_P(Preprocess, BytesOfTheTensorsSizeAreExact) {
+    for (const FormatInfo& info : pixel_formats()) {
+        for (int round = 0; round < 16 && info.model != ColorModel::Yuv; ++round) {
+            // Rows without padding, on both sides, are taken as one.
+            const Size size{round < 8 ? 8 * between(9, 20) : between(1, 150), between(1, 3)};
+            const int padding = between(0, 1) * between(1, 8);
+            const TestImage frame = noise(info.format, size, {}, padding);
+            const bool is_signed = round % 2 == 1;
+            const PixelSettings settings{round % 4 < 2 ? ColorOrder::Rgb : ColorOrder::Bgr};
+            TestTensor expected(size, round % 8 < 4 ? InputLayout::Planar : InputLayout::Packed,
+                                is_signed ? DataType::Int8 : DataType::UInt8,
+                                info.model == ColorModel::Gray && between(0, 1) ? 1 : 3,
+                                {1, is_signed ? -128 : 0}, padding * between(0, 1));
+            const Placement placement{whole(size), whole(size)};
+            const TestTensor actual = run(frame.image(), placement, settings, expected);
+            preprocess_reference(frame.image(), placement, settings, expected.format(),
+                                 expected.data());
+            ASSERT_EQ(actual.bytes(), expected.bytes()) << info.name << ' ' << round;
+        }
+    }
+}
+
+TEST_P(Preprocess, WholeRatiosHaveLittleBias) {
+    constexpr Size kTo{128, 24};
+    for (const int times : {1, 2, 3, 4}) {
+        const Size from{kTo.width * times, kTo.height * times};
+        const TestImage frame = noise(PixelFormat::NV12, from);
+        TestTensor exact(kTo, InputLayout::Packed);
+        preprocess_reference(frame.image(), {whole(from), whole(kTo)}, kRaw, exact.format(),
+                             exact.data());
+        const TestTensor bytes = run(frame.image(), {whole(from), whole(kTo)}, kRaw,
+                                     {kTo, InputLayout::Packed, DataType::UInt8});
+        EXPECT_NEAR(mean_of(bytes), mean_of(exact), 0.5) << times;
+    }
+}
+
 TEST_P(Preprocess, ClampsTheMostExtremeColoursOfYuv) {
-    constexpr Size kSize{32, 1};
+    constexpr Size kSize{64, 1};
     for (const Colorimetry& colorimetry : kColorimetries) {
         const TestImage frame(PixelFormat::Y444, kSize, colorimetry);
         for (int plane = 0; plane < 3; ++plane) {
@@ -246,13 +359,9 @@ TEST_P(Preprocess, RoundsWithoutBias) {
     TestTensor exact(kTo, InputLayout::Packed);
     preprocess_reference(frame.image(), placement, kRaw, exact.format(), exact.data());
 
-    const auto mean = [&](const TestTensor& tensor) {
-        const std::vector<float> values = tensor.pixels(whole(kTo));
-        return std::accumulate(values.begin(), values.end(), 0.0) / values.size();
-    };
     for (const DataType type : {DataType::UInt8, DataType::Int16, DataType::Float32})
-        EXPECT_NEAR(mean(run(frame.image(), placement, kRaw, {kTo, InputLayout::Packed, type})),
-                    mean(exact), 0.05);
+        EXPECT_NEAR(mean_of(run(frame.image(), placement, kRaw, {kTo, InputLayout::Packed, type})),
+                    mean_of(exact), 0.05);
 }
 
 TEST_P(Preprocess, ReadsFramesStoredBottomUp) {
@@ -338,7 +447,7 @@ TEST_P(Preprocess, CarriesOnAfterAMove) {
     TestTensor before({40, 2}, InputLayout::Planar);
     TestTensor after = before;
 
-    auto original = std::make_unique<Preprocessor>(*GetParam());
+    auto original = std::make_unique<Preprocessor>(GetParam().kernels);
     original->run(frame.image(), placement, kRaw, before.format(), before.data());
     Preprocessor moved = std::move(*original);
     original.reset();
@@ -346,8 +455,8 @@ TEST_P(Preprocess, CarriesOnAfterAMove) {
     EXPECT_EQ(after.bytes(), before.bytes());
 }
 
-INSTANTIATE_TEST_SUITE_P(Kernels, Preprocess, testing::ValuesIn(all_kernels()),
-                         [](const auto& info) { return std::string(info.param->name); });
+INSTANTIATE_TEST_SUITE_P(Kernels, Preprocess, testing::ValuesIn(all_subjects()),
+                         [](const auto& info) { return info.param.name; });
 
 } // namespace
 } // namespace npu
