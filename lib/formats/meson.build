@@ -1,4 +1,4 @@
-npu_sources += files('bracket_list.cpp', 'key_file.cpp', 'protobuf.cpp', 'yaml_values.cpp')
+npu_sources += files('bracket_list.cpp', 'json_writer.cpp', 'key_file.cpp', 'protobuf.cpp', 'yaml_values.cpp')
 
 yaml_dep = dependency('yaml-0.1', required: get_option('yaml'), include_type: 'system')
 if yaml_dep.found()

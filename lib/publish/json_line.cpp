@@ -1,19 +1,13 @@
 #include "publish/json_line.h"
 
 #include <algorithm>
-#include <cmath>
-
-#include <nlohmann/json.hpp>
 
 #include "base/parse.h"
+#include "formats/json_writer.h"
 
 namespace npu {
 
 namespace {
-
-// With float as its number, a value prints with no more digits than it has.
-using Json = nlohmann::basic_json<nlohmann::ordered_map, std::vector, std::string, bool, int64_t,
-                                  uint64_t, float>;
 
 constexpr Choice<Event::Kind> kEventTypes[] = {
     {"enter", Event::Kind::Enter},      {"leave", Event::Kind::Leave},
@@ -21,226 +15,266 @@ constexpr Choice<Event::Kind> kEventTypes[] = {
     {"blinded", Event::Kind::Blinded},  {"frozen", Event::Kind::Frozen},
     {"restored", Event::Kind::Restored}};
 
-float rounded(double value, double steps_per_unit) {
-    return static_cast<float>(std::round(value * steps_per_unit) / steps_per_unit);
-}
+constexpr int kPixelDecimals = 1;
+constexpr int kMaskBoxDecimals = 2;
+constexpr int kScoreDecimals = 4;
+constexpr int kShareDecimals = 6;
 
-Json or_null(const std::optional<uint64_t>& value) {
-    return value ? Json(*value) : Json();
-}
-
-Json corners_of(const Box& box, double steps_per_pixel) {
-    Json json;
-    for (const float coordinate : {box.x1, box.y1, box.x2, box.y2})
-        json.push_back(rounded(coordinate, steps_per_pixel));
-    return json;
-}
-
-Json mask_of(const Segmentation& segmentation) {
-    const ClassMap& map = *segmentation.map;
-    Json json = {{"width", map.size.width},
-                 {"height", map.size.height},
-                 {"box", corners_of(segmentation.box, 100)}};
-    Json& runs = json["runs"] = Json::array();
-    const int count = map.ids.size();
-    for (int start = 0, end = 0; start < count; start = end) {
-        end = end_of_run(map.ids.data(), start, count);
-        runs.push_back(map.ids[start]);
-        runs.push_back(end - start);
-    }
-    return json;
-}
-
-/// Writes one frame. A key whose list would be empty is left out.
+/// Writes one frame.
 class Writer {
 public:
     explicit Writer(const FrameRecord& record)
         : record_(record),
           has_several_stages_(record.results && record.results->stages.size() > 1) {}
 
-    Json frame() const {
-        Json json = {{"version", 1},
-                     {"frame", record_.frame},
-                     {"pts_ns", or_null(record_.pts_ns)},
-                     {"width", record_.size.width},
-                     {"height", record_.size.height}};
+    std::string frame() {
+        json_.open('{');
+        json_.member("version", 1);
+        add_frame(record_.frame, record_.pts_ns, record_.size);
         if (!record_.pipeline.empty())
-            json["pipeline"] = record_.pipeline;
+            json_.member("pipeline", record_.pipeline);
         if (record_.unix_ms)
-            json["unix_ms"] = *record_.unix_ms;
+            json_.member("unix_ms", *record_.unix_ms);
         const Results* results = record_.results;
         if (!record_.events_only) {
-            json["objects"] = Json::array();
             if (results)
-                add_findings(json, *results);
+                add_findings(*results);
+            else
+                add_list("objects", std::vector<Object>());
             if (!results || !results->inferred())
-                json["inferred"] = false;
+                json_.member("inferred", false);
         }
         if (results) {
-            add(json, "zones", results->zones);
-            add(json, "events", results->events);
+            add_any("zones", results->zones);
+            add_any("events", results->events);
         }
-        return json;
+        json_.close('}');
+        return json_.take();
     }
 
 private:
     template <typename List>
-    void add(Json& json, const char* key, const List& items) const {
-        if (items.empty())
-            return;
-        Json& list = json[key];
+    void add_list(std::string_view key, const List& items) {
+        json_.key(key);
+        json_.open('[');
         for (const auto& item : items)
-            list.push_back(json_of(item));
+            write(item);
+        json_.close(']');
     }
 
-    void add_findings(Json& json, const Results& results) const {
-        add(json, "objects", results.objects);
-        add(json, "classes", results.classes);
+    /// Leaves the key out if its list would be empty.
+    template <typename List>
+    void add_any(std::string_view key, const List& items) {
+        if (!items.empty())
+            add_list(key, items);
+    }
+
+    template <typename Item>
+    void write(const Item& item) {
+        json_.open('{');
+        add_members(item);
+        json_.close('}');
+    }
+
+    void write(float number) { json_.value(number); }
+    void write(uint32_t number) { json_.value(number); }
+
+    void write(const Point& point, std::optional<float> score = {}) {
+        json_.open('[');
+        json_.value(Rounded{point.x, kPixelDecimals});
+        json_.value(Rounded{point.y, kPixelDecimals});
+        if (score)
+            json_.value(Rounded{*score, kScoreDecimals});
+        json_.close(']');
+    }
+
+    void write(const Keypoint& keypoint) { write(keypoint.at, keypoint.score); }
+
+    void add_size(Size size) {
+        json_.member("width", size.width);
+        json_.member("height", size.height);
+    }
+
+    void add_frame(uint64_t number, const std::optional<uint64_t>& pts_ns, Size size) {
+        json_.member("frame", number);
+        json_.key("pts_ns");
+        if (pts_ns)
+            json_.value(*pts_ns);
+        else
+            json_.null();
+        add_size(size);
+    }
+
+    void add_box(const Box& box, int decimals) {
+        json_.key("box");
+        json_.open('[');
+        for (const float coordinate : {box.x1, box.y1, box.x2, box.y2})
+            json_.value(Rounded{coordinate, decimals});
+        json_.close(']');
+    }
+
+    void add_mask(const Segmentation& segmentation) {
+        const ClassMap& map = *segmentation.map;
+        json_.key("mask");
+        json_.open('{');
+        add_size(map.size);
+        add_box(segmentation.box, kMaskBoxDecimals);
+        json_.key("runs");
+        json_.open('[');
+        const int count = map.ids.size();
+        for (int start = 0, end = 0; start < count; start = end) {
+            end = end_of_run(map.ids.data(), start, count);
+            json_.value(map.ids[start]);
+            json_.value(end - start);
+        }
+        json_.close(']');
+        json_.close('}');
+    }
+
+    void add_findings(const Results& results) {
+        add_list("objects", results.objects);
+        add_any("classes", results.classes);
         if (!results.embeddings.empty())
-            json["embedding"] = results.embeddings.back().values;
+            add_list("embedding", results.embeddings.back().values);
         if (has_several_stages_)
-            add(json, "embeddings", results.embeddings);
-        add(json, "attributes", results.attributes);
-        add(json, "segmentations", results.segmentations);
-        add(json, "histograms", results.histograms);
+            add_any("embeddings", results.embeddings);
+        add_any("attributes", results.attributes);
+        add_any("segmentations", results.segmentations);
+        add_any("histograms", results.histograms);
 
         const auto has_news = [](const StageReport& stage) {
             return stage.late_from || stage.dropped > 0;
         };
         if (has_several_stages_ ||
             std::any_of(results.stages.begin(), results.stages.end(), has_news))
-            add(json, "stages", results.stages);
+            add_any("stages", results.stages);
     }
 
-    void sign(Json& json, const std::string& stage) const {
+    void sign(const std::string& stage) {
         if (has_several_stages_ && !stage.empty())
-            json["stage"] = stage;
+            json_.member("stage", stage);
     }
 
-    Json json_of(const Classification& result) const {
-        Json json = {{"class_id", result.class_id},
-                     {"label", result.label},
-                     {"score", rounded(result.score, 10'000)}};
-        sign(json, result.stage);
-        return json;
+    void add_class(int id, const std::string& label) {
+        json_.member("class_id", id);
+        json_.member("label", label);
     }
 
-    Json json_of(const Embedding& embedding) const {
-        Json json = Json::object();
-        sign(json, embedding.stage);
-        json["values"] = embedding.values;
-        return json;
+    void add_members(const Classification& result) {
+        add_class(result.class_id, result.label);
+        json_.member("score", Rounded{result.score, kScoreDecimals});
+        sign(result.stage);
     }
 
-    Json json_of(const Attribute& attribute) const {
-        Json json = {{"name", attribute.name}};
-        std::visit([&](const auto& value) { json["value"] = value; }, attribute.value);
-        json["score"] = rounded(attribute.score, 10'000);
-        sign(json, attribute.stage);
-        return json;
+    void add_members(const Embedding& embedding) {
+        sign(embedding.stage);
+        add_list("values", embedding.values);
     }
 
-    Json json_of(const Object& object) const {
-        Json json = json_of(static_cast<const Classification&>(object));
-        json["box"] = corners_of(object.box, 10);
+    void add_members(const Attribute& attribute) {
+        json_.member("name", attribute.name);
+        if (const auto* text = std::get_if<std::string>(&attribute.value))
+            json_.member("value", *text);
+        else if (const auto* number = std::get_if<float>(&attribute.value))
+            json_.member("value", *number);
+        else
+            add_list("value", std::get<std::vector<float>>(attribute.value));
+        json_.member("score", Rounded{attribute.score, kScoreDecimals});
+        sign(attribute.stage);
+    }
+
+    void add_members(const Object& object) {
+        add_members(static_cast<const Classification&>(object));
+        add_box(object.box, kPixelDecimals);
         if (object.track_id)
-            json["track_id"] = *object.track_id;
+            json_.member("track_id", *object.track_id);
         if (object.predicted)
-            json["predicted"] = true;
+            json_.member("predicted", true);
         if (object.corners)
-            add(json, "corners", *object.corners);
-        add(json, "keypoints", object.keypoints);
+            add_list("corners", *object.corners);
+        add_any("keypoints", object.keypoints);
         if (object.mask && record_.with_masks)
-            json["mask"] = mask_of(*object.mask);
-        add(json, "stays", object.stays);
-        add(json, "objects", object.objects);
-        add(json, "classes", object.classes);
-        add(json, "embeddings", object.embeddings);
-        add(json, "attributes", object.attributes);
-        return json;
+            add_mask(*object.mask);
+        add_any("stays", object.stays);
+        add_any("objects", object.objects);
+        add_any("classes", object.classes);
+        add_any("embeddings", object.embeddings);
+        add_any("attributes", object.attributes);
     }
 
-    Json json_of(const Segmentation& segmentation) const {
-        Json json = {{"classes", Json::array()}};
-        for (const auto& [id, share] : shares_of(segmentation, record_.size))
-            json["classes"].push_back({{"class_id", id},
-                                       {"label", segmentation.map->labels->at(id)},
-                                       {"share", rounded(share, 1'000'000)}});
-        sign(json, segmentation.stage);
+    void add_members(const Segmentation& segmentation) {
+        json_.key("classes");
+        json_.open('[');
+        for (const auto& [id, share] : shares_of(segmentation, record_.size)) {
+            json_.open('{');
+            add_class(id, segmentation.map->labels->at(id));
+            json_.member("share", Rounded{share, kShareDecimals});
+            json_.close('}');
+        }
+        json_.close(']');
+        sign(segmentation.stage);
         if (record_.with_masks)
-            json["mask"] = mask_of(segmentation);
-        return json;
+            add_mask(segmentation);
     }
 
-    Json json_of(const Zone& zone) const {
+    void add_members(const Zone& zone) {
         const bool is_area = zone.kind == Zone::Kind::Area;
-        Json json = {{"name", zone.name}, {"type", is_area ? "area" : "line"}};
-        add(json, "points", zone.points);
+        json_.member("name", zone.name);
+        json_.member("type", is_area ? "area" : "line");
+        add_any("points", zone.points);
         if (is_area)
-            json["inside"] = zone.inside;
-        json["in"] = zone.in;
-        json["out"] = zone.out;
-        return json;
+            json_.member("inside", zone.inside);
+        json_.member("in", zone.in);
+        json_.member("out", zone.out);
     }
 
-    static Json json_of(const Point& point) { return {rounded(point.x, 10), rounded(point.y, 10)}; }
-
-    static Json json_of(const Keypoint& keypoint) {
-        Json json = json_of(keypoint.at);
-        json.push_back(rounded(keypoint.score, 10'000));
-        return json;
+    void add_members(const Stay& stay) {
+        json_.member("zone", stay.zone);
+        json_.member("dwell_ns", stay.dwell.count());
     }
 
-    static Json json_of(const Stay& stay) {
-        return {{"zone", stay.zone}, {"dwell_ns", stay.dwell.count()}};
+    void add_members(const Histogram& histogram) {
+        json_.member("channel", histogram.channel);
+        add_list("bins", histogram.bins);
     }
 
-    static Json json_of(const Histogram& histogram) {
-        return {{"channel", histogram.channel}, {"bins", histogram.bins}};
-    }
-
-    static Json json_of(const Event& event) {
-        Json json = {{"id", event.id}, {"type", name_in(kEventTypes, event.kind)}};
+    void add_members(const Event& event) {
+        json_.member("id", event.id);
+        json_.member("type", name_in(kEventTypes, event.kind));
         if (event.kind >= Event::Kind::Covered)
-            return json;
-        json["zone"] = event.zone;
-        json["track_id"] = event.track_id;
-        json["class_id"] = event.class_id;
-        json["label"] = event.label;
+            return;
+        json_.member("zone", event.zone);
+        json_.member("track_id", event.track_id);
+        add_class(event.class_id, event.label);
         if (event.kind == Event::Kind::Cross)
-            json["direction"] = event.inwards ? "in" : "out";
+            json_.member("direction", event.inwards ? "in" : "out");
         if (event.kind == Event::Kind::Leave)
-            json["dwell_ns"] = event.dwell.count();
-        return json;
+            json_.member("dwell_ns", event.dwell.count());
     }
 
-    static Json json_of(const StageReport& stage) {
-        Json json = {{"name", stage.name}};
+    void add_members(const StageReport& stage) {
+        json_.member("name", stage.name);
         if (!stage.inferred)
-            json["inferred"] = false;
-        if (const auto& source = stage.late_from)
-            json["source"] = {{"frame", source->number},
-                              {"pts_ns", or_null(source->pts_ns)},
-                              {"width", source->size.width},
-                              {"height", source->size.height}};
+            json_.member("inferred", false);
+        if (const auto& source = stage.late_from) {
+            json_.key("source");
+            json_.open('{');
+            add_frame(source->number, source->pts_ns, source->size);
+            json_.close('}');
+        }
         if (stage.dropped > 0)
-            json["dropped"] = stage.dropped;
-        return json;
+            json_.member("dropped", stage.dropped);
     }
 
     const FrameRecord& record_;
     bool has_several_stages_;
+    JsonWriter json_;
 };
-
-std::string text_of(const Json& json) {
-    // A stage's name is a property, and may hold any bytes.
-    return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
 
 } // namespace
 
 std::string to_json(const FrameRecord& record) {
-    return text_of(Writer(record).frame());
+    return Writer(record).frame();
 }
 
 bool has_event(std::string_view lines, uint64_t id) {
@@ -249,19 +283,22 @@ bool has_event(std::string_view lines, uint64_t id) {
 
 std::string status_json(bool is_online, std::optional<uint64_t> dropped, std::string_view pipeline,
                         bool is_camera_online) {
-    Json json = {{"online", is_online}};
+    JsonWriter json;
+    json.open('{');
+    json.member("online", is_online);
     if (dropped)
-        json["dropped"] = *dropped;
+        json.member("dropped", *dropped);
     if (!pipeline.empty()) {
-        json["pipeline"] = pipeline;
-        json["camera_online"] = is_online && is_camera_online;
+        json.member("pipeline", pipeline);
+        json.member("camera_online", is_online && is_camera_online);
     }
-    return text_of(json);
+    json.close('}');
+    return json.take();
 }
 
 bool is_cut_off_record(std::string_view text) {
     constexpr std::string_view kStart = R"({"version":1,"frame":)";
-    return text.substr(0, kStart.size()) == kStart.substr(0, text.size()) && !Json::accept(text);
+    return text.substr(0, kStart.size()) == kStart.substr(0, text.size()) && is_unclosed_json(text);
 }
 
 } // namespace npu
