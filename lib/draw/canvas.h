@@ -1,13 +1,8 @@
 #pragma once
 
-#include <array>
-#include <optional>
-
-#include "draw/color.h"
 #include "draw/damage.h"
 #include "draw/mask.h"
-#include "npu/image.h"
-#include "npu/turn.h"
+#include "draw/paint.h"
 
 namespace npu::draw {
 
@@ -39,43 +34,34 @@ public:
     /// Moves `rect` into the area and onto a chroma boundary. If it is too big, its top left shows.
     Rect keep_inside(const Rect& rect) const;
 
+    /// Spares many shapes of one colour the mixing. This canvas must outlive it.
+    Paint mix(Color color) const { return {frame_, format_, color}; }
+
     void fill(const Rect& rect, Color color) const;
+    void fill(const Rect& rect, const Paint& paint) const;
 
     /// The line lies inside `rect`.
     void outline(const Rect& rect, int line_width, Color color) const;
 
     /// These take the pixels whose centres they cover. Points that are not finite draw nothing.
     void fill_convex(const Quad& corners, Color color) const;
+    void fill_convex(const Quad& corners, const Paint& paint) const;
     void dot(const Point& centre, float radius, Color color) const;
     /// It reaches half its width beyond each end, so that joints have no gaps.
     void line(const Point& from, const Point& to, int width, Color color) const;
+    void line(const Point& from, const Point& to, int width, const Paint& paint) const;
 
     /// Draws text with its corner at `x`, `y`, on pixels that have been filled with `paper`.
-    void write(const Mask& text, int x, int y, Color ink, Color paper) const;
+    void write(const Mask& text, int x, int y, const Paint& ink, const Paint& paper) const;
 
 private:
-    /// Bytes that are stored as one: an RGB pixel, a UV pair or a lone sample.
-    struct Layer {
-        Component first;
-        bool is_solid = true;            ///< No other layer's bytes lie between its own.
-        std::array<uint8_t, 20> bytes{}; ///< Repeated, for a wide store that starts at any of them.
-
-        void set(const FormatInfo& format, int offset, uint8_t level);
-    };
-
-    struct Paint {
-        std::array<Layer, 3> layers;
-        int layer_count = 0;
-        std::optional<Layer> pixel_pair; ///< Of packed YUV. It replaces the layers where it fits.
-    };
-
+    Rect clipped(const Rect& rect) const;
     Rect to_frame(const Rect& rect) const;
-    Paint mix(Color color) const;
-    void fill(const Rect& rect, const Paint& paint) const;
-    void fill(const Rect& shown, const Layer& layer) const;
+    /// Of any size and anywhere, which Spans cannot do.
+    void fill_any_convex(const Quad& corners, const Paint& paint) const;
     /// Fills, in each row from `top` to `bottom`, what `span_at` gives for the row's middle.
     template <typename SpanAt>
-    void fill_rows(double top, double bottom, Color color, SpanAt span_at) const;
+    void fill_rows(double top, double bottom, const Paint& paint, SpanAt span_at) const;
 
     Image frame_;
     const FormatInfo& format_;

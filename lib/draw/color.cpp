@@ -1,6 +1,7 @@
 #include "draw/color.h"
 
 #include <algorithm>
+#include <string_view>
 #include <utility>
 
 #include <glib.h>
@@ -24,14 +25,17 @@ constexpr std::array<Color, kPaletteSize> kPalette{
     hex(0xfff59b), hex(0xff7ad1), hex(0x62adff), hex(0x23780c), hex(0x701548),
 };
 
-constexpr std::pair<const char*, int> kNamesInPalette[] = {
+constexpr std::pair<std::string_view, int> kNamesInPalette[] = {
     {"green", 0},  {"yellow", 1}, {"blue", 2},    {"red", 3},    {"purple", 4},
     {"orange", 5}, {"cyan", 7},   {"magenta", 8}, {"brown", 12}, {"pink", 16},
 };
 
 Color palette_color(int class_id, const std::string& label) {
+#pragma GCC unroll 10
     for (const auto& [name, index] : kNamesInPalette) {
-        if (g_ascii_strcasecmp(name, label.c_str()) == 0)
+        // Nearly all labels differ in their length, or in their first letter whichever its case.
+        if (name.size() == label.size() && name[0] == (label[0] | 0x20) &&
+            g_ascii_strcasecmp(name.data(), label.c_str()) == 0)
             return kPalette[index];
     }
     return kPalette[static_cast<unsigned>(class_id) % kPaletteSize];

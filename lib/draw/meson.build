@@ -1,8 +1,6 @@
 pango_dep = dependency('pangocairo', required: get_option('pango'), include_type: 'system')
 
 npu_sources += files(
-  'canvas.cpp',
-  'color.cpp',
   'damage.cpp',
   'held_results.cpp',
   'histogram_plot.cpp',
@@ -10,13 +8,19 @@ npu_sources += files(
   'overlay.cpp',
   'pixelate.cpp',
   'privacy.cpp',
-  'shapes.cpp',
   'sheet.cpp',
   'speed_meter.cpp',
   'tab_layout.cpp',
   'tabs.cpp',
   'tint.cpp',
   'typesetter.cpp')
+npu_hot_sources += files(
+  'canvas.cpp',
+  'color.cpp',
+  'paint.cpp',
+  'paint_text.cpp',
+  'shapes.cpp',
+  'spans.cpp')
 
 if pango_dep.found()
   npu_modules += shared_module('pango-typesetter', 'typesetter_pango.cpp',

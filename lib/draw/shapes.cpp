@@ -37,6 +37,34 @@ bool is_seen(const Keypoint& keypoint) {
     return keypoint.score >= kLeastKeypointScore;
 }
 
+/// How far a trail may pass beside a point, as a share of its width. It then still covers it.
+constexpr float kTrailTolerance = 0.25F;
+
+/// Whether the points between `from` and `to` lie along the line that joins these.
+bool is_straight(const Point* from, const Point* to, float tolerance) {
+    const Point way{to->x - from->x, to->y - from->y};
+    const float square = way.x * way.x + way.y * way.y;
+    const Point middle{from->x + way.x / 2, from->y + way.y / 2};
+    // Each distance comes out multiplied by the line's length.
+    const float most_aside = tolerance * std::sqrt(square);
+    for (const Point* point = from + 1; point < to; ++point) {
+        const Point offset{point->x - middle.x, point->y - middle.y};
+        if (!(std::abs(offset.y * way.x - offset.x * way.y) <= most_aside &&
+              std::abs(offset.x * way.x + offset.y * way.y) < square / 2))
+            return false;
+    }
+    return true;
+}
+
+/// A trail's steps are shorter than it is wide, so most of them need no line of their own.
+const Point* end_of_straight(const Point* from, const Point* last, float tolerance) {
+    constexpr int kMostSteps = 8;
+    const Point* to = from + 1;
+    while (to < last && to - from < kMostSteps && is_straight(from, to + 1, tolerance))
+        ++to;
+    return to;
+}
+
 } // namespace
 
 void Shapes::outline(const Object& object) const {
@@ -78,8 +106,14 @@ void Shapes::skeleton(const Object& object) const {
 }
 
 void Shapes::trail(const Object& object) const {
-    path(object.trail.data(), object.trail.size(), false, line_width_,
-         class_color(object.class_id, canvas_.model(), object.label));
+    const Paint paint = canvas_.mix(class_color(object.class_id, canvas_.model(), object.label));
+    const float tolerance = line_width_ * kTrailTolerance;
+    const Point* const last = &object.trail.back();
+    for (const Point* from = object.trail.data(); from < last;) {
+        const Point* to = end_of_straight(from, last, tolerance);
+        canvas_.line(to_frame_.of(*from), to_frame_.of(*to), line_width_, paint);
+        from = to;
+    }
 }
 
 void Shapes::zone(const Zone& zone) const {
@@ -93,9 +127,10 @@ void Shapes::zone(const Zone& zone) const {
 }
 
 void Shapes::path(const Point* points, size_t count, bool closed, int width, Color color) const {
+    const Paint paint = canvas_.mix(color);
     for (size_t end = closed ? 0 : 1; end < count; ++end) {
         const Point& start = points[(end + count - 1) % count];
-        canvas_.line(to_frame_.of(start), to_frame_.of(points[end]), width, color);
+        canvas_.line(to_frame_.of(start), to_frame_.of(points[end]), width, paint);
     }
 }
 

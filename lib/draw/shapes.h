@@ -16,6 +16,7 @@ public:
     void outline(const Object& object) const;
     /// COCO's 17 keypoints are joined by limbs. Any other number are dots.
     void skeleton(const Object& object) const;
+    /// It must not be empty.
     void trail(const Object& object) const;
     void zone(const Zone& zone) const;
 

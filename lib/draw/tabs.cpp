@@ -81,7 +81,7 @@ Tabs::Tabs(Typesetter& typesetter, const OverlayStyle& style, int font_size, int
       scores_(style.show_scores ? render_scores(typesetter, regular_style(font_size, height_))
                                 : std::vector<Mask>()),
       labels_(typesetter, {font_size, {room_for_label(), height_}, true}, kCacheBytes),
-      characters_(typesetter, regular_style(font_size, height_), kCacheBytes) {}
+      typesetter_(typesetter), characters_(UINT8_MAX + 1) {}
 
 int Tabs::room_for_label() const {
     const int for_score = scores_.empty() ? 0 : scores_.back().size.width + padding_;
@@ -137,27 +137,35 @@ void Tabs::draw(const Canvas& canvas, const Rect& tab, const std::vector<float>*
 
 Size Tabs::size_for(const Mask& name, std::string_view figures, const Mask& score) {
     int figures_width = 0;
-    for (const char& character : figures)
-        figures_width += characters_.get({&character, 1}).size.width;
+    for (const char character : figures)
+        figures_width += glyph_of(character).size.width;
     int width = 0;
     for (const int part : {name.size.width, figures_width, score.size.width})
         width += part > 0 ? part + padding_ : 0;
     return width > 0 ? Size{even(width + padding_), height_} : Size{};
 }
 
-void Tabs::write(const Canvas& canvas, const Rect& tab, Color paper, const Mask& name,
+void Tabs::write(const Canvas& canvas, const Rect& tab, Color color, const Mask& name,
                  std::string_view figures, const Mask& score) {
-    const Color ink = contrasting(paper);
+    const Paint paper = canvas.mix(color);
+    const Paint ink = canvas.mix(contrasting(color));
     canvas.fill(tab, paper);
     int x = tab.x + padding_;
     canvas.write(name, x, tab.y, ink, paper);
     x += name.size.width > 0 ? name.size.width + padding_ : 0;
-    for (const char& character : figures) {
-        const Mask& glyph = characters_.get({&character, 1});
+    for (const char character : figures) {
+        const Mask& glyph = glyph_of(character);
         canvas.write(glyph, x, tab.y, ink, paper);
         x += glyph.size.width;
     }
     canvas.write(score, tab.x + tab.width - padding_ - score.size.width, tab.y, ink, paper);
+}
+
+const Mask& Tabs::glyph_of(char character) {
+    std::optional<Mask>& glyph = characters_[static_cast<uint8_t>(character)];
+    if (!glyph)
+        glyph = typesetter_.render({&character, 1}, regular_style(font_size_, height_));
+    return *glyph;
 }
 
 const Mask& Tabs::label_of(const Classification& item) {

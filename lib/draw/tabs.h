@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "draw/canvas.h"
@@ -44,8 +45,9 @@ public:
 private:
     int room_for_label() const;
     Size size_for(const Mask& name, std::string_view figures, const Mask& score);
-    void write(const Canvas& canvas, const Rect& tab, Color paper, const Mask& name,
+    void write(const Canvas& canvas, const Rect& tab, Color color, const Mask& name,
                std::string_view figures, const Mask& score);
+    const Mask& glyph_of(char character);
     const Mask& label_of(const Classification& item);
     const Mask& label_of(const std::vector<float>& embedding);
     const Mask& score_of(const Classification& item) const;
@@ -57,7 +59,9 @@ private:
     bool shows_labels_;
     std::vector<Mask> scores_; ///< 0% to 100%, or none if scores are hidden.
     LabelCache labels_;
-    LabelCache characters_; ///< Figures are set from these, as they seldom repeat as a whole.
+    Typesetter& typesetter_;
+    /// Figures are set from these, as they seldom repeat as a whole.
+    std::vector<std::optional<Mask>> characters_;
 };
 
 } // namespace npu::draw

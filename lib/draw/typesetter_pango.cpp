@@ -40,6 +40,14 @@ Mask rasterize(PangoLayout* layout, int x, int y, Size size) {
     Mask mask{size, std::vector<uint8_t>(size.width * size.height)};
     for (int row = 0; row < size.height; ++row)
         std::copy_n(pixels + row * stride, size.width, mask.coverage.data() + row * size.width);
+
+    const auto is_ink = [](uint8_t coverage) { return coverage > 0; };
+    const std::vector<uint8_t>& all = mask.coverage;
+    if (const auto first = std::find_if(all.begin(), all.end(), is_ink); first != all.end()) {
+        mask.blank_above = (first - all.begin()) / size.width;
+        mask.blank_below =
+            (std::find_if(all.rbegin(), all.rend(), is_ink) - all.rbegin()) / size.width;
+    }
     return mask;
 }
 

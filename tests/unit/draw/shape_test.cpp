@@ -1,6 +1,7 @@
 // What is drawn for masks, poses, rotated boxes, tracks, zones and histograms.
 
 #include <cstring>
+#include <random>
 #include <utility>
 
 #include <gtest/gtest.h>
@@ -141,6 +142,70 @@ TEST(InnerObjects, AreDrawnOnTheirParent) {
     const Scene scene = drawing_of(results);
     EXPECT_EQ(scene.color_at(40, 70), color_of_class(4));
     EXPECT_EQ(scene.color_at(40, 150), color_of_class(0));
+}
+
+/// How far a point lies inside a convex shape, or outside if negative.
+double depth_in(const Quad& corners, double x, double y) {
+    double least = HUGE_VAL;
+    double most = -HUGE_VAL;
+    for (size_t i = 0; i < corners.size(); ++i) {
+        const Point& a = corners[i];
+        const Point& b = corners[(i + 1) % corners.size()];
+        const double side =
+            ((b.x - a.x) * (y - a.y) - (b.y - a.y) * (x - a.x)) / std::hypot(b.x - a.x, b.y - a.y);
+        least = std::min(least, side);
+        most = std::max(most, side);
+    }
+    return std::max(least, -most);
+}
+
+TEST(ConvexShape, TakesThePixelsWhoseCentresItCoversAndAllTheirChroma) {
+    constexpr Size kSize{48, 40};
+    std::mt19937 random(1);
+    const auto between = [&](float low, float high) {
+        return std::uniform_real_distribution(low, high)(random);
+    };
+    for (const FormatInfo& info : pixel_formats()) {
+        for (int round = 0; round < 12; ++round) {
+            // Some reach beyond the frame, and half of them run anticlockwise.
+            const Point at{between(4, 44), between(4, 36)};
+            const Point u{between(-14, 14), between(-10, 10)};
+            const Point v{between(-4, 4), between(-4, 4)};
+            const Quad corners{{{at.x - u.x, at.y - u.y},
+                                {at.x + v.x, at.y + v.y},
+                                {at.x + u.x, at.y + u.y},
+                                {at.x - v.x, at.y - v.y}}};
+
+            // The reference fills single pixels, and follows the shape where an edge is too near to
+            // tell.
+            const Scene actual(info.format, kSize), expected(info.format, kSize);
+            draw::Canvas(actual.image(), actual.whole()).fill_convex(corners, draw::kSlate);
+            const draw::Canvas canvas(expected.image(), expected.whole());
+            for (int y = 0; y < kSize.height; ++y) {
+                for (int x = 0; x < kSize.width; ++x) {
+                    const double depth = depth_in(corners, x + 0.5, y + 0.5);
+                    if (std::abs(depth) < 0.01
+                            ? level_at(actual.image(), info.components[0], x, y) > 0
+                            : depth > 0)
+                        canvas.fill({x, y, 1, 1}, draw::kSlate);
+                }
+            }
+            ASSERT_EQ(actual.bytes(), expected.bytes()) << info.name << ' ' << round;
+        }
+    }
+}
+
+TEST(Trail, CoversEachOfItsPointsThoughItTurnsAndReturns) {
+    Results results = one_object({300, 200, 310, 210});
+    std::vector<Point>& trail = results.objects[0].trail;
+    for (int step = 0; step < 60; ++step)
+        trail.push_back({20.5F + 3 * step, 60.5F + std::round(12 * std::sin(step * 0.3F))});
+    for (const float x : {20.5F, 40.5F, 60.5F, 30.5F})
+        trail.push_back({x, 150.5F});
+    const Scene scene(PixelFormat::RGB, {320, 240});
+    scene.draw(results, boxes_only(4));
+    for (const Point& point : trail)
+        EXPECT_TRUE(scene.drawn(point.x, point.y)) << point.x << ',' << point.y;
 }
 
 TEST(Trail, IsAnOpenPathThatCanBeHidden) {

@@ -44,7 +44,7 @@ TEST(Text, IsBlendedAndReadableOnEveryColourAndFormat) {
             const draw::Canvas canvas(scene.image(), scene.whole());
             const draw::Color color = draw::class_color(id, info.model);
             canvas.fill(scene.whole(), color);
-            canvas.write(ramp, 1, 1, draw::contrasting(color), color);
+            canvas.write(ramp, 1, 1, canvas.mix(draw::contrasting(color)), canvas.mix(color));
 
             const Rgb paper = scene.color_at(0, 0);
             const Rgb ink = scene.color_at(3, 1);
