@@ -4,7 +4,13 @@
 #include <cmath>
 #include <type_traits>
 
+#include "base/words.h"
 #include "media/half.h"
+
+// Cores with SVE also have NEON, and its four kinds would be most of this file's code. GetIndex is
+// renamed for the reason that kernels_vector.cpp gives.
+#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
+#define GetIndex GetIndexOfSearchingTarget
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "decoders/common/at_least.cpp"
@@ -50,26 +56,41 @@ size_t lanes_to_boundary(const Lane* lane, size_t bytes) {
 
 #if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
 
-/// Without vectors, a word still compares all its bytes at once.
-template <typename Lane>
-size_t skip_words(const Lane* bytes, size_t at, size_t count, Lane edge) {
-    using Word = size_t;
-    constexpr Word kOnes = ~Word{0} / 0xFF;
-    constexpr Word kTops = 0x80 * kOnes;
-    constexpr Word kSigns = std::is_signed_v<Lane> ? kTops : 0;
-    // Adding this to a byte that passes carries out of it.
-    const Word addend = ~(static_cast<uint8_t>(edge) * kOnes ^ kSigns);
-    const Word low_addend = (addend & ~kTops) + kOnes;
-    const auto carries = [&](const Lane* first) {
-        const Word word = load<Word>(first) ^ kSigns;
-        const Word low_sum = (word & ~kTops) + low_addend;
-        return (word & low_sum) | ((word | low_sum) & addend);
-    };
-    for (; at + 2 * sizeof(Word) <= count; at += 2 * sizeof(Word)) {
-        if ((carries(bytes + at) | carries(bytes + at + sizeof(Word))) & kTops)
+/// Skips so many words at a time, while `tops_of` sets the top bit of none of their bytes.
+template <int Words, typename Tops>
+size_t skip_words_by(const uint8_t* bytes, size_t at, size_t count, Tops tops_of) {
+    for (; at + Words * sizeof(Word) <= count; at += Words * sizeof(Word)) {
+        Word tops = 0;
+#pragma GCC unroll 10
+        for (int index = 0; index < Words; ++index)
+            tops |= tops_of(load_word(bytes + at + index * sizeof(Word)));
+        if (tops & in_each_byte(0x80))
             break;
     }
     return at;
+}
+
+/// Without vectors, a word still compares all its bytes at once.
+template <typename Lane>
+size_t skip_words(const Lane* lanes, size_t at, size_t count, Lane edge) {
+    constexpr uint8_t kSign = std::is_signed_v<Lane> ? 0x80 : 0;
+    const auto skip = [&](auto tops_of) {
+        // Ten words are a cell's 80 classes.
+        const auto* bytes = reinterpret_cast<const uint8_t*>(lanes);
+        return skip_words_by<1>(bytes, skip_words_by<10>(bytes, at, count, tops_of), count,
+                                tops_of);
+    };
+    const int least = static_cast<uint8_t>(edge) ^ kSign;
+    if (least <= 0x80) {
+        // Only a byte that passes can carry into the next.
+        return skip([rest = in_each_byte(0x80 - least)](Word word) {
+            word ^= in_each_byte(kSign);
+            return word | (word + rest);
+        });
+    }
+    return skip([rest = in_each_byte(0x100 - least)](Word word) {
+        return (word ^ in_each_byte(kSign)) & ((word & in_each_byte(0x7F)) + rest);
+    });
 }
 
 template <typename Lane>
@@ -100,7 +121,7 @@ template <int Count, class D>
 HWY_INLINE hn::Vec<D> likeliest(D d, const hn::TFromD<D>* first, ptrdiff_t step) {
     // A chain keeps the loads in the order that the processor's prefetcher expects.
     auto best = hn::LoadU(d, first);
-#pragma GCC unroll 8
+#pragma GCC unroll 16
     for (int index = 1; index < Count; ++index) {
         const auto* next = reinterpret_cast<const std::byte*>(first) + index * step;
         best = likelier(best, hn::LoadU(d, reinterpret_cast<decltype(first)>(next)),
@@ -117,7 +138,7 @@ HWY_INLINE hn::Mask<D> passing(D d, hn::Vec<D> lanes, hn::TFromD<D> edge) {
 template <typename Lane>
 size_t skip_misses(const Lane* lanes, size_t at, size_t count, Lane edge) {
     // Taking a verdict out of a vector is slow on Arm, so many vectors share one.
-    constexpr size_t kVectors = 8;
+    constexpr size_t kVectors = sizeof(Lane) == 1 ? 16 : 8;
     const hn::ScalableTag<Lane> d;
     const size_t size = hn::Lanes(d);
     const size_t bytes = size * sizeof(Lane);

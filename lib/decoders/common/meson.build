@@ -1,8 +1,8 @@
 npu_sources += files(
-  'at_least.cpp',
   'oriented_box.cpp',
   'pixel_map.cpp',
   'selection.cpp',
   'suppressor.cpp',
   'vectors.cpp',
 )
+npu_hot_sources += files('at_least.cpp')

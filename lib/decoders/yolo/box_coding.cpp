@@ -22,6 +22,7 @@ std::array<float, 4> expected_bins(int bins, Read read, Weigh weight_below_peak)
     std::array<Sides, kMaxBins> values;
     Sides peaks = values[0] = {read(0), read(bins), read(2 * bins), read(3 * bins)};
     for (int bin = 1; bin < bins; ++bin) {
+#pragma GCC unroll 4
         for (int side = 0; side < 4; ++side) {
             values[bin][side] = read(side * bins + bin);
             peaks[side] = std::max(peaks[side], values[bin][side]);
@@ -71,10 +72,10 @@ std::array<float, 4> BoxDecoder::distances_to_sides(const Field& box, const Cell
     if (const auto weights = int8_weights_.find(box.output); weights != int8_weights_.end()) {
         return expected_bins(
             bins,
-            [&](int channel) {
-                return int64_t{static_cast<int8_t>(first[channel * box.channel_stride])};
+            [first, stride = static_cast<ptrdiff_t>(box.channel_stride)](int channel) {
+                return ptrdiff_t{static_cast<int8_t>(first[channel * stride])};
             },
-            [&](int64_t steps) { return weights->second[steps]; });
+            [&](ptrdiff_t steps) { return weights->second[steps]; });
     }
     const auto weigh = [](float drop) { return std::exp(-drop); };
     if (cell.info(box).type != DataType::Float32)

@@ -1,7 +1,6 @@
 npu_sources += files(
   'advice.cpp',
   'anchor_head.cpp',
-  'box_coding.cpp',
   'candidates.cpp',
   'contest.cpp',
   'extras.cpp',
@@ -20,3 +19,4 @@ npu_sources += files(
   'yolo.cpp',
   'yolo_decoder.cpp',
 )
+npu_hot_sources += files('box_coding.cpp')
