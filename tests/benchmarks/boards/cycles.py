@@ -40,9 +40,10 @@ class Assembly:
         return listings[:-1]
 
 
+A7 = "-mcpu=cortex-a7", "-mattr=+neon,+vfp4"
 AARCH64 = Assembly(("-triple=aarch64",), "000020d4", "brk")
-THUMB = Assembly(("-triple=thumbv7a", "-mcpu=cortex-a7"), "00be", "bkpt")
-ARM = Assembly(("-triple=armv7a", "-mcpu=cortex-a7"), "700020e1", "bkpt")
+THUMB = Assembly(("-triple=thumbv7a", *A7), "00be", "bkpt")
+ARM = Assembly(("-triple=armv7a", *A7), "700020e1", "bkpt")
 RISCV = Assembly(("-mattr=+m,+a,+f,+d,+c", "-triple=riscv64"), "0290", "ebreak")
 
 

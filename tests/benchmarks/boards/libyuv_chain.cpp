@@ -38,6 +38,10 @@ private:
         uint8_t* chroma = &whole_[width * height];
         libyuv::YUY2ToNV12(frame_.planes[0].data, frame_.planes[0].stride, whole_.data(), width,
                            chroma, width, width, height);
+#ifdef __arm__
+        // libyuv 1857 changes this register, which is the caller's, and does not restore it.
+        asm volatile("" ::: "q4");
+#endif
         return {{{whole_.data(), width}, {chroma, width}}};
     }
 
@@ -51,7 +55,7 @@ private:
                               scaled[1].data, width, width, height, libyuv::kFilterBilinear);
         }
         libyuv::NV21ToRGB24Matrix(scaled[0].data, scaled[0].stride, scaled[1].data,
-                                  scaled[1].stride, picture, width * 3, &libyuv::kYvuH709Constants,
+                                  scaled[1].stride, picture, width * 3, &libyuv::kYvuI601Constants,
                                   width, height);
     }
 
@@ -63,7 +67,7 @@ private:
         libyuv::I420Scale(y.data, y.stride, u.data, u.stride, v.data, v.stride, frame_.size.width,
                           frame_.size.height, scaled_.data(), width, scaled_u, width / 2, scaled_v,
                           width / 2, width, height, libyuv::kFilterBilinear);
-        libyuv::H420ToRAW(scaled_.data(), width, scaled_u, width / 2, scaled_v, width / 2, picture,
+        libyuv::I420ToRAW(scaled_.data(), width, scaled_u, width / 2, scaled_v, width / 2, picture,
                           width * 3, width, height);
     }
 

@@ -37,8 +37,8 @@ struct Case {
 
 /// Slanted waves of mild colour, on which any two bilinear scalers nearly agree. No kernel's count
 /// depends on the picture.
-test::TestImage waves(PixelFormat format, Size size, Colorimetry colorimetry) {
-    test::TestImage frame(format, size, colorimetry);
+test::TestImage waves(PixelFormat format, Size size) {
+    test::TestImage frame(format, size, kBt601);
     std::vector<uint8_t> wave(frame.image().planes[0].stride + size.height + 128);
     for (size_t at = 0; at < wave.size(); ++at)
         wave[at] = 96 + std::abs(static_cast<int>(at / 8 % 128) - 64);
@@ -62,12 +62,12 @@ InputFormat format_of(const Tensor& tensor, int side) {
             is_packed ? 1 : row * side};
 }
 
-/// OpenCV knows only BT.601, and libyuv has less chroma, so they may be a few levels off.
+/// libyuv has less chroma, so it may be a little off.
 void require_alike(const uint8_t* ours, const uint8_t* theirs, size_t count) {
     const auto distance = [](int8_t a, int8_t b) { return std::abs(a - b); };
     const double levels =
         std::inner_product(ours, ours + count, theirs, 0.0, std::plus(), distance) / count;
-    if (levels > 4)
+    if (levels > 3)
         throw Error(Error::Kind::Runtime, "A baseline is ", levels, " levels off");
 }
 
@@ -98,7 +98,7 @@ void count_case(const Case& one) {
         if (!is_wanted(title))
             continue;
         const bool stays_yuv = tensor.layout == InputLayout::NV21;
-        const test::TestImage frame = waves(one.format, one.from, stays_yuv ? kBt601 : kBt709);
+        const test::TestImage frame = waves(one.format, one.from);
         const InputFormat input = format_of(tensor, one.side);
         PixelSettings settings;
         settings.scale.fill(1.F / 255);
