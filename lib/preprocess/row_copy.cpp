@@ -84,6 +84,7 @@ void shuffle(const uint8_t* from, size_t pixels, uint8_t flip, const RowCopy::Pl
                                         neon::row<kOutStep>(second), neon::row<kOutStep>(third));
     }
 #endif
+#pragma GCC unroll 4
     for (; x < pixels; ++x) {
         const uint8_t bytes[] = {from[x * Step], from[x * Step + 1], from[x * Step + 2]};
         first[x * kOutStep] = bytes[0] ^ flip;

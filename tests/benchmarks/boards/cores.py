@@ -5,18 +5,21 @@ import subprocess
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import downloads
-import musl_libraries
-import musl_toolchain
-from blocks import Block, read_counted
+from blocks import Block, read_counted, read_log
 from builds import Build, machine_file
+from emulation import compiled
+from libraries import install_libraries
+from musl_toolchain import MuslToolchain
 from sysroot import REQUIRED, unpack
 from workshop import SOURCE, cached, run
 
 HERE = Path(__file__).parent
 CROSS = SOURCE / "tools/cross"
+MUSL = MuslToolchain()
 
 # The blocks that ran, by the title of a case and the name of a contender.
 Counts = dict[tuple[str, str], list[Block]]
@@ -42,12 +45,30 @@ def debian(architecture: str, triplet: str, cross_file: str) -> System:
     return System(root, root / "usr/lib" / triplet, [CROSS / cross_file, root / "sysroot.ini"])
 
 
+@cache
 def sophgo_archive() -> System:
-    musl_toolchain.install_toolchain()
-    musl_libraries.install_libraries()
-    root = musl_toolchain.SYSROOT
-    libraries = root / "usr/lib"
-    return System(root, libraries, [musl_toolchain.CROSS_FILE], (libraries / "libc.so",))
+    MUSL.install()
+    install_libraries(MUSL)
+    return System(MUSL.sysroot, MUSL.prefix / "lib", [MUSL.cross_file], (MUSL.library("libc.so"),))
+
+
+def with_vector_unit(*emulator: object) -> list[object]:
+    """Makes the guest believe that its kernel reports the unit."""
+    sophgo_archive()
+    shim = compiled(MUSL, "libvector-hwcap.so", [HERE / "vector_hwcap.cpp"], [])
+    return [*emulator, "-E", f"LD_PRELOAD={shim}"]
+
+
+def draft_vector_emulator() -> list[object]:
+    """QEMU 5.2 is the last release that runs the C906's vector instructions."""
+
+    def fetch(folder: Path) -> None:
+        folder.mkdir()
+        architecture = run("dpkg", "--print-architecture").strip()
+        downloads.unpack_alone(folder, architecture, "bullseye", ["qemu-user-static"])
+
+    qemu = cached("qemu-5.2", "bullseye", fetch) / "usr/bin/qemu-riscv64-static"
+    return with_vector_unit(qemu, "-cpu", "rv64,x-v=true,vlen=128,elen=64,vext_spec=v0.7.1")
 
 
 def block_counter() -> Path:
@@ -77,7 +98,7 @@ class Core:
         libyuv = machine_file("libyuv", f"[properties]\nlibyuv_source = '{sources}/libyuv'\n")
         files = [*system.cross_files, CROSS / "small.ini", libyuv]
         options = [word for file in files for word in ("--cross-file", file)]
-        build = Build(f"count-{self.name.lower()}", *options, "-Dpango=enabled")
+        build = Build(f"count-{self.name.lower().removesuffix('v')}", *options, "-Dpango=enabled")
         build.outputs(lambda target: target["name"] == "npu-count")
         return build.folder
 
@@ -113,6 +134,25 @@ class Core:
             return by_case(printed, read_counted(out.read_text()))
 
 
+class VectorCore(Core):
+    """The same build as without the unit. Its emulator loads no plugin, so its log is added up."""
+
+    def count(self, arguments: list[str]) -> Counts:
+        # Reading the log is slow, and nothing else has vector code.
+        titles = [word for word in arguments if word != "--alone"] or ["NV12 to 6"]
+        with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+") as printed:
+            emulator = [*draft_vector_emulator(), "-d", "in_asm,exec,nochain,strace"]
+            command = self.launch(emulator, ["--alone", *titles], Path(folder))
+            with subprocess.Popen(
+                command, env={}, stdout=printed, stderr=subprocess.PIPE, text=True
+            ) as process:
+                spans = read_log(process.stderr)
+            if process.returncode != 0:
+                raise subprocess.CalledProcessError(process.returncode, command)
+            printed.seek(0)
+            return by_case(printed.read(), spans)
+
+
 def by_case(printed: str, spans: list[list[Block]]) -> Counts:
     names = [tuple(line.split("\t")) for line in printed.splitlines()]
     return dict(zip(names, spans, strict=True))
@@ -131,4 +171,5 @@ A7 = Core(
     lambda: debian("armel", "arm-linux-gnueabi", "arm-softfp.ini"),
 )
 C906 = Core("C906", 1000, ("qemu-riscv64",), sophgo_archive)
-CORES = [A53, A7, C906]
+C906V = VectorCore("C906V", 1000, (), sophgo_archive)
+CORES = [A53, A7, C906, C906V]

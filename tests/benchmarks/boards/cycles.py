@@ -37,6 +37,8 @@ class Assembly:
                 listings.append([])
             elif not line.startswith("."):
                 listings[-1].append("nop" if CALL.match(line) else line)
+        if [len(listing) for listing in listings] != [*(len(block.code) for block in blocks), 0]:
+            raise OSError(f"llvm-mc-{LLVM} {' '.join(self.options)} does not know an instruction")
         return listings[:-1]
 
 
