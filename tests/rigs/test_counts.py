@@ -4,11 +4,11 @@ import json
 import re
 from pathlib import Path
 
-import pytest
-
 import cores
-import downloads
+import pytest
 from count import RECORD, our_instructions
+
+import downloads
 from emulation import compiled
 from workshop import SOURCE, run
 

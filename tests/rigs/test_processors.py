@@ -119,7 +119,8 @@ def test_unit_tests_pass(target):
     build.outputs(lambda built: built["name"] == "opencv-vision")
     # Sophgo's simulator is for x86-64.
     printed = build.run_tests("unit", [*target.launcher(), "-U", "GST_NPU_CVI_SIMULATOR"])
-    assert re.search(rf"OK \] Kernels/Preprocess\.\w+/{target.processor.kernels}_shortcut ", printed)
+    kernels = target.processor.kernels
+    assert re.search(rf"OK \] Kernels/Preprocess\.\w+/{kernels}_shortcut ", printed)
 
 
 def test_a_camera_pipeline_finds_the_codes_on_the_hisilicon_stand_ins(target, tmp_path):

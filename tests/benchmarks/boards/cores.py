@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-import downloads
 from blocks import Block, read_counted, read_log
+
+import downloads
 from builds import Build, machine_file
 from emulation import compiled
 from libraries import install_libraries
@@ -99,11 +100,11 @@ class Core:
         files = [*system.cross_files, CROSS / "small.ini", libyuv]
         options = [word for file in files for word in ("--cross-file", file)]
         build = Build(f"count-{self.name.lower().removesuffix('v')}", *options, "-Dpango=enabled")
-        build.outputs(lambda target: target["name"] == "npu-count")
+        build.outputs(lambda target: target["name"] in ("npu-count", "npu-resize"))
         return build.folder
 
-    def launch(self, emulator: list[object], arguments: list[str], scratch: Path) -> list[object]:
-        """The command that runs npu-count, with the fonts and settings of no other system."""
+    def launch(self, emulator: list[object], words: list[str], scratch: Path) -> list[object]:
+        """The command that runs a program of this folder, with none of this system's fonts."""
         system = self.system()
         folder = self.build(system)
         fonts = system.root / "usr/share/fonts/truetype/dejavu"
@@ -121,15 +122,15 @@ class Core:
             "LD_LIBRARY_PATH": f"{folder}/lib:{folder}/gst:{system.libraries}",
         }
         variables = [word for name in settings for word in ("-E", f"{name}={settings[name]}")]
-        program = folder / "tests/benchmarks/boards/npu-count"
-        return [*emulator, "-L", system.root, *variables, *system.loader, program, *arguments]
+        program = folder / "tests/benchmarks/boards" / words[0]
+        return [*emulator, "-L", system.root, *variables, *system.loader, program, *words[1:]]
 
     def count(self, arguments: list[str]) -> Counts:
         """`arguments` are those of npu-count."""
         with tempfile.TemporaryDirectory() as folder:
             out = Path(folder, "blocks")
             emulator = [*self.emulator, "-plugin", f"{block_counter()},out={out}"]
-            command = self.launch(emulator, arguments, Path(folder))
+            command = self.launch(emulator, ["npu-count", *arguments], Path(folder))
             printed = subprocess.check_output(command, env={"PATH": os.environ["PATH"]}, text=True)
             return by_case(printed, read_counted(out.read_text()))
 
@@ -142,7 +143,7 @@ class VectorCore(Core):
         titles = [word for word in arguments if word != "--alone"] or ["NV12 to 6"]
         with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+") as printed:
             emulator = [*draft_vector_emulator(), "-d", "in_asm,exec,nochain,strace"]
-            command = self.launch(emulator, ["--alone", *titles], Path(folder))
+            command = self.launch(emulator, ["npu-count", "--alone", *titles], Path(folder))
             with subprocess.Popen(
                 command, env={}, stdout=printed, stderr=subprocess.PIPE, text=True
             ) as process:

@@ -41,3 +41,5 @@ executable('npu-count', count_sources,
   link_depends: plugin,
   link_with: libyuv,
   override_options: ['optimization=3'])
+
+executable('npu-resize', 'resize.cpp', dependencies: npu_dep)
