@@ -45,20 +45,32 @@ template <int Period, int Size>
         for (; bytes.rows > 0; --bytes.rows, bytes.data += bytes.stride)
             head.store(bytes.data);
     }
-    const int heads = (last + kAdvance - 1) / kAdvance;
     for (; bytes.rows > 0; --bytes.rows, bytes.data += bytes.stride) {
-        uint8_t* at = bytes.data;
-        for (uint8_t* end = at + heads / 2 * 2 * kAdvance; at != end; at += 2 * kAdvance) {
-            head.store(at);
-            head.store(at + kAdvance);
-        }
-        if (heads % 2 == 1)
-            head.store(at);
+        for (ptrdiff_t x = 0; x < last; x += kAdvance)
+            head.store(bytes.data + x);
         tail.store(bytes.data + last);
     }
 }
 
-/// For long rows without vectors. `pattern` repeats every four bytes.
+constexpr int kLongRow = 64;
+
+/// For long rows with vectors. `pattern` repeats every four bytes.
+void store_vectors(Block bytes, const uint8_t* pattern) {
+    const Chunk<16> chunk(pattern);
+    const auto store_four = [&](uint8_t* at) {
+#pragma GCC unroll 4
+        for (int x = 0; x < kLongRow; x += 16)
+            chunk.store(at + x);
+    };
+    const ptrdiff_t last = bytes.columns - kLongRow;
+    for (; bytes.rows > 0; --bytes.rows, bytes.data += bytes.stride) {
+        for (ptrdiff_t x = 0; x < last; x += kLongRow)
+            store_four(bytes.data + x);
+        store_four(bytes.data + last);
+    }
+}
+
+/// The same without vectors.
 void store_words(Block bytes, const uint8_t* pattern) {
     const Chunk<sizeof(Word)> end(pattern);
     size_t phase = sizeof(Word);
@@ -79,7 +91,9 @@ void store_words(Block bytes, const uint8_t* pattern) {
 /// pixel.
 template <int Period>
 void fill_bytes(Block bytes, const uint8_t* pattern) {
-    if (kHasVectors && bytes.columns >= 16)
+    if (kHasVectors && Period == 1 && bytes.columns >= kLongRow)
+        store_vectors(bytes, pattern);
+    else if (kHasVectors && bytes.columns >= 16)
         store_chunks<Period, 16>(bytes, pattern);
     else if (kHasVectors && bytes.columns >= 8)
         store_chunks<Period, 8>(bytes, pattern);

@@ -10,7 +10,7 @@
 namespace npu {
 
 /// Turns pixels into a model's input. It keeps its tables between calls, and allocates only for a
-/// new format or a target larger than any before. For one thread at a time.
+/// new format, a new kind of ratio, or a picture larger than any before. For one thread at a time.
 class Preprocessor {
 public:
     Preprocessor() : Preprocessor(best_kernels()) {}

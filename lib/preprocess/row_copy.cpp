@@ -64,8 +64,9 @@ void shuffle(const uint8_t* from, size_t pixels, uint8_t flip, const RowCopy::Pl
 #ifdef __ARM_NEON
     constexpr int kVectors = 4;
     if (pixels > kVectors * neon::kLanes) {
-        const auto body = [flips = vdupq_n_u8(flip)](bool /*begins*/, const uint8_t* in, uint8_t* a,
-                                                     uint8_t* b, uint8_t* c) {
+        const auto body = [flips = vdupq_n_u8(flip)](
+                              bool /*begins*/, const uint8_t* in, [[maybe_unused]] uint8_t* a,
+                              [[maybe_unused]] uint8_t* b, [[maybe_unused]] uint8_t* c) {
             const auto bytes = neon::load<Step>(in);
             const auto at = [&](int index) { return veorq_u8(bytes.val[index], flips); };
             if constexpr (To == Order::Planes) {

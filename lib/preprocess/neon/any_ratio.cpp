@@ -21,19 +21,25 @@ template <int Tables>
 [[gnu::always_inline]] inline uint8x16_t pick(const uint8_t* stretch, uint8x16_t picks) {
     if constexpr (Tables == 1)
         return vqtbl2q_u8(vld1q_u8_x2(stretch), picks);
-    else
-        return vqtbl4q_u8(vld1q_u8_x4(stretch), picks);
+    // GCC 9.2 has no intrinsic that loads all four.
+    const uint8x16x4_t tables{{vld1q_u8(stretch), vld1q_u8(stretch + 16), vld1q_u8(stretch + 32),
+                               vld1q_u8(stretch + 48)}};
+    return vqtbl4q_u8(tables, picks);
 }
 
 #else
 
 /// GCC has no intrinsic for this load before release 14, and would copy between registers.
 uint8x8x4_t load_table(const uint8_t* at) {
+#ifdef __clang__
+    return vld1_u8_x4(at);
+#else
     uint8x8x4_t table;
     asm("vld1.8 %h0, %A1"
         : "=w"(table)
         : "Um"(*reinterpret_cast<const uint8_t(*)[kTableBytes]>(at)));
     return table;
+#endif
 }
 
 template <int Tables>

@@ -42,10 +42,11 @@ void split(const uint8_t* nearer, const uint8_t* farther, ptrdiff_t count, uint8
             prefetch_beyond(below);
         const auto first = load<Step>(above);
         const auto second = Quarters > 0 ? load<Step>(below) : first;
-        int lane = -kSpacing;
-        ((lane += kSpacing,
-          vst1q_u8(outs, between_rows<Quarters>(first.val[lane], second.val[lane]))),
-         ...);
+        uint8_t* const places[] = {outs...};
+#pragma GCC unroll 3
+        for (int i = 0; i < Components; ++i)
+            vst1q_u8(places[i],
+                     between_rows<Quarters>(first.val[i * kSpacing], second.val[i * kSpacing]));
     };
     const auto run = [&](auto... outs) {
         for_each_vector<std::max(1, kLineBytes / kLanes / Step)>(count, body, row<Step>(nearer),

@@ -83,9 +83,9 @@ public:
     uint8x16_t operator()(uint8x16_t levels) const { return levels; }
 };
 
-class Flipped : public Kept {
+class Flipped {
 public:
-    using Kept::Kept;
+    Flipped(const ByteEncoding& /*encoding*/, int /*channel*/, uint8_t /*flip*/) {}
 
     uint8x16_t operator()(uint8x16_t levels) const { return veorq_u8(levels, vdupq_n_u8(0x80)); }
 };
@@ -137,8 +137,8 @@ void write(const ByteEncoding& encoding, const ByteRows& rows, int width, uint8_
     const Quantiser to_third(encoding, 2, Source::kFlip);
 
     const auto body = [&](bool /*begins*/, const uint8_t* y, const uint8_t* a, const uint8_t* b,
-                          uint8_t* to, uint8_t* second_plane, uint8_t* third_plane)
-        __attribute__((always_inline)) {
+                          uint8_t* to, [[maybe_unused]] uint8_t* second_plane,
+                          [[maybe_unused]] uint8_t* third_plane) __attribute__((always_inline)) {
         const uint8x16x3_t levels = source(vld1q_u8(y), vld1q_u8(a), vld1q_u8(b));
         const uint8x16_t first = to_first(levels.val[0]);
         const uint8x16_t second = to_second(levels.val[1]);

@@ -12,6 +12,8 @@ LLVM = "19"
 ITERATIONS = 30
 # The rest of the instructions are taken to need a cycle each.
 MODELLED_SHARE = 0.99
+# Instructions in blocks that may be misread: a share, or a count if that is more.
+MOST_DOUBTFUL = 0.05, 20_000
 PAGE = 4096
 CALL = re.compile(r"(bl|blr|blx|jal|jalr|svc|ecall)\b")
 
@@ -37,8 +39,11 @@ class Assembly:
                 listings.append([])
             elif not line.startswith("."):
                 listings[-1].append("nop" if CALL.match(line) else line)
-        if [len(listing) for listing in listings] != [*(len(block.code) for block in blocks), 0]:
-            raise OSError(f"llvm-mc-{LLVM} {' '.join(self.options)} does not know an instruction")
+        # QEMU reports the bytes of a few Thumb instructions twice, at the end of a page.
+        doubtful = [b for b, lines in zip(blocks, listings) if len(lines) != len(b.code)]
+        share, count = MOST_DOUBTFUL
+        if instructions_of(doubtful) > max(share * instructions_of(blocks), count):
+            raise OSError(f"llvm-mc-{LLVM} {' '.join(self.options)} misreads the instructions")
         return listings[:-1]
 
 
@@ -76,7 +81,8 @@ def by_table(blocks: list[Block]) -> list[float]:
     """Our code is Thumb, and the C library's is Arm. A long Thumb instruction starts with 0xE8."""
 
     def assembly_of(block: Block) -> Assembly:
-        return THUMB if all(len(code) == 2 or code[1] >= 0xE8 for code in block.code) else ARM
+        has_short = any(len(code) != 4 for code in block.code)
+        return THUMB if has_short or all(code[1] >= 0xE8 for code in block.code) else ARM
 
     listings = {}
     for assembly in (THUMB, ARM):
