@@ -24,7 +24,7 @@ std::string HardwareScaling::obstacle_to(const Task& task) {
     if (!task.frame)
         return "The frames are not in a board's memory. Those of npuvpsssrc are, unless an element "
                "copies them, or their rows are padded and the sink ignores video meta, as "
-               "fakesink does. Widths that are multiples of 64 have no padding.";
+               "fakesink does. Widths that are multiples of 64, or of 16 on HiSilicon, have no padding.";
     if (task.tensor.physical == 0)
         return "The model's input is not in the board's memory.";
     if (!task.placement.turn.is_none())
@@ -69,7 +69,8 @@ HardwareScaling::Outcome HardwareScaling::fill(const Task& task, const ScalerPol
 
 void HardwareScaling::run(const Task& task, Preprocessor& cpu) {
     const board::FrameLayout& layout = task.frame->layout();
-    const std::tuple formats{layout.format, layout.stored, task.input, task.pixels};
+    const std::tuple formats{layout.format, layout.colorimetry, layout.stored, task.input,
+                             task.pixels};
     if (!(formats_ == formats)) {
         formats_ = formats;
         proofs_ = {};

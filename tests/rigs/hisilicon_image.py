@@ -1,4 +1,4 @@
-"""The archive on a stock image, under qemu-user: HiSilicon's real libraries, over mocked devices."""
+"""An archive under qemu-user, on HiSilicon's real libraries over mocked devices."""
 
 import os
 import re
@@ -80,9 +80,6 @@ class EmulatedBoard(HiSiliconBoard):
         self.settings["outputs"] = self.state
         for index, values in enumerate(outputs):
             values.astype(np.float32).tofile(self.state / str(index))
-
-    def last_input(self, *shape):
-        return np.fromfile(self.state / "input", np.uint8).reshape(shape).astype(int)
 
     def env(self, **settings):
         cpu = ("aarch64", "cortex-a53") if self.sdk.is_64_bits else ("arm", "cortex-a7")

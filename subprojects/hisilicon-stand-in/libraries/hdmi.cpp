@@ -1,5 +1,7 @@
 // libhdmi, for a PC.
 
+#include <utility>
+
 #include "drivers/drivers.h"
 
 using namespace stand_in;
@@ -10,6 +12,7 @@ constexpr auto kBadSettings = static_cast<Status>(0xa0288002);
 constexpr auto kNotOpen = static_cast<Status>(0xa0288005);
 
 bool is_open = false;
+bool is_started = false;
 uint32_t timing = 0;
 
 } // namespace
@@ -27,23 +30,28 @@ Status HI_MPI_HDMI_Open(int /*port*/) {
 
 Status HI_MPI_HDMI_GetAttr(int /*port*/, void* attributes) {
     std::memset(attributes, 0, 112);
+    // Like the Hi3519AV100's, it gives rubbish for a flag, and will not take that back.
+    put<uint32_t>(attributes, 80, 0x3f7de0d9);
     return is_open ? 0 : kNotOpen;
 }
 
 Status HI_MPI_HDMI_SetAttr(int /*port*/, const void* attributes) {
     // Like the vendor's, it checks the sound's rate and depth also without sound.
-    if (get<uint32_t>(attributes, 44) == 0 || get<uint32_t>(attributes, 52) == 0)
+    if (get<uint32_t>(attributes, 44) == 0 || get<uint32_t>(attributes, 52) == 0 ||
+ get<uint32_t>(attributes, 80) > 1)
         return kBadSettings;
     timing = get<uint32_t>(attributes, 4) == 1 && get<uint32_t>(attributes, 8) == 0 ? 16 : 1;
     return 0;
 }
 
 Status HI_MPI_HDMI_Start(int /*port*/) {
+    is_started = is_open;
     return is_open ? vo::set_hdmi(timing) : kNotOpen;
 }
 
 Status HI_MPI_HDMI_Stop(int /*port*/) {
-    return is_open ? vo::set_hdmi(0) : kNotOpen;
+    // Like the vendor's, it stops only what this process has started.
+    return std::exchange(is_started, false) ? vo::set_hdmi(0) : kNotOpen;
 }
 
 Status HI_MPI_HDMI_Close(int /*port*/) {
