@@ -34,7 +34,7 @@ public:
     }
 
 private:
-    static constexpr std::string_view kMarks = "{}[]:";
+    static constexpr std::string_view kMarks = "{}<>[]:";
     static constexpr std::string_view kGaps = " \t\n\v\f,;";
 
     static bool is_mark(std::string_view token) { return kMarks.find(token[0]) != kMarks.npos; }
@@ -63,9 +63,10 @@ private:
                 fail("has an open quotation mark");
             skip_to(end + 1);
         } else {
-            skip_to(std::max(start + 1, text_.find_first_of(" \t\n\v\f,;{}[]:#", start)));
+            skip_to(std::max(start + 1, text_.find_first_of(" \t\n\v\f,;{}<>[]:#", start)));
         }
-        return text_.substr(start, at_ - start);
+        const std::string_view token = text_.substr(start, at_ - start);
+        return token == "<" ? "{" : token == ">" ? "}" : token;
     }
 
     [[noreturn]] void fail(const std::string& fault) const {

@@ -41,6 +41,8 @@ std::string model_in_mud(const std::string& path) {
     const std::string name = take(sections, "basic", "model").text;
     if (name.empty())
         throw Error(Error::Kind::Settings, path, " names no model. Set model in its [basic].");
+    if (extension_of(name) == ".mud")
+        throw Error(Error::Kind::Settings, path, " names another .mud. Set model to the cvimodel.");
     return beside(path, name);
 }
 

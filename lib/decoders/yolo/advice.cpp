@@ -34,6 +34,8 @@ const char* shapes_taken_by(Family family) {
         return "[1,N,6] or raw heads";
     case Family::Yolo26:
         return "[1,N,6], [1,4+classes,N] or raw heads";
+    case Family::PpYoloe:
+        return "raw heads of 4 or 68 box channels";
     case Family::RtDetr:
         return "[1,N,4+classes] or [1,N,6]";
     case Family::Darknet:

@@ -21,6 +21,7 @@ enum class Family {
     YoloxDecoded,
     Darknet, ///< Rows that a Darknet region layer has decoded.
     RtDetr,
+    PpYoloe,
 };
 
 inline constexpr Choice<Family> kFamilies[] = {
@@ -32,6 +33,7 @@ inline constexpr Choice<Family> kFamilies[] = {
     {"yolo12", Family::Yolov8},   {"yolo26", Family::Yolo26},
     {"yolox", Family::Yolox},     {"yolox-decoded", Family::YoloxDecoded},
     {"darknet", Family::Darknet}, {"rtdetr", Family::RtDetr},
+    {"ppyoloe", Family::PpYoloe},
 };
 
 /// These alone take pixels of 0..255.

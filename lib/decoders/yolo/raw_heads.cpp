@@ -51,6 +51,7 @@ bool is_written_by(Family family, const Plan& plan) {
         return false;
     switch (family) {
     case Family::Yolov6:
+    case Family::PpYoloe:
         return plan.box_channels != 64;
     case Family::Yolov8:
     case Family::Yolov10:

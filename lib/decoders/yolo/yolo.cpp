@@ -24,6 +24,12 @@ PixelHints defaults_for(Family family) {
     case Family::Yolov4:
     case Family::Darknet:
         return {ColorOrder::Rgb, kNoMean, kUnitScale, ResizeMode::Stretch, 128};
+    case Family::PpYoloe:
+        return {ColorOrder::Rgb,
+                Channels{123.675F, 116.28F, 103.53F},
+                Channels{1 / 58.395F, 1 / 57.12F, 1 / 57.375F},
+                ResizeMode::Stretch,
+                {}};
     case Family::RtDetr:
         return {ColorOrder::Rgb, kNoMean, kUnitScale, ResizeMode::Stretch, {}};
     default:

@@ -81,7 +81,7 @@ TEST(Ssd, NamesThePriorsAndTheShapesThatDisagree) {
 
 TEST(Ssd, ThatGivesOffsetsIsNotReadWithoutPriors) {
     SyntheticModel model = ssd(true);
-    model.state("family=ssd priors");
+    model.state("family=ssd priors=");
     EXPECT_THAT(error_of([&] { model.decode(); }), HasSubstr("needs its priors"));
 }
 
@@ -191,6 +191,18 @@ TEST(PicoDet, HasFourStridesAndTakesRgb) {
     model.tensors[0].set({0, 8 * 16 + 8, 4}, 0.6F);
     EXPECT_THAT(model.decode(), ElementsAre(is_object(4, 0.6F, {40, 40, 96, 96})));
     EXPECT_EQ(model.describe().pixels.color_order, ColorOrder::Rgb);
+}
+
+TEST(PpYoloe, HasDistancesInStridesAndImageNetsNormalisation) {
+    SyntheticModel model({128, 128});
+    for (const int cells : {16, 8, 4}) {
+        model.add({1, 4, cells, cells}).fill(1.5F);
+        model.add({1, 7, cells, cells}).fill(-9);
+    }
+    model.tensors[3].set({0, 5, 3, 4}, std::log(4.F));
+    model.state("family=PP-YOLOE");
+    EXPECT_THAT(model.decode(), ElementsAre(is_object(5, 0.8F, {48, 32, 96, 80})));
+    EXPECT_FLOAT_EQ(model.describe().pixels.mean[0], 123.675F);
 }
 
 TEST(Rivals, AreFoundInEveryRowOnEveryInstructionSet) {

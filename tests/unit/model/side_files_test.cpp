@@ -282,7 +282,7 @@ TEST_F(ModelInfoTest, ErrorsNameTheFileAndTheCause) {
         {"family=yolox\n", "[section]"},
         {"[modelinfo]\nfamily: yolox\n", "Line 2"},
         {"[modelinfo]\nversion=2.0\n", "version 1.0"},
-        {"[modelinfo]\nfamily=ssd\n", "yolov8"},
+        {"[modelinfo]\nfamily=rcnn\n", "yolov8"},
         {"[modelinfo]\nclass-count=0\n", "class-count"},
         {"[modelinfo]\nanchors=1,2,3\n", "pairs"},
         {"[modelinfo]\nnames=a\nlabels=b\n", "Remove one"},

@@ -8,6 +8,7 @@
 #include "cli/folders.h"
 #include "dump/dump.h"
 #include "model/modelinfo.h"
+#include "model/vendor_files.h"
 #include "npu/error.h"
 
 namespace npu::cli {
@@ -15,8 +16,8 @@ namespace npu::cli {
 namespace {
 
 /// A model's other parts need not have its name, and no command has an output of these kinds.
-constexpr std::string_view kModelParts[] = {".modelinfo",  ".cfg",  ".weights",  ".prototxt",
-                                            ".caffemodel", ".data", ".onnx_data"};
+constexpr std::string_view kModelParts[] = {".modelinfo",  ".cfg",  ".weights",   ".prototxt",
+                                            ".caffemodel", ".data", ".onnx_data", ".mud"};
 
 } // namespace
 
@@ -30,6 +31,9 @@ void OutputGuard::protect(const std::vector<std::string>& inputs) {
 void OutputGuard::protect_model(const std::string& path) {
     const bool is_whole_folder = is_folder(path) || is_dump(path);
     const std::string model = is_folder(path) ? concat(path, "/", kDumpIndex) : path;
+    protect(find_vendor_files(model, model));
+    if (extension_of(model) == ".mud")
+        protect_model(model_in_mud(model));
     protect({model, ModelInfo(model).label_file()});
     for (const std::string& file : files_in(folder_of(model))) {
         if (is_whole_folder ||
