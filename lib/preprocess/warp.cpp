@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <complex>
+#include <cstring>
 
 #include "media/deep_samples.h"
 
@@ -18,6 +19,13 @@ constexpr Point kUsualLandmarks[] = {
 constexpr float kUsualSide = 112;
 constexpr int kFraction = 8;
 constexpr int kOne = 1 << kFraction;
+
+/// Far outside any frame, and near enough for 256ths of a pixel to fit an integer.
+bool are_within_reach(const Quad& corners) {
+    return std::all_of(corners.begin(), corners.end(), [](const Point& corner) {
+        return std::abs(corner.x) + std::abs(corner.y) < 1 << 21;
+    });
+}
 
 float cross(const Point& a, const Point& b, const Point& c) {
     return (b.x - a.x) * (c.y - b.y) - (b.y - a.y) * (c.x - b.x);
@@ -42,17 +50,151 @@ struct Projection {
                 (origin.y + across.y * u + along.y * v) * nearness};
     }
 
+    bool is_affine() const { return std::abs(depth.x) + std::abs(depth.y) < 1e-4F; }
+
     Point origin;
     Point depth;
     Point across;
     Point along;
 };
 
-/// Also of a NaN.
-int32_t fixed_within(float value, int first, int length) {
-    const auto least = static_cast<float>(first);
-    const auto most = static_cast<float>(first + length);
-    return static_cast<int32_t>((value > least ? std::min(value, most) : least) * kOne);
+/// The samples of one plane along one axis that may be read, in 256ths of a sample.
+struct Span {
+    Span(int start, int length, int shift)
+        : scale(1.F * kOne / (1 << shift)), least(start >> shift << kFraction),
+          most(std::max(least, ((start + length - 1) >> shift << kFraction) - 1)) {}
+
+    /// It lies before the last sample, so that its neighbour can be read too.
+    int32_t place_of(float pixels) const {
+        return std::clamp(static_cast<int32_t>(pixels * scale) - kOne / 2, least, most);
+    }
+    bool holds(float pixels) const { return place_of(pixels) > least && place_of(pixels) < most; }
+    bool has_neighbours() const { return most > least; }
+
+    float scale;
+    int32_t least;
+    int32_t most;
+};
+
+/// Some pixels of a row, in steps whose loops compilers turn into vector instructions.
+class Piece {
+public:
+    static constexpr int kLength = 128;
+
+    Piece(const Image& frame, const Rect& bounds, const Component& kind)
+        : frame_(frame), across_(bounds.x, bounds.width, kind.shift_x),
+          down_(bounds.y, bounds.height, kind.shift_y) {}
+
+    /// `u` and `v` are those of its first pixel, which is `step` wide.
+    void locate(const Projection project, float u, float v, float step, int count) {
+        count_ = count;
+        const Span across = across_;
+        const Span down = down_;
+        const Point start = project(u, v);
+        const Point end = project(u + step * count, v);
+        if (project.is_affine() && across.holds(start.x) && across.holds(end.x) &&
+            down.holds(start.y) && down.holds(end.y)) {
+            // Even steps need eight more bits.
+            int32_t x = across.place_of(start.x) << 8;
+            int32_t y = down.place_of(start.y) << 8;
+            const int32_t step_x = ((across.place_of(end.x) << 8) - x) / count;
+            const int32_t step_y = ((down.place_of(end.y) << 8) - y) / count;
+            for (int index = 0; index < count; ++index, x += step_x, y += step_y)
+                put(index, x >> 8, y >> 8);
+            return;
+        }
+        for (int index = 0; index < count; ++index) {
+            const Point at = project(u + step * index, v);
+            put(index, across.place_of(at.x), down.place_of(at.y));
+        }
+    }
+
+    void sample(const Component& component, uint8_t* out, int step) {
+        gather(component);
+        std::array<uint8_t, kLength> levels;
+        for (int index = 0; index < count_; ++index) {
+            const auto blend = [](uint16_t first, uint16_t second, uint16_t share) -> uint16_t {
+                return static_cast<uint16_t>(first * (kOne - share) + second * share + kOne / 2) >>
+                       kFraction;
+            };
+            const auto line = [&](uint16_t pair) {
+                return blend(pair & 0xFF, pair >> 8, right_[index]);
+            };
+            levels[index] = blend(line(above_[index]), line(below_[index]), lower_[index]);
+        }
+        if (step == 1)
+            std::memcpy(out, levels.data(), count_);
+        for (int index = 0; step > 1 && index < count_; ++index, out += step)
+            *out = levels[index];
+    }
+
+private:
+    void put(int index, int32_t x, int32_t y) {
+        columns_[index] = x >> kFraction;
+        rows_[index] = y >> kFraction;
+        right_[index] = x & (kOne - 1);
+        lower_[index] = y & (kOne - 1);
+    }
+
+    /// Each sample comes with its right neighbour in the high byte.
+    void gather(const Component& component) {
+        const uint8_t* first = frame_.sample(component, 0, 0);
+        const auto stride = static_cast<int32_t>(frame_.planes[component.plane].stride);
+        const int32_t step = component.step;
+        std::array<int32_t, kLength> offsets;
+        for (int index = 0; index < count_; ++index)
+            offsets[index] = rows_[index] * stride + columns_[index] * step;
+
+        const ptrdiff_t right = across_.has_neighbours() ? step : 0;
+        const uint8_t* second = first + (down_.has_neighbours() ? stride : 0);
+        const auto gather_by = [&](auto pair_at) {
+#pragma GCC unroll 4
+            for (int index = 0; index < count_; ++index) {
+                above_[index] = pair_at(first + offsets[index]);
+                below_[index] = pair_at(second + offsets[index]);
+            }
+        };
+        if (const FormatInfo& format = info_of(frame_.format); format.is_deep())
+            gather_by([right, deep = DeepSamples(format)](const uint8_t* at) {
+                return deep.to_level(deep.load(at)) | deep.to_level(deep.load(at + right)) << 8;
+            });
+        else if (right == 1)
+            gather_by([](const uint8_t* at) { return at[0] | at[1] << 8; });
+        else
+            gather_by([right](const uint8_t* at) { return at[0] | at[right] << 8; });
+    }
+
+    const Image& frame_;
+    const Span across_;
+    const Span down_;
+    int count_ = 0;
+    std::array<int16_t, kLength> columns_{};
+    std::array<int16_t, kLength> rows_{};
+    std::array<uint16_t, kLength> right_{}; ///< The share of the right neighbour.
+    std::array<uint16_t, kLength> lower_{};
+    std::array<uint16_t, kLength> above_{};
+    std::array<uint16_t, kLength> below_{};
+};
+
+/// Fills the components from `first` up to `end`, whose samples lie at the same places.
+void fill(const Image& frame, const Rect& bounds, const Projection& project, const Image& straight,
+          int first, int end) {
+    const auto& sources = info_of(frame.format).components;
+    const auto& targets = info_of(straight.format).components;
+    const int shift = targets[first].shift_x;
+    const Size size{straight.size.width >> shift, straight.size.height >> shift};
+    const float step = 1.F / size.width;
+    Piece piece(frame, bounds, sources[first]);
+    for (int y = 0; y < size.height; ++y) {
+        for (int x = 0; x < size.width; x += Piece::kLength) {
+            piece.locate(project, (x + 0.5F) * step, (y + 0.5F) / size.height, step,
+                         std::min(Piece::kLength, size.width - x));
+            for (int index = first; index < end; ++index)
+                piece.sample(sources[index],
+                             straight.sample(targets[index], x << shift, y << shift),
+                             targets[index].step);
+        }
+    }
 }
 
 } // namespace
@@ -83,13 +225,13 @@ std::optional<Quad> frame_face(const std::array<Point, 5>& landmarks, const Size
         const Complex at = to_mean + turn * (Complex(x, y) - from_mean);
         return Point{at.real(), at.imag()};
     };
-    return Quad{corner(0, 0), corner(size.width, 0), corner(size.width, size.height),
-                corner(0, size.height)};
+    const Quad corners{corner(0, 0), corner(size.width, 0), corner(size.width, size.height),
+                       corner(0, size.height)};
+    return are_within_reach(corners) ? std::optional(corners) : std::nullopt;
 }
 
 std::optional<Quad> order_corners(Quad corners) {
-    if (std::any_of(corners.begin(), corners.end(),
-                    [](auto& p) { return !std::isfinite(p.x + p.y); }))
+    if (!are_within_reach(corners))
         return std::nullopt;
     // Text is wider than high, so two corners are clearly on the left.
     std::sort(corners.begin(), corners.end(), [](auto& a, auto& b) { return a.x < b.x; });
@@ -105,70 +247,27 @@ std::optional<Quad> order_corners(Quad corners) {
     return ordered;
 }
 
-void Warper::sample(const Image& frame, const Component& component, const Rect& bounds,
-                    uint8_t* out, int step) const {
-    const int shift_x = component.shift_x;
-    const int shift_y = component.shift_y;
-    const int last_x = (bounds.x + bounds.width - 1) >> shift_x;
-    const int last_y = (bounds.y + bounds.height - 1) >> shift_y;
-    const Spot least{bounds.x >> shift_x << kFraction, bounds.y >> shift_y << kFraction};
-    const Spot most{last_x << kFraction, last_y << kFraction};
-    const auto blend = [&](auto load) {
-        for (const Spot& spot : row_) {
-            const int x = std::clamp((spot.x >> shift_x) - kOne / 2, least.x, most.x);
-            const int y = std::clamp((spot.y >> shift_y) - kOne / 2, least.y, most.y);
-            const int left = x >> kFraction;
-            const int top = y >> kFraction;
-            const int right = std::min(left + 1, last_x);
-            const auto line = [&](int row) {
-                const int near = load(left, row);
-                return near * kOne + (load(right, row) - near) * (x & (kOne - 1));
-            };
-            const int upper = line(top);
-            const int lower = line(std::min(top + 1, last_y));
-            *out = (upper * kOne + (lower - upper) * (y & (kOne - 1)) + kOne * kOne / 2) >>
-                   (2 * kFraction);
-            out += step;
-        }
-    };
-    const uint8_t* first = frame.sample(component, 0, 0);
-    const ptrdiff_t stride = frame.planes[component.plane].stride;
-    if (info_of(frame.format).is_deep())
-        blend([&](int x, int y) { return level_at(frame, component, x << shift_x, y << shift_y); });
-    else
-        blend([first, stride, gap = component.step](int x, int y) {
-            return first[y * stride + x * gap];
-        });
-}
-
 Image Warper::run(const Image& frame, const Rect& bounds, const Quad& corners, const Size& size) {
     const FormatInfo& info = info_of(frame.format);
-    const ptrdiff_t plane = ptrdiff_t{size.width} * size.height;
-    pixels_.resize(3 * plane);
-    row_.resize(size.width);
+    const ptrdiff_t area = ptrdiff_t{size.width} * size.height;
+    pixels_.resize(3 * area);
     uint8_t* bytes = pixels_.data();
-    Image straight{
-        PixelFormat::RGB, size, {{{bytes, ptrdiff_t{3} * size.width}}}, frame.colorimetry};
-    if (info.model == ColorModel::Yuv) {
-        straight.format = PixelFormat::Y444;
-        straight.planes = {
-            {{bytes, size.width}, {bytes + plane, size.width}, {bytes + 2 * plane, size.width}}};
-    }
-
     const Projection project(corners);
-    const Point pixel{1.F / size.width, 1.F / size.height};
-    for (int y = 0; y < size.height; ++y) {
-        for (int x = 0; x < size.width; ++x) {
-            const Point at = project((x + 0.5F) * pixel.x, (y + 0.5F) * pixel.y);
-            row_[x] = {fixed_within(at.x, bounds.x, bounds.width),
-                       fixed_within(at.y, bounds.y, bounds.height)};
-        }
-        for (int index = 0; index < 3; ++index) {
-            const Component& target = info_of(straight.format).components[index];
-            sample(frame, info.components[index], bounds, straight.sample(target, 0, y),
-                   target.step);
-        }
+    if (info.model != ColorModel::Yuv) {
+        const Image straight{PixelFormat::RGB, size, {{{bytes, ptrdiff_t{3} * size.width}}}, {}};
+        fill(frame, bounds, project, straight, 0, 3);
+        return straight;
     }
+    const bool halves_chroma =
+        info.components[1].shift_x > 0 && (size.width | size.height) % 2 == 0;
+    const int stride = halves_chroma ? size.width / 2 : size.width;
+    const Image straight{
+        halves_chroma ? PixelFormat::I420 : PixelFormat::Y444,
+        size,
+        {{{bytes, size.width}, {bytes + area, stride}, {bytes + 2 * area, stride}}},
+        frame.colorimetry};
+    fill(frame, bounds, project, straight, 0, 1);
+    fill(frame, bounds, project, straight, 1, 3);
     return straight;
 }
 

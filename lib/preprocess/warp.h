@@ -17,20 +17,11 @@ std::optional<Quad> order_corners(Quad corners);
 /// Straightens a four-sided piece of a frame. It serves one thread at a time.
 class Warper {
 public:
-    /// Outside `bounds`, the edge repeats. The result lasts until the next call.
+    /// `corners` come from one of the two functions above. Outside `bounds`, the edge repeats. The
+    /// result lasts until the next call.
     Image run(const Image& frame, const Rect& bounds, const Quad& corners, const Size& size);
 
 private:
-    /// In 256ths of a pixel.
-    struct Spot {
-        int32_t x;
-        int32_t y;
-    };
-
-    void sample(const Image& frame, const Component& component, const Rect& bounds, uint8_t* out,
-                int step) const;
-
-    std::vector<Spot> row_;
     std::vector<uint8_t> pixels_;
 };
 

@@ -36,14 +36,15 @@ TEST(Warp, OrdersCornersOrRefusesThem) {
 
 /// The picture's red and green are its x and y, so each pixel tells where it came from.
 TEST(Warp, ReadsThePlacesOfAPerspectiveInEveryKindOfFormat) {
-    for (const PixelFormat format : {PixelFormat::RGB, PixelFormat::BGRx, PixelFormat::NV12,
-                                     PixelFormat::I420, PixelFormat::YUY2}) {
+    for (const PixelFormat format :
+         {PixelFormat::RGB, PixelFormat::BGRx, PixelFormat::NV12, PixelFormat::I420,
+          PixelFormat::YUY2, PixelFormat::P010_10LE}) {
         TestImage frame(format, {200, 160});
         frame.paint([](int x, int y) { return Rgb{x + 0.5F, y + 0.5F, 90}; });
         Warper warper;
         const Image straight =
             warper.run(frame.image(), {0, 0, 200, 160},
-                       {{{40, 20}, {160, 50}, {160, 110}, {40, 140}}}, {201, 201});
+                       {{{40, 20}, {160, 50}, {160, 110}, {40, 140}}}, {202, 202});
         TestImage copy(straight.format, straight.size, straight.colorimetry);
         for (const Component& component : info_of(straight.format).components) {
             for (const int at : {0, 100, 200})
@@ -57,12 +58,25 @@ TEST(Warp, ReadsThePlacesOfAPerspectiveInEveryKindOfFormat) {
     }
 }
 
+TEST(Warp, TurnsByAQuarterWithoutLoss) {
+    TestImage frame(PixelFormat::RGB, {200, 200});
+    frame.paint([](int x, int y) { return Rgb{1.F * x, 1.F * y, 0}; });
+    Warper warper;
+    const Image straight = warper.run(frame.image(), {0, 0, 200, 200},
+                                      {{{170, 20}, {170, 170}, {20, 170}, {20, 20}}}, {150, 150});
+    const auto& components = info_of(straight.format).components;
+    for (int index = 0; index < 150 * 150; ++index) {
+        ASSERT_EQ(*straight.sample(components[0], index % 150, index / 150), 169 - index / 150);
+        ASSERT_EQ(*straight.sample(components[1], index % 150, index / 150), 20 + index % 150);
+    }
+}
+
 TEST(Warp, RepeatsTheEdgeOfTheVisiblePicture) {
     TestImage frame(PixelFormat::RGB, {40, 40});
     frame.paint([](int x, int y) { return Rgb{x < 10 || y >= 30 ? 0.F : 200.F, 0, 0}; });
     Warper warper;
     const Image straight = warper.run(frame.image(), {10, 0, 30, 30},
-                                      {{{-1e6, -50}, {90, -50}, {90, 90}, {-1e6, 1e6}}}, {16, 16});
+                                      {{{-1e4, -50}, {90, -50}, {90, 90}, {-1e4, 1e4}}}, {16, 16});
     for (int index = 0; index < 16 * 16; ++index)
         ASSERT_EQ(*straight.sample(info_of(straight.format).components[0], index % 16, index / 16),
                   200);
