@@ -9,9 +9,9 @@
 
 namespace npu {
 
-/// An area or a crossing line, with its counts as of one frame.
+/// An area or a crossing line, with its counts as of one frame, or a region to ignore.
 struct Zone {
-    enum class Kind { Area, Line };
+    enum class Kind { Area, Line, Ignored };
 
     std::string name;
     Kind kind = Kind::Area;
@@ -26,6 +26,7 @@ struct Event {
         Enter,
         Leave,
         Cross,
+        Loiter,
         Covered, ///< This and those below are about the camera, and use none of the other fields.
         Blinded,
         Frozen,
@@ -38,7 +39,7 @@ struct Event {
     int class_id = 0;
     std::string label{};
     bool inwards = false;             ///< Of Cross.
-    std::chrono::nanoseconds dwell{}; ///< Of Leave.
+    std::chrono::nanoseconds dwell{}; ///< Of Leave and Loiter.
     uint64_t id = 0; ///< Rises from each event to the next, and differs from those of other runs.
 };
 

@@ -61,6 +61,9 @@ struct Object : Classification {
     std::vector<Embedding> embeddings{};
     std::vector<Attribute> attributes{}; ///< Also from the model that found it.
 
+    /// With the results in which its track gets an id: where that track began.
+    std::optional<Box> came_from{};
+
     void move(const Transform& transform);
 };
 

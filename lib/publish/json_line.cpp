@@ -15,11 +15,14 @@ namespace {
 using Json = nlohmann::basic_json<nlohmann::ordered_map, std::vector, std::string, bool, int64_t,
                                   uint64_t, float>;
 
+constexpr Choice<Zone::Kind> kZoneTypes[] = {
+    {"area", Zone::Kind::Area}, {"line", Zone::Kind::Line}, {"ignore", Zone::Kind::Ignored}};
+
 constexpr Choice<Event::Kind> kEventTypes[] = {
-    {"enter", Event::Kind::Enter},      {"leave", Event::Kind::Leave},
-    {"cross", Event::Kind::Cross},      {"covered", Event::Kind::Covered},
-    {"blinded", Event::Kind::Blinded},  {"frozen", Event::Kind::Frozen},
-    {"restored", Event::Kind::Restored}};
+    {"enter", Event::Kind::Enter},     {"leave", Event::Kind::Leave},
+    {"cross", Event::Kind::Cross},     {"loiter", Event::Kind::Loiter},
+    {"covered", Event::Kind::Covered}, {"blinded", Event::Kind::Blinded},
+    {"frozen", Event::Kind::Frozen},   {"restored", Event::Kind::Restored}};
 
 float rounded(double value, double steps_per_unit) {
     return static_cast<float>(std::round(value * steps_per_unit) / steps_per_unit);
@@ -173,10 +176,11 @@ private:
     }
 
     Json json_of(const Zone& zone) const {
-        const bool is_area = zone.kind == Zone::Kind::Area;
-        Json json = {{"name", zone.name}, {"type", is_area ? "area" : "line"}};
+        Json json = {{"name", zone.name}, {"type", name_in(kZoneTypes, zone.kind)}};
         add(json, "points", zone.points);
-        if (is_area)
+        if (zone.kind == Zone::Kind::Ignored)
+            return json;
+        if (zone.kind == Zone::Kind::Area)
             json["inside"] = zone.inside;
         json["in"] = zone.in;
         json["out"] = zone.out;
@@ -209,7 +213,7 @@ private:
         json["label"] = event.label;
         if (event.kind == Event::Kind::Cross)
             json["direction"] = event.inwards ? "in" : "out";
-        if (event.kind == Event::Kind::Leave)
+        if (event.kind == Event::Kind::Leave || event.kind == Event::Kind::Loiter)
             json["dwell_ns"] = event.dwell.count();
         return json;
     }

@@ -41,6 +41,8 @@ void Object::move(const Transform& transform) {
         mask->box = transform(mask->box);
     for (Point& point : trail)
         point = transform.of(point);
+    if (came_from)
+        came_from = transform(*came_from);
     for (Object& inner : objects)
         inner.move(transform);
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "base/parse.h"
 #include "results/stages.h"
@@ -10,9 +11,15 @@ namespace npu {
 
 namespace {
 
-/// Of a box's size. An object must get this far beyond a border, so one that stands on it and
-/// trembles gives no events.
-constexpr float kMargin = 0.1F;
+/// The longest that a tracker can keep an id for an object that it does not see.
+constexpr std::chrono::seconds kLongestAbsence{60};
+constexpr size_t kMaxAbsent = 4096;
+
+/// An object must get this far beyond a border, so one that stands on it and trembles gives no
+/// events.
+float margin_of(const Box& box) {
+    return 0.1F * std::sqrt(box.width() * box.height());
+}
 
 Rect whole(const Size& size) {
     return {0, 0, size.width, size.height};
@@ -25,8 +32,9 @@ Point anchor_of(const Box& box, ZoneRule::Anchor anchor, const FrameStamp& frame
     return frame.foot_of(box, frame.upright.of(frame.size).height - 1.5F);
 }
 
-Event event_of(Event::Kind kind, const Zone& zone, uint64_t track, const Classification& object) {
-    return {kind, zone.name, track, object.class_id, object.label};
+Event event_of(Event::Kind kind, const Zone& zone, uint64_t track, const Classification& object,
+               StreamTime dwell = {}) {
+    return {kind, zone.name, track, object.class_id, object.label, false, dwell};
 }
 
 Event enter(Zone& area, uint64_t track, const Classification& object) {
@@ -35,16 +43,10 @@ Event enter(Zone& area, uint64_t track, const Classification& object) {
     return event_of(Event::Kind::Enter, area, track, object);
 }
 
-Event leaving(const Zone& area, uint64_t track, const Classification& object, StreamTime dwell) {
-    Event event = event_of(Event::Kind::Leave, area, track, object);
-    event.dwell = dwell;
-    return event;
-}
-
 Event leave(Zone& area, uint64_t track, const Classification& object, StreamTime dwell) {
     --area.inside;
     ++area.out;
-    return leaving(area, track, object, dwell);
+    return event_of(Event::Kind::Leave, area, track, object, dwell);
 }
 
 Event cross(Zone& line, uint64_t track, const Classification& object, bool inwards) {
@@ -100,16 +102,18 @@ std::vector<Event> ZoneCounter::leaves_owed() const {
     std::vector<Event> events;
     for (const auto& [track, visitor] : visitors_) {
         for (size_t index = 0; index < visitor.standings.size(); ++index) {
-            if (const auto since = visitor.standings[index].inside_since)
-                events.push_back(
-                    leaving(zones_[index].zone, track, visitor.kind, visitor.last_seen - *since));
+            if (const auto since = visitor.standings[index].counted_since())
+                events.push_back(event_of(Event::Kind::Leave, zones_[index].zone, track,
+                                          visitor.kind, visitor.last_seen - *since));
         }
     }
     return events;
 }
 
 void ZoneCounter::check_stages(const std::vector<StageReport>& stages) const {
-    if (std::none_of(stages.begin(), stages.end(), [](const auto& stage) { return stage.tracked; }))
+    const auto counts = [](const ZoneRule& rule) { return rule.zone.kind != Zone::Kind::Ignored; };
+    if (std::any_of(file_.rules.begin(), file_.rules.end(), counts) &&
+        std::none_of(stages.begin(), stages.end(), [](const auto& stage) { return stage.tracked; }))
         throw Error(Error::Kind::Settings,
                     "The objects have no tracks to count. Put nputrack before npuzones.");
     std::vector<StageReport> outermost;
@@ -133,8 +137,10 @@ void ZoneCounter::resize(const Size& size) {
                         " frame. Correct its points, or give the size ",
                         "of the picture that they are on as size=WIDTHxHEIGHT under [npuzones].");
     }
-    for (auto& [track, visitor] : visitors_)
-        visitor.box = Transform::between(whole(size_), whole(size))(visitor.box);
+    for (auto* visitors : {&visitors_, &absent_}) {
+        for (auto& [track, visitor] : *visitors)
+            visitor.box = Transform::between(whole(size_), whole(size))(visitor.box);
+    }
     size_ = size;
 }
 
@@ -153,34 +159,78 @@ bool ZoneCounter::wants(size_t zone, const Object& object) {
            any_class([&](const auto& name) { return to_int(name) == object.class_id; });
 }
 
-void ZoneCounter::follow(uint64_t track, const Object& object, std::vector<Event>& events) {
-    const StreamTime now = timeline_.now();
-    const float margin = kMargin * std::sqrt(object.box.width() * object.box.height());
-    Visitor& visitor = visitors_[track];
+bool ZoneCounter::holds(size_t zone, const Box& box) const {
+    const Point at = anchor_of(box, file_.rules[zone].anchor, timeline_.frame());
+    return contains(zones_[zone].bounds, at) && contains(zones_[zone].zone.points, at);
+}
+
+bool ZoneCounter::ignores(const Object& object) {
+    for (size_t index = 0; index < zones_.size(); ++index) {
+        if (zones_[index].zone.kind == Zone::Kind::Ignored && holds(index, object.box) &&
+            wants(index, object))
+            return true;
+    }
+    return false;
+}
+
+ZoneCounter::Visitor& ZoneCounter::visitor_of(uint64_t track) {
+    if (const auto present = visitors_.find(track); present != visitors_.end())
+        return present->second;
+    visitors_.insert(absent_.extract(track));
+    return visitors_[track];
+}
+
+void ZoneCounter::follow_in_area(size_t zone, Standing& standing, const Object& object, bool counts,
+                                 std::vector<Event>& events) {
+    const ZoneRule& rule = file_.rules[zone];
+    Zone& area = zones_[zone].zone;
+    const uint64_t track = object.track_id.value_or(0);
+    const bool is_inside = holds(zone, object.box);
+    if (!standing.inside_since && is_inside && counts && wants(zone, object))
+        standing.inside_since = timeline_.now();
+    if (!standing.inside_since)
+        return;
+
+    const StreamTime dwell = timeline_.now() - *standing.inside_since;
+    if (!is_inside &&
+        distance_to_edge(area.points, anchor_of(object.box, rule.anchor, timeline_.frame())) >
+            margin_of(object.box)) {
+        if (standing.has_entered)
+            events.push_back(leave(area, track, object, dwell));
+        standing = {};
+        return;
+    }
+    if (counts && dwell >= rule.min_stay && !std::exchange(standing.has_entered, true))
+        events.push_back(enter(area, track, object));
+    if (counts && rule.loiter && dwell >= *rule.loiter &&
+        !std::exchange(standing.has_loitered, true))
+        events.push_back(event_of(Event::Kind::Loiter, area, track, object, dwell));
+}
+
+void ZoneCounter::follow(Visitor& visitor, const Object& object, std::vector<Event>& events) {
+    const bool counts = !ignores(object);
+    const bool is_new = visitor.standings.empty();
     visitor.standings.resize(zones_.size());
+    // It may have crossed a line while it waited for its id.
+    if (is_new)
+        visitor.box = object.came_from.value_or(object.box);
 
     for (size_t index = 0; index < zones_.size(); ++index) {
         Zone& zone = zones_[index].zone;
-        auto& [inside_since, crossing] = visitor.standings[index];
-        const ZoneRule::Anchor anchor = file_.rules[index].anchor;
-        const Point at = anchor_of(object.box, anchor, timeline_.frame());
-
-        if (zone.kind == Zone::Kind::Line) {
-            const Point before = anchor_of(visitor.box, anchor, timeline_.frame());
-            if (crossing.step(zone.points[0], zone.points[1], before, at, margin) &&
-                wants(index, object))
-                events.push_back(cross(zone, track, object, crossing.is_on_the_right()));
+        Standing& standing = visitor.standings[index];
+        if (zone.kind == Zone::Kind::Area)
+            follow_in_area(index, standing, object, counts, events);
+        if (zone.kind != Zone::Kind::Line)
             continue;
-        }
 
-        const bool is_inside = contains(zones_[index].bounds, at) && contains(zone.points, at);
-        if (!inside_since && is_inside && wants(index, object)) {
-            inside_since = now;
-            events.push_back(enter(zone, track, object));
-        } else if (inside_since && !is_inside && distance_to_edge(zone.points, at) > margin) {
-            events.push_back(leave(zone, track, object, now - *inside_since));
-            inside_since.reset();
-        }
+        const ZoneRule::Anchor anchor = file_.rules[index].anchor;
+        const Point before = anchor_of(visitor.box, anchor, timeline_.frame());
+        const Point at = anchor_of(object.box, anchor, timeline_.frame());
+        Crossing& crossing = standing.crossing;
+        if (crossing.step(zone.points[0], zone.points[1], before, at, margin_of(object.box)) &&
+            counts && wants(index, object))
+            events.push_back(
+                cross(zone, object.track_id.value_or(0), object, crossing.is_on_the_right()));
     }
     visitor.kind = {object.class_id, object.label, object.score, object.stage};
     visitor.box = object.box;
@@ -189,7 +239,7 @@ void ZoneCounter::follow(uint64_t track, const Object& object, std::vector<Event
 void ZoneCounter::note_presence(Visitor& visitor, Object& object) const {
     visitor.last_seen = timeline_.now();
     for (size_t index = 0; index < visitor.standings.size(); ++index) {
-        if (const auto since = visitor.standings[index].inside_since)
+        if (const auto since = visitor.standings[index].counted_since())
             object.stays.push_back({zones_[index].zone.name, visitor.last_seen - *since});
     }
 }
@@ -197,17 +247,31 @@ void ZoneCounter::note_presence(Visitor& visitor, Object& object) const {
 void ZoneCounter::dismiss(StreamTime unless_seen_since, std::vector<Event>& events,
                           const std::vector<StageReport>& stages) {
     for (auto entry = visitors_.begin(); entry != visitors_.end();) {
-        const auto& [track, visitor] = *entry;
+        auto& [track, visitor] = *entry;
         if (visitor.last_seen >= unless_seen_since || is_awaited(visitor.kind, stages)) {
             ++entry;
             continue;
         }
         for (size_t index = 0; index < visitor.standings.size(); ++index) {
-            if (const auto since = visitor.standings[index].inside_since)
+            Standing& standing = visitor.standings[index];
+            if (const auto since = standing.counted_since())
                 events.push_back(
                     leave(zones_[index].zone, track, visitor.kind, visitor.last_seen - *since));
+            standing = {standing.crossing};
         }
-        entry = visitors_.erase(entry);
+        absences_.emplace_back(visitor.last_seen, track);
+        absent_.insert(visitors_.extract(entry++));
+    }
+}
+
+void ZoneCounter::forget_absent(StreamTime unless_seen_since) {
+    for (; !absences_.empty(); absences_.pop_front()) {
+        const auto& [last_seen, track] = absences_.front();
+        if (last_seen >= unless_seen_since && absences_.size() <= kMaxAbsent)
+            return;
+        if (const auto entry = absent_.find(track);
+            entry != absent_.end() && entry->second.last_seen == last_seen)
+            absent_.erase(entry);
     }
 }
 
@@ -217,17 +281,24 @@ void ZoneCounter::count(Results& results, const FrameStamp& frame) {
     // First, for it may throw, and nothing must be counted without its event.
     if (!(frame.size == size_))
         resize(frame.size);
-    if (!timeline_.advance(frame))
+    if (!timeline_.advance(frame)) {
         dismiss(timeline_.now(), results.events);
+        forget_absent(timeline_.now());
+    }
 
-    for (Object& object : results.objects) {
+    std::vector<Object>& objects = results.objects;
+    for (Object& object : objects) {
         if (!object.track_id || object.box.empty())
             continue;
+        Visitor& visitor = visitor_of(*object.track_id);
         if (!is_coasting(object, results.stages))
-            follow(*object.track_id, object, results.events);
-        note_presence(visitors_[*object.track_id], object);
+            follow(visitor, object, results.events);
+        note_presence(visitor, object);
     }
+    const auto is_ignored = [&](const Object& object) { return ignores(object); };
+    objects.erase(std::remove_if(objects.begin(), objects.end(), is_ignored), objects.end());
     dismiss(timeline_.now() - max_age_, results.events, results.stages);
+    forget_absent(timeline_.now() - kLongestAbsence);
     for (const Placed& placed : zones_)
         results.zones.push_back(placed.zone);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 
 #include "track/timeline.h"
@@ -19,7 +20,8 @@ public:
     /// An object that has not been seen for `max_age` leaves the areas that it was in.
     ZoneCounter(ZoneFile file, std::chrono::nanoseconds max_age);
 
-    /// Adds the zones, the events of this frame and each object's stays.
+    /// Adds the zones, the events of this frame and each object's stays. Removes the objects in
+    /// ignored regions.
     void count(Results& results, const FrameStamp& frame);
     /// Makes every object leave with the next frame, as after a seek. The counts go on.
     void cut() { timeline_.cut(); }
@@ -34,8 +36,14 @@ public:
 private:
     /// Where an object stands with one zone.
     struct Standing {
-        std::optional<StreamTime> inside_since;
         Crossing crossing;
+        std::optional<StreamTime> inside_since{};
+        bool has_entered = false; ///< It has stayed long enough to count.
+        bool has_loitered = false;
+
+        std::optional<StreamTime> counted_since() const {
+            return has_entered ? inside_since : std::nullopt;
+        }
     };
 
     struct Visitor {
@@ -55,10 +63,16 @@ private:
     void check_stages(const std::vector<StageReport>& stages) const;
     void resize(const Size& size);
     bool wants(size_t zone, const Object& object);
-    void follow(uint64_t track, const Object& object, std::vector<Event>& events);
+    bool holds(size_t zone, const Box& box) const;
+    bool ignores(const Object& object);
+    Visitor& visitor_of(uint64_t track);
+    void follow(Visitor& visitor, const Object& object, std::vector<Event>& events);
+    void follow_in_area(size_t zone, Standing& standing, const Object& object, bool counts,
+                        std::vector<Event>& events);
     void note_presence(Visitor& visitor, Object& object) const;
     void dismiss(StreamTime unless_seen_since, std::vector<Event>& events,
                  const std::vector<StageReport>& stages = {});
+    void forget_absent(StreamTime unless_seen_since);
 
     ZoneFile file_;
     std::chrono::nanoseconds max_age_;
@@ -66,6 +80,9 @@ private:
     Size size_; ///< Empty before the first frame.
     std::vector<Placed> zones_;
     std::map<uint64_t, Visitor> visitors_; ///< By track.
+    /// Those who may come back with their id, on the other side of a line.
+    std::map<uint64_t, Visitor> absent_;
+    std::deque<std::pair<StreamTime, uint64_t>> absences_; ///< When each was last seen.
 };
 
 } // namespace npu

@@ -16,6 +16,34 @@ constexpr Choice<ZoneRule::Anchor> kAnchors[] = {{"bottom", ZoneRule::Anchor::Bo
                                                  {"center", ZoneRule::Anchor::Center},
                                                  {"centre", ZoneRule::Anchor::Center}};
 
+using std::chrono::milliseconds;
+
+/// In milliseconds.
+constexpr Choice<int> kTimeUnits[] = {{"ms", 1},           {"s", 1000},      {"sec", 1000},
+                                      {"secs", 1000},      {"second", 1000}, {"seconds", 1000},
+                                      {"min", 60'000},     {"mins", 60'000}, {"minute", 60'000},
+                                      {"minutes", 60'000}, {"h", 3'600'000}, {"hour", 3'600'000},
+                                      {"hours", 3'600'000}};
+constexpr std::chrono::hours kLongestTime{24 * 365};
+
+/// The unit is needed, for the properties count in milliseconds and people think in seconds.
+milliseconds read_time(const KeySection::Value& value) {
+    const std::string_view text = value.text;
+    const std::string_view number = text.substr(0, text.find_first_not_of("0123456789."));
+    const std::string_view unit = trim(text.substr(number.size()));
+    if (text == "0")
+        return {};
+    for (const auto& [name, length] : kTimeUnits) {
+        if (number.empty() || !same_name(unit, name))
+            continue;
+        const double count = static_cast<double>(parse_numbers(number, value.origin)[0]) * length;
+        if (count <= milliseconds(kLongestTime).count())
+            return milliseconds(std::llround(count));
+    }
+    throw Error(Error::Kind::Settings, value.origin, " is \"", text.substr(0, 80),
+                "\". Write a time of up to a year with its unit, such as 500ms, 1.5s, 2min or 1h.");
+}
+
 std::optional<Size> read_header(KeySection& header) {
     const auto version = header.take("version");
     if (version && to_int(version->text) != 1 && version->text != "1.0")
@@ -66,9 +94,36 @@ bool encloses_something(const std::vector<Point>& points) {
     return false;
 }
 
+Zone read_shape(const std::string& name, Zone::Kind kind, const KeySection::Value& value) {
+    const std::vector<Point> points = read_points(value);
+    if (kind != Zone::Kind::Line && !encloses_something(points))
+        throw Error(Error::Kind::Settings, value.origin,
+                    " encloses nothing. Give three or more corners that are not in a row.");
+    if (kind == Zone::Kind::Line &&
+        (points.size() != 2 || (points[0].x == points[1].x && points[0].y == points[1].y)))
+        throw Error(Error::Kind::Settings, value.origin, " needs two different points.");
+    return {name, kind, points};
+}
+
+void read_stays(const std::optional<KeySection::Value>& min_stay,
+                const std::optional<KeySection::Value>& loiter, ZoneRule& rule) {
+    if ((min_stay || loiter) && rule.zone.kind != Zone::Kind::Area)
+        throw Error(Error::Kind::Settings, (min_stay ? min_stay : loiter)->origin,
+                    " is only for an area. Remove it, or give the section area=x,y; x,y; x,y.");
+    if (min_stay)
+        rule.min_stay = read_time(*min_stay);
+    if (const milliseconds time = loiter ? read_time(*loiter) : milliseconds(); time.count() > 0) {
+        if (time < rule.min_stay)
+            throw Error(Error::Kind::Settings, loiter->origin,
+                        " is shorter than min-stay, before which nobody counts. Raise it.");
+        rule.loiter = time;
+    }
+}
+
 ZoneRule read_rule(KeySection& section) {
     const auto area = section.take("area");
     const auto line = section.take("line");
+    const auto ignore = section.take("ignore");
     ZoneRule rule;
     if (const auto anchor = section.take("anchor"))
         rule.anchor = parse_choice(anchor->text, kAnchors, anchor->origin);
@@ -76,17 +131,18 @@ ZoneRule read_rule(KeySection& section) {
         for (const std::string_view name : words(classes->text, ",;"))
             rule.classes.emplace_back(unquote(name));
     }
+    const auto min_stay = section.take("min-stay");
+    const auto loiter = section.take("loiter");
     section.expect_no_more_keys();
-    if (area.has_value() == line.has_value())
-        throw Error(Error::Kind::Settings, section.origin(), " needs either area or line.");
+    if (area.has_value() + line.has_value() + ignore.has_value() != 1)
+        throw Error(Error::Kind::Settings, section.origin(),
+                    " needs either area or line or ignore, with its points, as in ",
+                    "ignore=x,y; x,y; x,y.");
 
-    const std::vector<Point> points = read_points(area ? *area : *line);
-    if (area && !encloses_something(points))
-        throw Error(Error::Kind::Settings, area->origin,
-                    " encloses nothing. Give three or more corners that are not in a row.");
-    if (line && (points.size() != 2 || (points[0].x == points[1].x && points[0].y == points[1].y)))
-        throw Error(Error::Kind::Settings, line->origin, " needs two different points.");
-    rule.zone = {section.name(), area ? Zone::Kind::Area : Zone::Kind::Line, points};
+    rule.zone = area   ? read_shape(section.name(), Zone::Kind::Area, *area)
+                : line ? read_shape(section.name(), Zone::Kind::Line, *line)
+                       : read_shape(section.name(), Zone::Kind::Ignored, *ignore);
+    read_stays(min_stay, loiter, rule);
     return rule;
 }
 

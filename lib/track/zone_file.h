@@ -11,7 +11,9 @@ struct ZoneRule {
 
     Zone zone;
     Anchor anchor = Anchor::Bottom;
-    std::vector<std::string> classes{}; ///< Labels or numbers; empty for all.
+    std::vector<std::string> classes{};                ///< Labels or numbers; empty for all.
+    std::chrono::milliseconds min_stay{};              ///< A shorter visit does not count.
+    std::optional<std::chrono::milliseconds> loiter{}; ///< A stay this long is reported.
 };
 
 /// docs/tracking.md describes the format.

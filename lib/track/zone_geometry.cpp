@@ -65,10 +65,10 @@ bool Crossing::step(const Point& a, const Point& b, const Point& from, const Poi
                     float margin) {
     const float offset = offset_of(to, a, b);
     const int side = offset > 0 ? 1 : -1;
-    if (side_ == 0 || side == side_) {
-        side_ = side;
+    if (side_ == 0)
+        side_ = offset_of(from, a, b) > 0 ? 1 : -1;
+    if (side == side_)
         return false;
-    }
     if ((offset_of(from, a, b) > 0) != (offset > 0))
         passed_between_ = offset_of(a, from, to) * offset_of(b, from, to) <= 0;
     if (std::abs(offset) <= margin * std::hypot(b.x - a.x, b.y - a.y))

@@ -18,7 +18,7 @@ float distance_to_edge(const std::vector<Point>& polygon, const Point& point);
 class Crossing {
 public:
     /// Whether the point, having passed between `a` and `b`, gets further than `margin` beyond the
-    /// line with this step. The first step ignores `from`.
+    /// line with this step.
     bool step(const Point& a, const Point& b, const Point& from, const Point& to, float margin);
     /// As seen on the screen, going from `a` to `b`.
     bool is_on_the_right() const { return side_ > 0; }

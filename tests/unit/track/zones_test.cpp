@@ -39,7 +39,8 @@ protected:
             events.push_back(event.kind == Event::Kind::Enter ? concat("enter ", event.zone)
                              : event.kind == Event::Kind::Cross
                                  ? concat(way, event.zone)
-                                 : concat("leave ", event.zone, " after ", event.dwell / 1ms));
+                                 : concat(event.kind == Event::Kind::Leave ? "leave " : "loiter ",
+                                          event.zone, " after ", event.dwell / 1ms));
         }
         return events;
     }
@@ -164,6 +165,76 @@ TEST_F(Counting, PointsFollowTheFrameIfTheFileGivesASize) {
     EXPECT_THAT(go({{170, 100}}), ElementsAre("in gate"));
 }
 
+TEST_F(Counting, VisitCountsOnlyFromItsLeastStay) {
+    use(concat(kYard, "min-stay=100ms"));
+    EXPECT_THAT(go({{150, 200}, {200, 200}, {250, 200}}), IsEmpty());
+    EXPECT_THAT(last_.objects.at(0).stays, IsEmpty());
+    EXPECT_THAT(counter_.leaves_owed(), IsEmpty());
+    EXPECT_THAT(go({{350, 200}, {250, 200}, {250, 200}, {250, 200}}), IsEmpty());
+    EXPECT_THAT(go({{250, 200}, {350, 200}}), ElementsAre("enter yard", "leave yard after 160"));
+
+    go({{250, 200}});
+    wait(2s);
+    EXPECT_THAT(see({}), IsEmpty());
+    const Zone& yard = last_.zones.at(0);
+    EXPECT_EQ(concat(yard.inside, yard.in, yard.out), "011");
+}
+
+TEST_F(Counting, TellsOfLoiteringOnceForEachStay) {
+    use(concat(kYard, "loiter=1s"));
+    std::vector<Point> visit(100, {200, 200});
+    visit.push_back({350, 200});
+    for (int round = 0; round < 2; ++round)
+        EXPECT_THAT(go(visit),
+                    ElementsAre("enter yard", "loiter yard after 1000", "leave yard after 4000"));
+}
+
+constexpr const char* kPoster = "[poster]\nignore=180,150; 220,150; 220,250; 180,250\n";
+
+TEST_F(Counting, IgnoredObjectIsRemovedAndCountsNowhere) {
+    use(concat(kYard, kGate, kPoster));
+    EXPECT_THAT(go({{185, 200}, {215, 200}}), IsEmpty());
+    EXPECT_THAT(last_.objects, IsEmpty());
+    use(concat(kYard, kPoster, "classes=hot dog"));
+    EXPECT_THAT(go({{185, 200}}), ElementsAre("enter yard"));
+    EXPECT_EQ(last_.objects.size(), 1);
+}
+
+TEST_F(Counting, StayGoesOnThroughAnIgnoredRegion) {
+    use(concat(kYard, kPoster));
+    go({{150, 200}});
+    EXPECT_THAT(go(std::vector<Point>(50, {200, 200})), IsEmpty());
+    EXPECT_THAT(go({{250, 200}, {350, 200}}), ElementsAre("leave yard after 2080"));
+}
+
+TEST_F(Counting, IgnoringNeedsNoTracks) {
+    use(kPoster);
+    Results untracked = results_of({person(200), person(400)});
+    counter_.count(untracked, stamp_);
+    ASSERT_EQ(untracked.objects.size(), 1);
+    EXPECT_EQ(untracked.objects[0].box.x1, 380);
+}
+
+TEST_F(Counting, CrossingBeforeTheIdCounts) {
+    use(kGate);
+    Object object = person(250);
+    object.track_id = 7;
+    object.came_from = person(150).box;
+    EXPECT_THAT(see({object}), ElementsAre("in gate"));
+    EXPECT_THAT(see({object}), IsEmpty());
+}
+
+TEST_F(Counting, CrossingWhileHiddenCounts) {
+    use(kGate);
+    go({{150, 200}});
+    wait(8s);
+    see({});
+    EXPECT_THAT(go({{250, 200}}), ElementsAre("in gate"));
+    wait(61s);
+    see({});
+    EXPECT_THAT(go({{150, 200}}), IsEmpty());
+}
+
 TEST_F(Counting, RefusesWhatCouldNeverCount) {
     Results untracked = results_of({});
     EXPECT_THAT(error_of([&] { counter_.count(untracked, stamp_); }), HasSubstr("Put nputrack"));
@@ -194,6 +265,12 @@ TEST(ZoneFile, TakesClassesInQuotationMarks) {
                     ElementsAre("a", "b c"));
 }
 
+TEST(ZoneFile, TimesHaveUnits) {
+    for (const char* time : {"90s", "90 Seconds", "1.5min", "90000 ms", "\"0.025h\""})
+        EXPECT_EQ(zones_in(concat(kYard, "Min_Stay = ", time)).rules.at(0).min_stay, 90s) << time;
+    EXPECT_FALSE(zones_in(concat(kYard, "loiter=0")).rules.at(0).loiter);
+}
+
 TEST(ZoneFile, ErrorsNameTheFileAndTheKey) {
     std::string many_points = "[a]\narea=";
     std::string many_zones;
@@ -219,6 +296,14 @@ TEST(ZoneFile, ErrorsNameTheFileAndTheKey) {
         {"[a]\nline=1,2;3,nan", "not a number"},
         {"[a]\nline=1,5,2,5;3,5,4,5", "full stop for decimals"},
         {"[a]\narea=1,1;2,2;3,3", "encloses nothing"},
+        {"[a]\nignore=1,1;2,2", "encloses nothing"},
+        {concat(kYard, "ignore=true"), "as in ignore=x,y"},
+        {concat(kYard, "min-stay=5"), "with its unit"},
+        {concat(kYard, "min-stay=1,5s"), "with its unit"},
+        {concat(kYard, "loiter=-5s"), "with its unit"},
+        {concat(kYard, "loiter=99999999999999999999h"), "up to a year"},
+        {concat(kYard, "min-stay=5s\nloiter=2s"), "shorter than min-stay"},
+        {concat(kGate, "loiter=5s"), "only for an area"},
         {"[a]\nline=1,2;3,4\nanchor=top", "anchor in [a] of"},
         {"[a]\nline=0.1,0.2;0.3,0.4", "size=1x1"},
         {"[npuzones]\nsize=640", "size in [npuzones] of"},

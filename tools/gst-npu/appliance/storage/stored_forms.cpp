@@ -18,10 +18,13 @@ struct adl_serializer<std::chrono::nanoseconds> {
 // NOLINTBEGIN: the library's macros.
 namespace npu {
 
-NLOHMANN_JSON_SERIALIZE_ENUM(Zone::Kind, {{Zone::Kind::Area, "area"}, {Zone::Kind::Line, "line"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Zone::Kind, {{Zone::Kind::Area, "area"},
+                                          {Zone::Kind::Line, "line"},
+                                          {Zone::Kind::Ignored, "ignore"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(Event::Kind, {{Event::Kind::Enter, "enter"},
                                            {Event::Kind::Leave, "leave"},
-                                           {Event::Kind::Cross, "cross"}})
+                                           {Event::Kind::Cross, "cross"},
+                                           {Event::Kind::Loiter, "loiter"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Point, x, y)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Size, width, height)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Zone, name, kind, points, inside, in, out)
