@@ -9,11 +9,14 @@ namespace npu {
 
 namespace {
 
+constexpr Choice<Zone::Kind> kZoneTypes[] = {
+    {"area", Zone::Kind::Area}, {"line", Zone::Kind::Line}, {"ignore", Zone::Kind::Ignored}};
+
 constexpr Choice<Event::Kind> kEventTypes[] = {
-    {"enter", Event::Kind::Enter},      {"leave", Event::Kind::Leave},
-    {"cross", Event::Kind::Cross},      {"covered", Event::Kind::Covered},
-    {"blinded", Event::Kind::Blinded},  {"frozen", Event::Kind::Frozen},
-    {"restored", Event::Kind::Restored}};
+    {"enter", Event::Kind::Enter},     {"leave", Event::Kind::Leave},
+    {"cross", Event::Kind::Cross},     {"loiter", Event::Kind::Loiter},
+    {"covered", Event::Kind::Covered}, {"blinded", Event::Kind::Blinded},
+    {"frozen", Event::Kind::Frozen},   {"restored", Event::Kind::Restored}};
 
 constexpr int kPixelDecimals = 1;
 constexpr int kMaskBoxDecimals = 2;
@@ -218,11 +221,12 @@ private:
     }
 
     void add_members(const Zone& zone) {
-        const bool is_area = zone.kind == Zone::Kind::Area;
         json_.member("name", zone.name);
-        json_.member("type", is_area ? "area" : "line");
+        json_.member("type", name_in(kZoneTypes, zone.kind));
         add_any("points", zone.points);
-        if (is_area)
+        if (zone.kind == Zone::Kind::Ignored)
+            return;
+        if (zone.kind == Zone::Kind::Area)
             json_.member("inside", zone.inside);
         json_.member("in", zone.in);
         json_.member("out", zone.out);
@@ -248,7 +252,7 @@ private:
         add_class(event.class_id, event.label);
         if (event.kind == Event::Kind::Cross)
             json_.member("direction", event.inwards ? "in" : "out");
-        if (event.kind == Event::Kind::Leave)
+        if (event.kind == Event::Kind::Leave || event.kind == Event::Kind::Loiter)
             json_.member("dwell_ns", event.dwell.count());
     }
 
