@@ -54,6 +54,8 @@ summary({
   'Highway': hwy_dep.version(),
   'Label text': pango_dep.found(),
   'MQTT': mosquitto_dep.found(),
+  'HTTP': microhttpd_dep.found(),
+  'RTSP': rtsp_server_dep.found(),
   'YAML': yaml_dep.found(),
   'Command': has_tools,
   'Tests': gtest_dep.found(),

@@ -5,7 +5,7 @@ endforeach
 
 # A library of its own, because a process may register each type of metadata only once.
 meta_lib = shared_library('npu-meta', 'meta/meta.cpp',
-  dependencies: [npu_dep, gst_deps],
+  dependencies: [npu_dep, gst_deps, cpp.find_library('dl', required: false)],
   install: true,
   install_dir: private_libdir,
   install_rpath: private_libdir)
@@ -14,6 +14,8 @@ meta_dep = declare_dependency(
   link_with: meta_lib,
   include_directories: '.',
   dependencies: [npu_dep, gst_deps])
+
+subdir('clips')
 
 plugin_sources = []
 plugin_deps = []
@@ -24,6 +26,7 @@ subdir('elements/vision')
 
 plugin = shared_module('gstnpu',
   plugin_sources,
+  'elements/clips.cpp',
   'elements/decode.cpp',
   'elements/detect.cpp',
   'elements/infer.cpp',
@@ -47,6 +50,7 @@ plugin = shared_module('gstnpu',
   'base/video.cpp',
   cpp_args: ['-DPACKAGE="gst-npu"', '-DNPU_VERSION="@0@"'.format(meson.project_version())],
   dependencies: [meta_dep, plugin_deps],
+  link_depends: clip_module,
   gnu_symbol_visibility: 'hidden',
   install: true,
   install_dir: get_option('libdir') / 'gstreamer-1.0',
@@ -55,3 +59,4 @@ plugin = shared_module('gstnpu',
 devenv.prepend('GST_PLUGIN_PATH', meson.current_build_dir())
 
 subdir('app')
+subdir('rtsp')

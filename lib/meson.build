@@ -85,5 +85,7 @@ if get_option('vpss').allowed()
   subdir('boards/hisilicon')
   subdir('boards/sophgo')
 endif
+subdir('clips')
 subdir('embed')
+subdir('serve')
 subdir('vision/opencv')

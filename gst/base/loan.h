@@ -10,6 +10,9 @@
 
 namespace npu::gst {
 
+/// An element that is lent this checks its settings, and writes nothing.
+struct DryRun {};
+
 /// Before the element starts.
 template <typename T>
 void lend(GstElement* element, std::shared_ptr<T> thing) {

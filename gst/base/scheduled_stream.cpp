@@ -102,6 +102,7 @@ GstFlowReturn ScheduledStream::chain(MiniRef<GstBuffer> frame, const Turn& uprig
         FrameSource source(info_, frame.get(), upright);
         const Picture& picture = source.picture();
         const bool needs_objects = job->settings().regions.source == RegionSource::Objects;
+        const auto* stillness = Attachment<Stillness>::find(frame.get());
         const auto hand_over = [&] {
             source.unmap();
             return to_payload(std::move(frame));
@@ -110,7 +111,8 @@ GstFlowReturn ScheduledStream::chain(MiniRef<GstBuffer> frame, const Turn& uprig
             {*job, picture, needs_objects ? results_in(frame.get(), picture.visible) : nullptr,
              GST_BUFFER_PTS_IS_VALID(frame.get()) ? std::optional(frame->pts) : std::nullopt,
              lateness_.is_late(frame.get()), hand_over,
-             [&] { return retain_picture(info_, frame.get(), upright); }});
+             [&] { return retain_picture(info_, frame.get(), upright); },
+             stillness ? *stillness->payload : Stillness()});
     });
     if (owner_.has_failed())
         return GST_FLOW_ERROR;

@@ -30,6 +30,7 @@ private:
         // Always, because an npuoverlay may begin to pixelate with any frame.
         decoding_.emplace(wanted_).list_candidates();
         in_force_.reset();
+        still_ = {};
     }
 
     void stop() override { decoding_.reset(); }
@@ -44,6 +45,7 @@ private:
             in_force_ = std::move(latest);
         }
         Results found = decoding_->decode(*outputs->payload);
+        still_.complete(found, outputs->payload->stillness);
         for (const std::string& warning : decoding_->take_warnings())
             post_warning(element(), warning);
         GST_LOG_OBJECT(element(), "%zu regions give %zu objects", outputs->payload->parts.size(),
@@ -63,6 +65,7 @@ private:
 
     const DecoderFactory* wanted_;
     std::optional<Decoding> decoding_;
+    StillResults still_;
     std::shared_ptr<const DecodeSettings> in_force_;
 };
 

@@ -7,6 +7,8 @@
 #include "base/filter.h"
 #include "base/frame_copier.h"
 #include "base/frame_stamp.h"
+#include "base/frame_tap.h"
+#include "base/loan.h"
 #include "base/properties.h"
 #include "base/reference_frames.h"
 #include "decoders/decoding.h"
@@ -51,6 +53,8 @@ public:
     PropertyValues<OverlaySettings> settings;
 
 private:
+    void start() override { tap_ = borrow<FrameTap>(element()); }
+
     void stop() override {
         copier_ = {};
         forget_results();
@@ -90,6 +94,8 @@ private:
         // Always in the pixels, because whoever drops a composition would reveal them.
         if (privacy_.hides_anything())
             change_pixels(frame, [&](const Image& image) { privacy_.hide(image, visible); });
+        if (tap_)
+            tap_->see(frame.get());
 
         if (results)
             draw(frame, visible,
@@ -126,6 +132,7 @@ private:
     }
 
     std::shared_ptr<const OverlaySettings> settings_;
+    std::shared_ptr<FrameTap> tap_;
     Overlay overlay_;
     FrameCopier copier_;
     ReferenceFrames references_;

@@ -3,8 +3,10 @@
 #include <cmath>
 #include <new>
 
+#include <dlfcn.h>
 #include <gst/video/video.h>
 
+#include "base/file.h"
 #include "results/object_ids.h"
 #include "results/stages.h"
 
@@ -20,6 +22,8 @@ template <>
 constexpr const char* kName<FrameOutputs> = "GstNpuOutputsMeta";
 template <>
 constexpr const char* kName<Results> = "GstNpuResultsMeta";
+template <>
+constexpr const char* kName<Stillness> = "GstNpuStillnessMeta";
 
 double display_aspect(const GstVideoInfo& info) {
     return static_cast<double>(info.width) * info.par_n / info.par_d / info.height;
@@ -130,6 +134,7 @@ const Attachment<Payload>* Attachment<Payload>::find(GstBuffer* buffer) {
 template struct Attachment<Job>;
 template struct Attachment<FrameOutputs>;
 template struct Attachment<Results>;
+template struct Attachment<Stillness>;
 
 std::shared_ptr<const Results> results_in(GstBuffer* buffer, const Rect& visible) {
     const auto* attachment = Attachment<Results>::find(buffer);
@@ -163,6 +168,12 @@ void replace_outputs(GstBuffer* buffer, Results decoded, const Rect& visible) {
         decoded.move_into(visible.size(), *move);
     Attachment<FrameOutputs>::remove_from(buffer);
     add_results(buffer, std::move(decoded), visible);
+}
+
+std::string gst_module_path(const std::string& relative) {
+    Dl_info self{};
+    dladdr(reinterpret_cast<void*>(display_aspect), &self);
+    return concat(folder_of(self.dli_fname), '/', relative);
 }
 
 } // namespace npu::gst

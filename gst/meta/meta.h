@@ -25,6 +25,7 @@ struct Attachment {
 extern template struct Attachment<Job>;
 extern template struct Attachment<FrameOutputs>;
 extern template struct Attachment<Results>;
+extern template struct Attachment<Stillness>;
 
 template <typename Payload>
 void attach(GstBuffer* buffer, std::shared_ptr<const Payload> payload, const Rect& visible) {
@@ -44,5 +45,8 @@ void expect_no_outputs(GstBuffer* buffer);
 /// Adds what was decoded from the buffer's outputs to its results, and removes the outputs, which
 /// frees their request.
 void replace_outputs(GstBuffer* buffer, Results decoded, const Rect& visible);
+
+/// As module_path(), for the modules that need GStreamer. They lie below this library.
+std::string gst_module_path(const std::string& relative);
 
 } // namespace npu::gst

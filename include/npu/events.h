@@ -41,6 +41,10 @@ struct Event {
     bool inwards = false;             ///< Of Cross.
     std::chrono::nanoseconds dwell{}; ///< Of Leave and Loiter.
     uint64_t id = 0; ///< Rises from each event to the next, and differs from those of other runs.
+
+    /// The names of its files in the folder of npuclips, if it has any.
+    std::string snapshot{};
+    std::string clip{};
 };
 
 /// Where a frame stands among an element's events. Only publishers look inside.

@@ -104,6 +104,10 @@ struct StageReport {
 
     /// Tells the file that made its embeddings from any other. 0 if it gives none.
     uint64_t embedding_model = 0;
+
+    /// The picture has not changed since the model last ran, and those results are repeated. They
+    /// count as inferred.
+    bool rested = false;
 };
 
 struct Histogram {

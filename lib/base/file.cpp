@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdlib>
+#include <tuple>
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "npu/error.h"
@@ -60,6 +63,21 @@ std::string read_text_file(const std::string& path, std::string_view role, size_
         throw Error(Error::Kind::Settings, "Line ", 1 + std::count(text.c_str(), bad, '\n'),
                     " of the ", role, " ", path, " is not UTF-8 text. Save the file as UTF-8.");
     return text;
+}
+
+void replace_text_file(const std::string& path, const std::string& text) {
+    const Handle<char, std::free> target(realpath(path.c_str(), nullptr));
+    struct stat earlier {};
+    if (target && (stat(target.get(), &earlier) != 0 || access(target.get(), W_OK) != 0))
+        throw Error(Error::Kind::Write, "Cannot write ", path, ": ", g_strerror(errno), ".");
+    GlibError error;
+    if (!g_file_set_contents(target ? target.get() : path.c_str(), text.data(), text.size(),
+                             error.out()))
+        throw Error(Error::Kind::Write, "Cannot write ", path, ": ", error->message, ".");
+    if (!target)
+        return;
+    std::ignore = chown(target.get(), earlier.st_uid, earlier.st_gid);
+    chmod(target.get(), earlier.st_mode & 0777);
 }
 
 bool file_exists(const std::string& path) {

@@ -27,6 +27,9 @@ private:
 std::string read_text_file(const std::string& path, std::string_view role,
                            size_t max_size = kMaxTextFileSize);
 
+/// All at once, or not at all. The file keeps its permissions, and a link to it stays a link.
+void replace_text_file(const std::string& path, const std::string& text);
+
 bool file_exists(const std::string& path);
 
 /// The part from the last dot of the file's name, in lower case, or nothing.

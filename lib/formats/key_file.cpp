@@ -39,8 +39,7 @@ class KeySection::Reader {
 public:
     Reader(const std::string& path, const KeyFileRules& rules) : path_(path), rules_(rules) {}
 
-    std::vector<KeySection> read() {
-        const std::string text = read_text_file(path_, rules_.role);
+    std::vector<KeySection> read(const std::string& text) {
         for (const std::string_view line : split(text, "\n")) {
             ++number_;
             if (line.empty() || line.front() == '#' || line.front() == ';')
@@ -83,6 +82,7 @@ private:
             refuse(" makes more than ", rules_.max_sections, " sections.");
         section_ = &sections_.emplace_back();
         section_->name_ = name;
+        section_->line_ = number_ - 1;
         section_->origin_ = concat("[", name, "] of ", path_);
     }
 
@@ -91,6 +91,9 @@ private:
             refuse(" seems to end in a comment. Give that a line of its own, or put the value in ",
                    "quotation marks.");
         std::string& value = unfinished_ ? * unfinished_ += line : add_key(line);
+        auto& lines = section_->key_lines_;
+        std::string key(unfinished_ ? lines.back().first : trim(line.substr(0, line.find('='))));
+        lines.emplace_back(std::move(key), number_ - 1);
         unfinished_ = take_continuation_mark(value) ? &value : nullptr;
     }
 
@@ -125,7 +128,12 @@ private:
 };
 
 std::vector<KeySection> KeySection::read_all(const std::string& path, const KeyFileRules& rules) {
-    return Reader(path, rules).read();
+    return read_text(read_text_file(path, rules.role), path, rules);
+}
+
+std::vector<KeySection> KeySection::read_text(const std::string& text, const std::string& path,
+                                              const KeyFileRules& rules) {
+    return Reader(path, rules).read(text);
 }
 
 KeySection::Entries::iterator KeySection::find(std::string_view key) {

@@ -32,6 +32,14 @@ public:
     /// No error quotes a value or a whole line, which may be a password.
     static std::vector<KeySection> read_all(const std::string& path, const KeyFileRules& rules);
 
+    /// The same for a text that is, or is to be, the file at `path`.
+    static std::vector<KeySection> read_text(const std::string& text, const std::string& path,
+                                             const KeyFileRules& rules);
+
+    /// For an editor: where its name stands, and each line of each key. Lines count from 0.
+    size_t line() const { return line_; }
+    const std::vector<std::pair<std::string, size_t>>& key_lines() const { return key_lines_; }
+
     const std::string& name() const { return name_; }
     const std::string& origin() const { return origin_; }
     const std::vector<std::string>& repeated_keys() const { return repeated_; }
@@ -53,6 +61,8 @@ private:
 
     std::string name_;
     std::string origin_;
+    size_t line_ = 0;
+    std::vector<std::pair<std::string, size_t>> key_lines_;
     Entries unread_;
     std::vector<const char*> known_;
     std::vector<std::string> repeated_;

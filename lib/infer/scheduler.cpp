@@ -19,6 +19,12 @@ std::unique_ptr<Schedule> make_schedule(const Scheduler::Options& options,
     return std::make_unique<InOrderSchedule>(options.interval);
 }
 
+/// A model that looks inside objects has a refresh of its own.
+Stillness stillness_of(const Scheduler::Frame& frame) {
+    const bool refines = frame.job.settings().regions.source == RegionSource::Objects;
+    return refines ? Stillness() : frame.stillness;
+}
+
 void require_tracker(const Results* earlier) {
     const auto is_tracked = [](const StageReport& stage) { return stage.tracked; };
     if (earlier && !earlier->objects.empty() &&
@@ -73,6 +79,7 @@ Ticket Scheduler::plan(const Frame& frame, bool inferred) {
     header.report.name = options_.name.empty() ? model->name() : options_.name;
     header.report.inferred = inferred;
     header.report.refines = settings.regions.source == RegionSource::Objects;
+    header.stillness = stillness_of(frame);
 
     RegionFinder::Found found;
     if (inferred) {
@@ -81,7 +88,7 @@ Ticket Scheduler::plan(const Frame& frame, bool inferred) {
         const Size input_as_stored = frame.picture.upright.of(model->input.size);
         found = regions_.find(settings.regions, header.source, input_as_stored, frame.earlier.get(),
                               header.model->context);
-        pacer_.mark_inferred();
+        pacer_.mark_inferred(header.stillness.look);
     }
     header.report.dropped = found.dropped;
     NPU_LOG(Frame, "Frame ", frame_number_, " has ", found.regions.size(), " regions for ",
@@ -92,8 +99,9 @@ Ticket Scheduler::plan(const Frame& frame, bool inferred) {
 
 bool Scheduler::push(const Frame& frame) {
     auto filled = frame.job.claim(*lane_->stage().description);
-    lane_->expect_every_frame(schedule_->runs_every_frame() && !frame.is_late);
-    const bool is_due = pacer_.is_due(options_.interval, frame.is_late);
+    const uint64_t look = stillness_of(frame).look;
+    lane_->expect_every_frame(schedule_->runs_every_frame() && !frame.is_late && look == 0);
+    const bool is_due = pacer_.is_due(options_.interval, frame.is_late, look);
 
     {
         std::unique_lock lock(monitor_->mutex);

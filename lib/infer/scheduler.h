@@ -48,6 +48,7 @@ public:
         std::function<Payload()> hand_over;
         /// Gives a picture that stays readable after that.
         std::function<std::shared_ptr<const Picture>()> retain;
+        Stillness stillness{};
     };
 
     struct Item {

@@ -2,6 +2,7 @@
 
 #include "model/description.h"
 #include "npu/results.h"
+#include "results/still_results.h"
 
 namespace npu {
 
@@ -38,6 +39,7 @@ struct FrameOutputs {
     SourceFrame source;
     StageReport report;
     std::vector<Part> parts{}; ///< None if the frame was not inferred.
+    Stillness stillness{};     ///< Of `source`.
 };
 
 } // namespace npu

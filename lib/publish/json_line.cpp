@@ -146,7 +146,7 @@ private:
         add_any("histograms", results.histograms);
 
         const auto has_news = [](const StageReport& stage) {
-            return stage.late_from || stage.dropped > 0;
+            return stage.late_from || stage.dropped > 0 || stage.rested;
         };
         if (has_several_stages_ ||
             std::any_of(results.stages.begin(), results.stages.end(), has_news))
@@ -245,6 +245,10 @@ private:
     void add_members(const Event& event) {
         json_.member("id", event.id);
         json_.member("type", name_in(kEventTypes, event.kind));
+        if (!event.snapshot.empty())
+            json_.member("snapshot", event.snapshot);
+        if (!event.clip.empty())
+            json_.member("clip", event.clip);
         if (event.kind >= Event::Kind::Covered)
             return;
         json_.member("zone", event.zone);
@@ -260,6 +264,8 @@ private:
         json_.member("name", stage.name);
         if (!stage.inferred)
             json_.member("inferred", false);
+        if (stage.rested)
+            json_.member("rested", true);
         if (const auto& source = stage.late_from) {
             json_.key("source");
             json_.open('{');
@@ -279,6 +285,10 @@ private:
 
 std::string to_json(const FrameRecord& record) {
     return Writer(record).frame();
+}
+
+Event::Kind parse_event_type(std::string_view type, std::string_view origin) {
+    return parse_choice(type, kEventTypes, origin);
 }
 
 bool has_event(std::string_view lines, uint64_t id) {

@@ -21,6 +21,9 @@ struct FrameRecord {
 /// One JSON object without a line end. docs/publishing.md describes its keys.
 std::string to_json(const FrameRecord& record);
 
+/// By its `type` there. `origin` begins the error.
+Event::Kind parse_event_type(std::string_view type, std::string_view origin);
+
 /// Whether `lines` from to_json() have the event of that id.
 bool has_event(std::string_view lines, uint64_t id);
 

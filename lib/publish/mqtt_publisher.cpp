@@ -5,7 +5,9 @@
 #include <cerrno>
 #include <condition_variable>
 #include <list>
+#include <map>
 #include <mutex>
+#include <set>
 #include <tuple>
 #include <utility>
 
@@ -96,6 +98,16 @@ public:
         if (outbox_.dropped() > dropped && !std::exchange(is_overflowing_, true))
             warn(concat("The queue for ", name_, " is full, and messages are dropped. Set ",
                         "events-only, or raise queue-size."));
+        bell_.ring();
+    }
+
+    void retain(const std::string& topic, std::string payload) {
+        const std::lock_guard lock(mutex_);
+        const auto [kept, is_new] = retained_.try_emplace(topic);
+        if (!is_new && kept->second == payload)
+            return;
+        kept->second = std::move(payload);
+        unsent_.insert(topic);
         bell_.ring();
     }
 
@@ -219,6 +231,22 @@ private:
         }
     }
 
+    /// Returns the id of the last, or 0 if none waits.
+    int send_retained(MqttSession& session, bool also_sent_ones) {
+        std::map<std::string, std::string> due;
+        {
+            const std::lock_guard lock(mutex_);
+            if (also_sent_ones)
+                due = retained_;
+            for (const std::string& topic : std::exchange(unsent_, {}))
+                due.emplace(topic, retained_[topic]);
+        }
+        int id = 0;
+        for (const auto& [topic, payload] : due)
+            id = session.publish({topic, payload, true});
+        return id;
+    }
+
     void note_delivered(const std::vector<int>& ids) {
         if (ids.empty())
             return;
@@ -244,6 +272,7 @@ private:
         note_success();
         Clock::time_point status_due;
         bool was_camera_online = false;
+        int awaited = send_retained(session, true);
         for (bell_.silence(); what_next() == Next::GoOn; bell_.silence()) {
             const bool is_camera_online = is_camera_online_;
             if (std::exchange(was_camera_online, is_camera_online) != is_camera_online ||
@@ -252,8 +281,15 @@ private:
                 status_due = Clock::now() + kStatusPeriod;
             }
             send_waiting(session);
-            note_delivered(session.exchange(bell_.descriptor()));
+            // A slow broker gets fewer of them, and no queue grows.
+            if (awaited == 0)
+                awaited = send_retained(session, false);
+            const std::vector<int> delivered = session.exchange(bell_.descriptor());
+            note_delivered(delivered);
+            if (has(delivered, awaited))
+                awaited = 0;
         }
+        send_retained(session, false);
         const int goodbye = publish_status(session, false, false);
         while (what_next() == Next::SayGoodbye) {
             if (has(session.exchange(-1), goodbye))
@@ -273,6 +309,8 @@ private:
     std::condition_variable changed_;
     Outbox outbox_;
     std::list<Sent> in_flight_; ///< Oldest first. Only the thread changes it.
+    std::map<std::string, std::string> retained_;
+    std::set<std::string> unsent_;
     uint64_t next_number_ = 0;
     milliseconds pause_{0};
     std::string failure_; ///< Why there is no session.
@@ -330,6 +368,14 @@ MqttPublisher::Backlog MqttPublisher::finish() {
 
 void MqttPublisher::publish(std::string subtopic, std::string text, bool has_events) {
     courier_->put(std::move(subtopic), std::move(text), has_events);
+}
+
+void MqttPublisher::retain(const std::string& topic, std::string payload) {
+    courier_->retain(topic, std::move(payload));
+}
+
+uint64_t MqttPublisher::dropped() const {
+    return courier_->dropped();
 }
 
 void MqttPublisher::set_camera_online(bool is_online) {

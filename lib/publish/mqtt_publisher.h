@@ -40,9 +40,13 @@ public:
 
     /// To TOPIC/`subtopic`. Never waits.
     void publish(std::string subtopic, std::string text, bool has_events);
+    /// Has the broker keep this as the last message of any topic, also after its restart. Only the
+    /// latest for a topic waits, and an empty one withdraws it. Never waits.
+    void retain(const std::string& topic, std::string payload);
     void set_camera_online(bool is_online);
     /// Those that were dropped, and those that a kill would drop now.
     uint64_t undelivered() const;
+    uint64_t dropped() const;
 
     /// For the end of a stream. Waits up to two seconds, and warns of what was not delivered.
     void drain();

@@ -51,6 +51,14 @@ void EventLog::record(std::vector<Event> events, Scene scene) {
     scene_ = std::move(scene);
 }
 
+void EventLog::amend(const Event& named) const {
+    const std::lock_guard lock(mutex_);
+    const auto kept = std::find_if(events_.rbegin(), events_.rend(),
+                                   [&](const Event& event) { return event.id == named.id; });
+    if (kept != events_.rend())
+        *kept = named;
+}
+
 uint64_t EventLog::end() const {
     const std::lock_guard lock(mutex_);
     return end_;
@@ -68,6 +76,23 @@ std::vector<Event> EventLog::between(uint64_t first, uint64_t end) const {
 EventLog::Scene EventLog::scene() const {
     const std::lock_guard lock(mutex_);
     return scene_;
+}
+
+void name_files(Results& results, const std::vector<Event>& named) {
+    const auto amend = [&](std::vector<Event>& events) {
+        for (const Event& event : named)
+            std::replace_if(
+                events.begin(), events.end(),
+                [&](const Event& other) { return other.id == event.id; }, event);
+    };
+    amend(results.events);
+    for (auto& mark : results.event_marks) {
+        auto changed = std::make_shared<EventMark>(*mark);
+        amend(changed->events);
+        for (const Event& event : named)
+            changed->log->amend(event);
+        mark = std::move(changed);
+    }
 }
 
 EventFeed::Place& EventFeed::place_in(const std::shared_ptr<const EventLog>& log) {

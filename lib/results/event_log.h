@@ -26,6 +26,9 @@ public:
     /// Keeps events that belong to no frame. Those that have an id keep it.
     void record(std::vector<Event> events, Scene scene);
 
+    /// Replaces the kept event of that id, for a publisher that its frame does not reach.
+    void amend(const Event& named) const;
+
     /// How many there have been. Positions count from 0.
     uint64_t end() const;
     /// Those from `first` to before `end` that are still kept.
@@ -36,7 +39,7 @@ private:
     void keep(Event& event);
 
     mutable std::mutex mutex_;
-    std::deque<Event> events_;
+    mutable std::deque<Event> events_;
     uint64_t end_ = 0;
     Scene scene_;
 };
@@ -46,6 +49,9 @@ struct EventMark {
     uint64_t first = 0;        ///< The position of the frame's own events.
     std::vector<Event> events; ///< A long queue may hold the frame until the log has lost them.
 };
+
+/// Puts `named` in the place of the events with their ids: in the frame, its marks and their logs.
+void name_files(Results& results, const std::vector<Event>& named);
 
 /// One publisher's place in the logs that its frames come from, so that it takes each event once.
 class EventFeed {

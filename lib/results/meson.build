@@ -6,4 +6,5 @@ npu_sources += files(
   'results.cpp',
   'segmentation.cpp',
   'stages.cpp',
+  'still_results.cpp',
 )

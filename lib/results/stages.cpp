@@ -47,6 +47,13 @@ void name_apart(Results& found, const std::vector<StageReport>& earlier) {
         sign(found, name);
 }
 
+bool has_model_run(const Results& results) {
+    return results.stages.empty() ||
+           std::any_of(results.stages.begin(), results.stages.end(), [](const StageReport& stage) {
+               return stage.inferred && !stage.rested && !stage.refines;
+           });
+}
+
 void expect_classes(const std::vector<std::string>& classes, const std::vector<StageReport>& stages,
                     std::string_view origin) {
     for (const std::string& name : classes) {

@@ -12,6 +12,9 @@ void sign(Results& found, const std::string& stage);
 /// Adds "-2", "-3"... to the name of the one stage of `found`, if an earlier stage has that name.
 void name_apart(Results& found, const std::vector<StageReport>& earlier);
 
+/// As Results::inferred(), but not for results that a resting model repeats.
+bool has_model_run(const Results& results);
+
 /// Throws if one of `classes`, which `origin` gives, is a label that none of the stages can find.
 void expect_classes(const std::vector<std::string>& classes, const std::vector<StageReport>& stages,
                     std::string_view origin);

@@ -55,6 +55,29 @@ void Tally::end_stream() {
         store();
 }
 
+void Tally::expect_fit(const ZoneFile& file) const {
+    const std::lock_guard lock(mutex_);
+    if (counter_)
+        counter_->with(file);
+}
+
+void Tally::change_zones(ZoneFile file) {
+    const std::lock_guard lock(mutex_);
+    if (!counter_)
+        return;
+    take_counts(*counter_);
+    std::vector<Event> leaves = counter_->change_to(std::move(file));
+    for (Zone& zone : kept_.scene.zones) {
+        if (!has_zone(counter_->zones(), zone))
+            zone.out += std::exchange(zone.inside, 0);
+    }
+    counter_->count_on_from(kept_.retired);
+    take_counts(*counter_);
+    log_->record(std::move(leaves), kept_.scene);
+    if (store_)
+        store();
+}
+
 void Tally::settle(uint64_t position) {
     const std::lock_guard lock(mutex_);
     if (position <= settled_)
@@ -74,6 +97,27 @@ int Tally::count_known(const ZoneFile& file) const {
     return std::count_if(file.rules.begin(), file.rules.end(), [&](const ZoneRule& rule) {
         return has_zone(kept_.scene.zones, rule.zone) || has_zone(kept_.retired, rule.zone);
     });
+}
+
+std::vector<Zone> Tally::counts_for(const ZoneFile& file) const {
+    const std::lock_guard lock(mutex_);
+    const std::vector<Zone> live = counter_ ? counter_->zones() : std::vector<Zone>();
+    std::vector<Zone> zones;
+    for (const ZoneRule& rule : file.rules) {
+        Zone& zone = zones.emplace_back(rule.zone);
+        for (const auto* known : {&kept_.retired, &kept_.scene.zones, &live}) {
+            for (const Zone& other : *known) {
+                if (is_same_zone(other, zone))
+                    zone = other;
+            }
+        }
+    }
+    return zones;
+}
+
+Size Tally::frame_size() const {
+    const std::lock_guard lock(mutex_);
+    return counter_ && counter_->size().width > 0 ? counter_->size() : kept_.scene.size;
 }
 
 void Tally::take_counts(const ZoneCounter& counter) {

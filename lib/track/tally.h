@@ -30,6 +30,11 @@ public:
     /// Those inside an area leave it. No frame has their events, but the log does.
     void end_stream();
 
+    /// Throws what change_zones() would.
+    void expect_fit(const ZoneFile& file) const;
+    /// From the next frame of this stream on. Those inside an area that goes leave it.
+    void change_zones(ZoneFile file);
+
     /// The events before this position of the log have been published.
     void settle(uint64_t position);
     uint64_t settled() const;
@@ -37,6 +42,10 @@ public:
     std::shared_ptr<const EventLog> log() const { return log_; }
     /// How many of the file's zones it has counts for.
     int count_known(const ZoneFile& file) const;
+    /// The file's zones with their counts, also between streams.
+    std::vector<Zone> counts_for(const ZoneFile& file) const;
+    /// Of the latest frames. Empty if there have been none.
+    Size frame_size() const;
 
 private:
     void take_counts(const ZoneCounter& counter);

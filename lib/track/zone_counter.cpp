@@ -90,6 +90,51 @@ void ZoneCounter::count_on_from(const std::vector<Zone>& earlier) {
     }
 }
 
+ZoneCounter ZoneCounter::with(ZoneFile file) const {
+    ZoneCounter other(std::move(file), max_age_);
+    if (!stages_.empty())
+        other.check_stages(stages_);
+    if (size_.width > 0)
+        other.resize(size_);
+    return other;
+}
+
+std::vector<Event> ZoneCounter::change_to(ZoneFile file) {
+    ZoneCounter next = with(std::move(file));
+    next.count_on_from(zones());
+    std::vector<Event> events;
+    const auto carry_over = [&](uint64_t track, Visitor& visitor) {
+        const auto earlier = std::exchange(visitor.standings, {});
+        visitor.standings.resize(earlier.empty() ? 0 : next.zones_.size());
+        for (size_t index = 0; index < earlier.size(); ++index) {
+            Zone& zone = zones_[index].zone;
+            const auto since = earlier[index].counted_since();
+            const auto heir =
+                std::find_if(next.zones_.begin(), next.zones_.end(),
+                             [&](const Placed& other) { return is_same_zone(other.zone, zone); });
+            if (heir == next.zones_.end()) {
+                if (since)
+                    events.push_back(leave(zone, track, visitor.kind, visitor.last_seen - *since));
+                continue;
+            }
+            Standing& standing = visitor.standings[heir - next.zones_.begin()] = earlier[index];
+            heir->zone.inside += since.has_value();
+            // A line that is moved over an object has not been crossed.
+            if (!std::equal(zone.points.begin(), zone.points.end(), heir->zone.points.begin(),
+                            heir->zone.points.end(),
+                            [](Point a, Point b) { return a.x == b.x && a.y == b.y; }))
+                standing.crossing = {};
+        }
+    };
+    for (auto* visitors : {&visitors_, &absent_}) {
+        for (auto& [track, visitor] : *visitors)
+            carry_over(track, visitor);
+    }
+    file_ = std::move(next.file_);
+    zones_ = std::move(next.zones_);
+    return events;
+}
+
 std::vector<Zone> ZoneCounter::zones() const {
     std::vector<Zone> all;
     all.reserve(zones_.size());
@@ -277,7 +322,7 @@ void ZoneCounter::forget_absent(StreamTime unless_seen_since) {
 
 void ZoneCounter::count(Results& results, const FrameStamp& frame) {
     if (size_.width == 0 && !results.stages.empty())
-        check_stages(results.stages);
+        check_stages(stages_ = results.stages);
     // First, for it may throw, and nothing must be counted without its event.
     if (!(frame.size == size_))
         resize(frame.size);

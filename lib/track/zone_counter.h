@@ -26,6 +26,12 @@ public:
     /// Makes every object leave with the next frame, as after a seek. The counts go on.
     void cut() { timeline_.cut(); }
 
+    /// Between frames. Zones that keep their name and kind keep their counts and those inside.
+    /// Returns the events of those in areas that are gone. If it throws, nothing has changed.
+    std::vector<Event> change_to(ZoneFile file);
+    /// A counter with no past, for the same frames. Throws if the zones do not fit those.
+    ZoneCounter with(ZoneFile file) const;
+
     /// Before the first frame.
     void count_on_from(const std::vector<Zone>& earlier);
     Size size() const { return size_; }
@@ -77,7 +83,8 @@ private:
     ZoneFile file_;
     std::chrono::nanoseconds max_age_;
     Timeline timeline_;
-    Size size_; ///< Empty before the first frame.
+    Size size_;                       ///< Empty before the first frame.
+    std::vector<StageReport> stages_; ///< Of the first frame.
     std::vector<Placed> zones_;
     std::map<uint64_t, Visitor> visitors_; ///< By track.
     /// Those who may come back with their id, on the other side of a line.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/file.h"
 #include "base/parse.h"
 #include "formats/key_file.h"
 
@@ -154,14 +155,19 @@ bool looks_like_fractions(const ZoneRule& rule) {
 } // namespace
 
 ZoneFile ZoneFile::read(const std::string& path) {
+    return from_text(read_text_file(path, "zones file"), path);
+}
+
+ZoneFile ZoneFile::from_text(const std::string& text, const std::string& path) {
     ZoneFile file{path, {}, {}};
-    for (KeySection& section : KeySection::read_all(path, {"zones file"})) {
+    for (KeySection& section : KeySection::read_text(text, path, {"zones file"})) {
         if (same_name(section.name(), "npuzones"))
             file.size = read_header(section);
         else
             file.rules.push_back(read_rule(section));
     }
-    if (file.rules.empty())
+    // The page leaves only the size when the last zone is deleted.
+    if (file.rules.empty() && !file.size)
         throw Error(Error::Kind::Settings, path, " has no zones. Give each a [name], and under it ",
                     "area=x,y; x,y; x,y or line=x,y; x,y.");
     if (!file.size && std::all_of(file.rules.begin(), file.rules.end(), looks_like_fractions))

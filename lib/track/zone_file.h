@@ -1,8 +1,13 @@
 #pragma once
 
+#include "base/parse.h"
 #include "npu/results.h"
 
 namespace npu {
+
+/// The keys that hold a zone's points.
+inline constexpr Choice<Zone::Kind> kZoneShapes[] = {
+    {"area", Zone::Kind::Area}, {"line", Zone::Kind::Line}, {"ignore", Zone::Kind::Ignored}};
 
 /// One section of a zones file.
 struct ZoneRule {
@@ -21,6 +26,7 @@ struct ZoneFile {
     static constexpr size_t kMaxPoints = 256;
 
     static ZoneFile read(const std::string& path);
+    static ZoneFile from_text(const std::string& text, const std::string& path);
 
     std::string path;
     std::optional<Size> size; ///< Of the picture that the points are on, if not of the frames.

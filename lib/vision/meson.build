@@ -5,3 +5,4 @@ npu_sources += files(
   'histograms.cpp',
   'packed_copy.cpp',
 )
+npu_hot_sources += files('motion_watch.cpp')

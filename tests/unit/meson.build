@@ -11,6 +11,7 @@ subdir('draw')
 subdir('publish')
 subdir('track')
 subdir('match')
+subdir('clips')
 subdir('vision')
 subdir('infer')
 if has_tools

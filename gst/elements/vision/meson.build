@@ -1,1 +1,1 @@
-plugin_sources += files('color_detect.cpp', 'histogram.cpp')
+plugin_sources += files('color_detect.cpp', 'histogram.cpp', 'motion.cpp')

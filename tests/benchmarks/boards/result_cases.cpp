@@ -11,6 +11,7 @@
 #include "publish/json_line.h"
 #include "support/test_image.h"
 #include "track/tracker.h"
+#include "vision/motion_watch.h"
 
 namespace npu::bench {
 
@@ -77,6 +78,15 @@ void count_tracking(const char* title) {
     count(title, "gst-npu", [&, next = 0]() mutable { crowd.track(std::move(found.at(next++))); });
 }
 
+/// Its work depends neither on the picture nor on its size.
+void count_motion(const char* title) {
+    const test::TestImage frame(PixelFormat::NV12, kFrame.size(), kBt709);
+    MotionWatch watch;
+    watch.look(frame.image(), kFrame, 8);
+    watch.remember();
+    count(title, "gst-npu", [&] { watch.look(frame.image(), kFrame, 8); });
+}
+
 void count_json(const char* title) {
     const Crowd crowd;
     count(title, "gst-npu", [&] {
@@ -133,6 +143,7 @@ void count_results() {
     count_decoding();
     const std::pair<const char*, void (*)(const char*)> cases[] = {
         {"Track 20 objects", count_tracking},
+        {"Look for motion", count_motion},
         {"JSON of 20 objects", count_json},
         {"Draw 20 labelled boxes",
          [](const char* title) { count_drawing(title, people_at(kFrames)); }},

@@ -1,1 +1,1 @@
-unit_tests += {'track': {'sources': files('track_test.cpp', 'zones_test.cpp')}}
+unit_tests += {'track': {'sources': files('track_test.cpp', 'zone_change_test.cpp', 'zones_test.cpp')}}
