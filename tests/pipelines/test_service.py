@@ -96,7 +96,7 @@ def test_the_example_of_two_cameras_runs(service, rtsp, tmp_path):
 def test_every_example_bounds_its_results():
     texts = [path.read_text() for path in BUILD.glob("pipelines/*/*.conf")]
     bounded = ["max-file-size = " in text for text in texts if "results.jsonl" in text]
-    assert bounded == [True] * 4
+    assert bounded == [True] * 5
 
 
 def test_a_pipelines_own_section_wins_wherever_it_stands(service):

@@ -7,6 +7,7 @@ import signal
 import struct
 import subprocess
 import time
+import urllib.request
 import wave
 from pathlib import Path
 
@@ -231,3 +232,11 @@ def test_the_tally_waits_for_whole_lines(tmp_path):
             tally.update()
             assert tally.frames == frames
     assert (tally.objects(), tally.busiest_frame) == ("1 (dog 1)", 1)
+
+
+@pytest.mark.skipif(not (BUILD / "lib/serve/libhttp-server.so").exists(), reason="needs HTTP")
+def test_view_serves_the_page(start):
+    process = start("--view", "0", "--input", PICTURE)
+    address = next(filter(None, (re.match(r"Open (\S+)", line) for line in process.stdout)))[1]
+    with urllib.request.urlopen(address + "api/pipelines", timeout=60) as answer:
+        assert b'"name":"view"' in answer.read()

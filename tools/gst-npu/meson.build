@@ -26,8 +26,9 @@ subdir('gallery')
 subdir('inspect')
 subdir('media')
 subdir('settings')
+subdir('view')
 
-toolbox_lib = static_library('toolbox', toolbox_sources,
+toolbox_lib = static_library('toolbox', toolbox_sources, page_source,
   cpp_args: [
     command_args,
     '-DNPU_DATA_DIR="@0@"'.format(get_option('prefix') / get_option('datadir') / 'gst-npu'),

@@ -232,6 +232,8 @@ def play(source: str, model: Path, output: Path) -> None:
     say(
         "Ctrl-C stops." if display else "There is no display, so this writes a video. Ctrl-C stops."
     )
+    if not display:
+        say("To watch it live in a browser instead, add --view.")
 
     tally = Tally(output / RESULTS)
 
@@ -261,6 +263,14 @@ def play(source: str, model: Path, output: Path) -> None:
     say(f"Launch line:\n{launch}")
 
 
+def view(source: str, model: Path, listen: str) -> None:
+    command = str(BUILD / "tools/gst-npu/gst-npu")
+    say(f"Model:    {model}\nInput:    {source}")
+    say("From another machine, forward the port first: ssh -L PORT:localhost:PORT THIS-MACHINE")
+    os.environ["GST_PLUGIN_PATH"] = str(BUILD / "gst")
+    os.execv(command, [command, "view", "--listen", listen, str(model), source])
+
+
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./run demo", description=__doc__)
     parser.add_argument("--model", metavar="M", help="a YOLO model (default: YOLOX-Nano)")
@@ -273,6 +283,13 @@ def parse_arguments() -> argparse.Namespace:
         type=Path,
         default=BUILD / "demo",
         help="(default: build/demo)",
+    )
+    parser.add_argument(
+        "--view",
+        metavar="PORT",
+        nargs="?",
+        const="8080",
+        help="show it in a browser, on this port (default: 8080)",
     )
     parser.add_argument("--no-build", action="store_true", help="install and build nothing")
     parser.add_argument("--cache", type=Path, required=True, help=argparse.SUPPRESS)
@@ -291,8 +308,11 @@ def demo(options: argparse.Namespace) -> None:
         raise DemoError("the demo needs gst-launch-1.0, from the package gstreamer1.0-tools")
 
     model = model or default_model(options.cache, has_input=source is not None)
+    source = str(source or default_clip(model))
+    if options.view:
+        view(source, model, options.view)
     with cleared(output):
-        play(str(source or default_clip(model)), model, output)
+        play(source, model, output)
 
 
 def main() -> int:

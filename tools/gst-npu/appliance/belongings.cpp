@@ -33,11 +33,15 @@ void try_writing(Write write) {
 
 } // namespace
 
-Belongings::Belongings(const PipelineConfig& config, const std::string& state_directory)
+Belongings::Belongings(const PipelineConfig& config, const std::string& state_directory,
+                       std::shared_ptr<CameraView> view)
     : log_prefix_(config.log_prefix), counts_(path_in(state_directory, config, "counts")),
-      couriers_(path_in(state_directory, config, "mqtt"), log_prefix_) {}
+      couriers_(path_in(state_directory, config, "mqtt"), log_prefix_),
+      observer_(std::move(view), path_in(state_directory, config, "history")),
+      home_assistant_(path_in(state_directory, config, "discovery"), log_prefix_) {}
 
 Belongings::~Belongings() {
+    observer_.catch_up();
     look_after();
     for (const auto& file : files_)
         tell_of_held_lines(*file);
@@ -79,6 +83,9 @@ void Belongings::adopt(std::shared_ptr<const Setup> setup) {
             destinations.push_back(*wanted.mqtt);
     }
     couriers_.change_to(destinations);
+    observer_.adopt(*setup_, tallies_);
+    const MqttPublisher::Settings* broker = setup_->first_broker();
+    home_assistant_.adopt(*setup_, broker ? couriers_.publisher_for(*broker) : nullptr);
 
     auto earlier_files = std::exchange(files_, {});
     publishers_.clear();
@@ -103,7 +110,24 @@ void Belongings::adopt(std::shared_ptr<const Setup> setup) {
     see_everyone_out();
 }
 
-void Belongings::lend_to(GstElement* pipeline, const std::vector<Station>& stations) const {
+void Belongings::change_zones(const std::shared_ptr<const ZoneFile>& file) {
+    if (!setup_)
+        return;
+    setup_ = setup_->with_zones(file);
+    for (size_t index = 0; index < tallies_.size(); ++index) {
+        if (setup_->zone_files[index] == file)
+            tallies_[index]->change_zones(*file);
+    }
+    observer_.adopt(*setup_, tallies_);
+}
+
+void Belongings::set_camera_online(bool is_online) {
+    couriers_.set_camera_online(is_online);
+    observer_.view().change([&](auto& facts, auto&) { facts.is_camera_online = is_online; });
+}
+
+void Belongings::lend_to(GstElement* pipeline, const std::vector<Station>& stations) {
+    observer_.attach_to(stations);
     auto model = setup_->models.begin();
     for (const auto& infer : app::elements_in(pipeline, "npuinfer"))
         gst::lend(infer.get(), *model++);
@@ -126,6 +150,7 @@ void Belongings::see_everyone_out() {
         tally->end_stream();
     for (const auto& publisher : publishers_)
         try_writing([&] { publisher->publish_rest(true, never_waits); });
+    observer_.catch_up();
 }
 
 void Belongings::settle_events() {
@@ -151,6 +176,8 @@ void Belongings::look_after() {
     }
     settle_events();
     couriers_.store_drops();
+    observer_.look_after(couriers_.dropped());
+    home_assistant_.look_after(observer_);
     if (std::chrono::steady_clock::now() < next_sync_)
         return;
     counts_.sync();

@@ -15,6 +15,9 @@ namespace fs = std::filesystem;
 
 constexpr size_t kMaxNameBytes = 64;
 
+constexpr Choice<bool> kAnswers[] = {
+    {"true", true}, {"false", false}, {"yes", true}, {"no", false}};
+
 std::vector<KeySection> sections_of(const std::string& path) {
     try {
         return KeySection::read_all(path, {"config", "#;"});
@@ -67,12 +70,31 @@ Config::Config(const std::string& path)
     name_pipelines(path);
     for (KeySection& section : elements)
         read_element(section);
+    for (PipelineConfig& pipeline : pipelines_) {
+        pipeline.is_watched = access_.listen || access_.rtsp || home_assistant_;
+        pipeline.may_lack_zones_file = access_.listen.has_value();
+        pipeline.home_assistant = home_assistant_;
+    }
 }
+
+Config::Config(PipelineConfig pipeline, Access::Typed access, std::string state_directory)
+    : state_directory_(std::move(state_directory)),
+      access_(std::move(access)), pipelines_{std::move(pipeline)} {}
 
 void Config::read_service(KeySection& section) {
     if (const auto folder = section.take("state-directory"); folder && !folder->text.empty())
         state_directory_ = folder->text;
+    const auto take = [&](const char* key) {
+        const auto value = section.take(key);
+        return value && !value->text.empty() ? value : std::nullopt;
+    };
+    access_ = {take("listen"),          take("rtsp"),    take("password-file"),
+               take("tls-certificate"), take("tls-key"), take("host-names")};
+    const auto wanted = take("home-assistant");
+    const auto prefix = take("discovery-prefix");
     section.expect_no_more_keys();
+    if (wanted && parse_choice(wanted->text, kAnswers, wanted->origin))
+        home_assistant_ = prefix.value_or(KeySection::Value{"homeassistant", wanted->origin});
 }
 
 void Config::read_pipeline(KeySection& section, std::string_view name) {

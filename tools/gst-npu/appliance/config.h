@@ -1,6 +1,7 @@
 #pragma once
 
 #include "appliance/pipeline_config.h"
+#include "appliance/serve/access.h"
 
 namespace npu::appliance {
 
@@ -8,7 +9,10 @@ namespace npu::appliance {
 class Config {
 public:
     explicit Config(const std::string& path);
+    /// One that no file holds.
+    Config(PipelineConfig pipeline, Access::Typed access, std::string state_directory);
 
+    const Access::Typed& access() const { return access_; }
     const std::vector<PipelineConfig>& pipelines() const { return pipelines_; }
     const std::string& state_directory() const { return state_directory_; }
     /// Whether a value is a login, or an address with one.
@@ -21,6 +25,8 @@ private:
     void name_pipelines(const std::string& path);
 
     std::string state_directory_;
+    Access::Typed access_;
+    std::optional<KeySection::Value> home_assistant_;
     std::vector<PipelineConfig> pipelines_;
 };
 

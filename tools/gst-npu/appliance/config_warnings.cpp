@@ -62,7 +62,7 @@ void warn_if_readable_by_all(const std::string& path) {
         return (fs::status(file, ignored).permissions() & right) != fs::perms::none;
     };
     const fs::path file = fs::canonical(path, ignored);
-    bool is_open = others_may(file, fs::perms::others_read);
+    bool is_open = !file.empty() && others_may(file, fs::perms::others_read);
     for (fs::path folder = file; is_open && folder.has_relative_path();) {
         folder = folder.parent_path();
         is_open = others_may(folder, fs::perms::others_exec);

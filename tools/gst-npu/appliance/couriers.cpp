@@ -109,6 +109,13 @@ void Couriers::set_camera_online(bool is_online) {
         running.publisher->set_camera_online(is_online);
 }
 
+uint64_t Couriers::dropped() const {
+    uint64_t count = 0;
+    for (const auto& [destination, running] : running_)
+        count += running.publisher->dropped();
+    return count;
+}
+
 void Couriers::store_drops() {
     Backlogs drops;
     for (const auto& [destination, running] : running_)

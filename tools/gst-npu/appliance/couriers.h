@@ -19,6 +19,7 @@ public:
     std::shared_ptr<MqttPublisher> publisher_for(const MqttPublisher::Settings& settings) const;
 
     void set_camera_online(bool is_online);
+    uint64_t dropped() const;
     /// So that the next start counts what a kill has cost.
     void store_drops();
     void sync();

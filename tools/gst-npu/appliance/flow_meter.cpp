@@ -4,16 +4,15 @@
 #include <utility>
 
 #include "cli/output.h"
+#include "results/stages.h"
 
 namespace npu::appliance {
 
 void FlowMeter::count(const Results& results) {
     const std::lock_guard lock(mutex_);
     ++frames_;
-    if (results.inferred()) {
-        ++inferred_frames_;
-        has_results_ = true;
-    }
+    has_results_ |= results.inferred();
+    inferred_frames_ += has_model_run(results);
     // A model that refines has nothing to do in an empty scene.
     for (const StageReport& stage : results.stages) {
         if (!stage.refines)

@@ -17,8 +17,20 @@ toolbox_sources += files(
   'recording/series.cpp',
   'recording/split_recorder.cpp',
   'rehearsal.cpp',
+  'serve/access.cpp',
+  'serve/clip_files.cpp',
+  'serve/gate.cpp',
+  'serve/live_feed.cpp',
+  'serve/metrics.cpp',
+  'serve/reports.cpp',
+  'serve/restream.cpp',
+  'serve/servers.cpp',
+  'serve/site.cpp',
+  'serve/zone_desk.cpp',
+  'serve/zone_edit.cpp',
   'service.cpp',
   'setup.cpp',
+  'signals.cpp',
   'source_watch.cpp',
   'storage/state_file.cpp',
   'storage/stored_forms.cpp',
@@ -26,9 +38,20 @@ toolbox_sources += files(
   'topology.cpp',
   'trial.cpp',
   'unplugged_cameras.cpp',
+  'watch/camera_view.cpp',
+  'watch/discovery.cpp',
+  'watch/figures.cpp',
+  'watch/history.cpp',
+  'watch/home_assistant.cpp',
+  'watch/live_view.cpp',
+  'watch/observer.cpp',
+  'watch/viewpoint.cpp',
   '../../../gst/base/lane_query.cpp',
+  '../../../gst/base/side_chain.cpp',
+  '../../../gst/base/side_encoder.cpp',
 )
-command_deps += [app_dep, systemd_dep]
+subdir('page')
+command_deps += [app_dep, clips_dep, systemd_dep]
 if systemd_dep.found()
   command_args += '-DNPU_HAS_SYSTEMD'
 endif

@@ -22,6 +22,10 @@ struct PipelineConfig {
     KeySection::Value launch;
     std::chrono::seconds source_timeout{10};
     std::vector<Property> properties;
+    bool is_watched = false;                         ///< By the page, RTSP or Home Assistant.
+    bool may_lack_zones_file = false;                ///< The page will write it.
+    bool repeats = false;                            ///< A file plays again when it has ended.
+    std::optional<KeySection::Value> home_assistant; ///< Its discovery prefix.
 
     bool names_element(const std::string& element) const;
     /// One from the pipeline's own section wins over one that it shares with others.

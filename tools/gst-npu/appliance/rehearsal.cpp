@@ -207,6 +207,8 @@ rehearse(const std::vector<Station>& stations, const app::Elements& infers,
         }
         if (app::factory_of(element) == "npupublish")
             gst::lend(element, std::make_shared<Publisher>(Publisher::Parts()));
+        if (app::factory_of(element) == "npuclips")
+            gst::lend(element, std::make_shared<gst::DryRun>());
         // Or a model that sees something in a blank frame would use up ids.
         if (app::factory_of(element) == "nputrack")
             g_object_set(element, "start-threshold", 1.0, nullptr);

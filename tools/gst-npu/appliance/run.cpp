@@ -1,38 +1,11 @@
-#include <atomic>
-#include <csignal>
-#include <thread>
-
 #include "appliance/log.h"
-#include "appliance/service.h"
+#include "appliance/signals.h"
 #include "cli/command.h"
 #include "cli/output.h"
 
 namespace npu::appliance {
 
 namespace {
-
-std::atomic<bool> wants_stop{false};
-std::atomic<bool> wants_reload{false};
-
-void catch_signals() {
-    std::signal(SIGHUP, [](int) { wants_reload = true; });
-    for (const int number : {SIGPIPE, SIGXFSZ})
-        std::signal(number, SIG_IGN);
-    for (const int number : {SIGINT, SIGTERM})
-        std::signal(number, [](int) { wants_stop = true; });
-}
-
-void serve(const std::string& path) {
-    Service service(path);
-    while (!wants_stop) {
-        if (wants_reload.exchange(false))
-            service.reload();
-        if (!service.step())
-            return;
-        std::this_thread::sleep_for(std::chrono::milliseconds(100));
-    }
-    service.stop();
-}
 
 class Run : public cli::Command {
 public:
@@ -46,11 +19,13 @@ public:
                 catch_signals();
             app::init_gstreamer();
             redact_library_logs();
+            const auto read = [&] { return Config(operands[0]); };
             if (only_checks_) {
-                const LoadedConfig loaded(operands[0]);
+                const LoadedConfig loaded(read(), operands[0]);
                 cli::print_line("The config is sound, and its models load.");
             } else {
-                serve(operands[0]);
+                Service service(operands[0], read);
+                keep_running(service);
             }
             return cli::Exit::Success;
         } catch (const Error& error) {
@@ -76,6 +51,7 @@ const cli::Listed<Run>
             "A lost camera or stream is reopened while the others play on. Counts, queued\n"
             "messages and earlier recordings are kept. SIGHUP reloads CONFIG. SIGTERM and\n"
             "Ctrl-C close the recordings and stop.\n"
+            "With listen = 8080 under [gst-npu], a page shows the cameras and /metrics.\n"
             "The exit status is 78 for a wrong config, and 70 for any other failure."});
 
 } // namespace

@@ -35,15 +35,14 @@ const Supervisor::Report* fatal_one_of(const Reports& reports) {
 }
 
 bool stores_state(const std::shared_ptr<const Setup>& setup) {
-    return !setup->zone_files.empty() ||
-           std::any_of(setup->publishers.begin(), setup->publishers.end(),
-                       [](const PublisherSetup& publisher) { return publisher.mqtt.has_value(); });
+    return !setup->zone_files.empty() || setup->first_broker() || setup->config.is_watched;
 }
 
 } // namespace
 
-Service::Service(std::string path) : path_(std::move(path)) {
-    const LoadedConfig config(path_);
+Service::Service(std::string path, std::function<Config()> read)
+    : path_(std::move(path)), read_(std::move(read)) {
+    const LoadedConfig config(read_(), path_);
     state_directory_ = config.state_directory;
     log(Priority::Info, concat("Loaded ", path_, "."));
     change_to(config);
@@ -58,6 +57,8 @@ Service::~Service() {
 
 bool Service::step() {
     follow_reload();
+    if (servers_)
+        servers_->look_after();
     Reports reports;
     for (Supervisor& supervisor : supervisors_)
         reports.push_back(supervisor.take_report());
@@ -90,7 +91,7 @@ void Service::stop() {
 void Service::follow_reload() {
     if (!loading_.valid() && std::exchange(wants_reload_, false)) {
         tell_service_manager("RELOADING=1");
-        loading_ = std::async(std::launch::async, [this] { return LoadedConfig(path_); });
+        loading_ = std::async(std::launch::async, [this] { return LoadedConfig(read_(), path_); });
     }
     if (!loading_.valid() || loading_.wait_for(0s) != std::future_status::ready)
         return;
@@ -110,6 +111,7 @@ void Service::change_to(const LoadedConfig& config) {
                     " has changed. Stop the service, move the folder, and start it.");
     if (!state_lock_ && std::any_of(setups.begin(), setups.end(), stores_state))
         state_lock_.emplace(state_directory_);
+    listen(config.access);
 
     // Those that go are gone before the others start, which may take over their cameras.
     const auto goes = [&](const Supervisor& supervisor) {
@@ -132,6 +134,27 @@ void Service::change_to(const LoadedConfig& config) {
         else
             known->propose(setup);
     }
+    show_cameras();
+}
+
+void Service::listen(const Access& access) {
+    const Access earlier = servers_ ? servers_->access() : Access();
+    if (servers_ && access == earlier)
+        return;
+    try {
+        servers_.emplace(access);
+    } catch (const Error&) {
+        servers_.emplace(earlier);
+        show_cameras();
+        throw;
+    }
+}
+
+void Service::show_cameras() {
+    CameraViews cameras;
+    for (const Supervisor& supervisor : supervisors_)
+        cameras.push_back(supervisor.view());
+    servers_->show(cameras);
 }
 
 void Service::tell_status(const Reports& reports) {

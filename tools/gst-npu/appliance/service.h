@@ -3,6 +3,7 @@
 #include <future>
 #include <list>
 
+#include "appliance/serve/servers.h"
 #include "appliance/supervisor.h"
 
 namespace npu::appliance {
@@ -11,8 +12,8 @@ namespace npu::appliance {
 /// A mistake in the config is thrown as an Error of the kind Settings.
 class Service {
 public:
-    /// Returns when the models have loaded.
-    explicit Service(std::string path);
+    /// Returns when the models have loaded. `read` gives the config that messages call `path`.
+    Service(std::string path, std::function<Config()> read);
     Service(const Service&) = delete;
     Service& operator=(const Service&) = delete;
     ~Service();
@@ -24,15 +25,22 @@ public:
     void reload() { wants_reload_ = true; }
     void stop();
 
+    /// Empty if there is no page.
+    std::string page_url() const { return servers_ ? servers_->page_url() : ""; }
+
 private:
     void follow_reload();
     void change_to(const LoadedConfig& config);
+    void listen(const Access& access);
+    void show_cameras();
     void tell_status(const std::vector<Supervisor::Report>& reports);
 
     const std::string path_;
+    const std::function<Config()> read_;
     std::string state_directory_;
     std::optional<StateLock> state_lock_;
     std::list<Supervisor> supervisors_;
+    std::optional<Servers> servers_;
 
     std::future<LoadedConfig> loading_;
     bool wants_reload_ = false;

@@ -1,11 +1,15 @@
 #include "appliance/setup.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <map>
 
 #include "appliance/config_warnings.h"
+#include "appliance/log.h"
 #include "appliance/recording/recordings.h"
 #include "appliance/rehearsal.h"
+#include "appliance/serve/servers.h"
+#include "appliance/watch/viewpoint.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "publish/mqtt_session.h"
@@ -61,9 +65,14 @@ void expect_file(const std::string& path) {
         MappedFile(path, "file").bytes();
 }
 
-std::shared_ptr<const ZoneFile> read_zones(const std::string& path) {
+std::shared_ptr<const ZoneFile> read_zones(const PipelineConfig& config, const std::string& path) {
     if (path.empty())
         throw Error(Error::Kind::Settings, "There are no zones. Set location to a zones file.");
+    if (config.may_lack_zones_file && !file_exists(path) && file_exists(folder_of(path))) {
+        log(Priority::Info,
+            concat(config.log_prefix, "There is no ", path, " yet. Draw zones on the page."));
+        return std::make_shared<const ZoneFile>(ZoneFile{path, {}, {}});
+    }
     return std::make_shared<const ZoneFile>(ZoneFile::read(path));
 }
 
@@ -128,6 +137,24 @@ std::string describe_source(GstElement* source) {
     return text;
 }
 
+std::string checked_prefix(const KeySection::Value& prefix) {
+    try {
+        return MqttPublisher::checked_topic(prefix.text);
+    } catch (const Error& error) {
+        throw Error(Error::Kind::Settings, prefix.origin, ": This ", error.what());
+    }
+}
+
+void check_watching(const Setup& setup, const std::vector<Station>& stations) {
+    const PipelineConfig& config = setup.config;
+    if (config.is_watched && !choose_viewpoint(stations))
+        throw config.blame("Its branches pixelate apart, so no picture is safe to show. Put one "
+                           "npuoverlay with all that is to be hidden before the tee.");
+    if (config.home_assistant && !setup.first_broker())
+        throw config.blame("home-assistant needs a broker. Add npupublish events-only=true "
+                           "broker=mqtt://HOST after the other gst-npu elements.");
+}
+
 /// Refuses what two pipelines would spoil for each other.
 void check_apart(const std::vector<std::shared_ptr<const Setup>>& setups, const std::string& path) {
     std::map<std::string, const Setup*> owners;
@@ -165,11 +192,18 @@ Setup::Setup(PipelineConfig given) : config(std::move(given)) {
     for (size_t index = 0; index < stations.size(); ++index) {
         GstElement* element = stations[index].element.get();
         if (app::factory_of(element) == "npuzones")
-            zone_files.push_back(read_property(config, element, "location", read_zones));
+            zone_files.push_back(read_property(config, element, "location", [&](const auto& path) {
+                return read_zones(config, path);
+            }));
+        if (app::factory_of(element) == "npuclips")
+            clip_folders.push_back(app::string_property(element, "location"));
         if (app::factory_of(element) == "npupublish")
             publishers.emplace_back(read_publisher(config, element)).zones =
                 zones_before(stations, index);
     }
+    check_watching(*this, stations);
+    if (config.home_assistant)
+        discovery_prefix = checked_prefix(*config.home_assistant);
     warn_of_losses(*this, copy.element());
 
     const app::Elements infers = app::elements_in(copy.element(), "npuinfer");
@@ -188,7 +222,8 @@ Setup::Setup(PipelineConfig given) : config(std::move(given)) {
 std::string Setup::contents() const {
     std::ostringstream text;
     const auto add = [&](const auto&... parts) { ((text << parts << '\n'), ...); };
-    add(config.name, config.launch.text, config.source_timeout.count());
+    add(config.name, config.launch.text, config.source_timeout.count(), config.is_watched,
+        discovery_prefix);
     for (const auto& [element, name, value] : config.properties)
         add(element, name, value.text);
     for (const auto& file : zone_files) {
@@ -210,9 +245,25 @@ bool Setup::is_same(const Setup& other) const {
                       [](const auto& a, const auto& b) { return a.mqtt == b.mqtt; });
 }
 
-LoadedConfig::LoadedConfig(const std::string& path) {
-    const Config config(path);
-    state_directory = config.state_directory();
+const MqttPublisher::Settings* Setup::first_broker() const {
+    for (const PublisherSetup& publisher : publishers) {
+        if (publisher.mqtt)
+            return &*publisher.mqtt;
+    }
+    return nullptr;
+}
+
+std::shared_ptr<const Setup> Setup::with_zones(const std::shared_ptr<const ZoneFile>& file) const {
+    const auto changed = std::make_shared<Setup>(*this);
+    std::replace_if(
+        changed->zone_files.begin(), changed->zone_files.end(),
+        [&](const auto& other) { return other->path == file->path; }, file);
+    return changed;
+}
+
+LoadedConfig::LoadedConfig(const Config& config, const std::string& path)
+    : state_directory(config.state_directory()), access(Access::from(config.access())) {
+    Servers::expect_support(access);
     for (const PipelineConfig& pipeline : config.pipelines())
         setups.push_back(std::make_shared<const Setup>(pipeline));
     check_apart(setups, path);

@@ -27,12 +27,19 @@ struct Setup {
     bool is_same(const Setup& other) const;
     bool has_same_sources(const Setup& other) const { return sources_ == other.sources_; }
 
+    /// Null if it has none.
+    const MqttPublisher::Settings* first_broker() const;
+    /// The same with `file` in place of those at its path.
+    std::shared_ptr<const Setup> with_zones(const std::shared_ptr<const ZoneFile>& file) const;
+
     PipelineConfig config;
     // Each in the order of its elements.
     std::vector<std::shared_ptr<Dispatcher>> models;
     std::vector<std::shared_ptr<const ZoneFile>> zone_files;
     std::vector<PublisherSetup> publishers;
     std::vector<std::string> recording_locations;
+    std::vector<std::string> clip_folders;
+    std::string discovery_prefix; ///< Empty without Home Assistant.
 
 private:
     std::string contents() const;
@@ -42,9 +49,11 @@ private:
 
 /// All of a config file.
 struct LoadedConfig {
-    explicit LoadedConfig(const std::string& path);
+    /// `path` is what messages call it.
+    LoadedConfig(const Config& config, const std::string& path);
 
     std::string state_directory;
+    Access access;
     std::vector<std::shared_ptr<const Setup>> setups;
 };
 

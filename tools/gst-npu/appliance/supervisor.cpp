@@ -16,8 +16,8 @@ constexpr const char* kWaiting = "Waiting for the source. ";
 } // namespace
 
 Supervisor::Supervisor(std::shared_ptr<const Setup> setup, const std::string& state_directory)
-    : name_(setup->config.name), trial_(std::move(setup)) {
-    belongings_.emplace(trial_.current()->config, state_directory);
+    : view_(std::make_shared<CameraView>(setup->config.name)), trial_(std::move(setup)) {
+    belongings_.emplace(trial_.current()->config, state_directory, view_);
     set_state(State::Starting, concat(kWaiting, "Nothing has arrived yet."));
     thread_ = std::thread(&Supervisor::run, this);
 }
@@ -86,6 +86,7 @@ bool Supervisor::wait_for_orders() {
 }
 
 void Supervisor::step() {
+    take_saved_zones();
     const auto ending = play();
     if (connection_)
         note_progress();
@@ -94,6 +95,28 @@ void Supervisor::step() {
         conclude(*ending);
     belongings_->look_after();
     update_report();
+    update_view();
+}
+
+void Supervisor::take_saved_zones() {
+    const auto take = [](auto& facts, auto&) { return std::exchange(facts.saved_zones, {}); };
+    for (const auto& file : view_->change(take)) {
+        trial_.change_zones(file);
+        try {
+            belongings_->change_zones(file);
+        } catch (const Error& error) {
+            say(Priority::Error, error.what());
+        }
+    }
+}
+
+void Supervisor::update_view() {
+    constexpr const char* kNames[] = {"starting", "flowing", "waiting", "failed", "finished"};
+    const std::lock_guard lock(mutex_);
+    view_->change([&](CameraView::Facts& facts, auto&) {
+        facts.state = kNames[static_cast<int>(report_.state)];
+        facts.status = report_.status;
+    });
 }
 
 std::optional<Ending> Supervisor::play() {
@@ -127,15 +150,19 @@ void Supervisor::note_progress() {
 }
 
 void Supervisor::conclude(const Ending& ending) {
+    if (ending.cause == Cause::Finished && trial_.current()->config.repeats && has_results_)
+        return start_over();
     if (ending.cause == Cause::Finished) {
         // Nobody has left: the stream is over, not lost.
         connection_.reset();
         has_results_ = false;
         belongings_->set_camera_online(false);
+        view_->live().clear();
         say(Priority::Info, "The stream has come to its end.");
         return set_state(State::Finished, "The stream has come to its end.");
     }
     disconnect();
+    view_->change([](auto& facts, auto&) { ++facts.figures.reconnects; });
     const Trial::Next next = trial_.note_ending(ending);
     if (next == Trial::Next::OldOne) {
         tell_of_fallback();

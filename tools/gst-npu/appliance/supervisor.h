@@ -37,7 +37,8 @@ public:
     Supervisor& operator=(const Supervisor&) = delete;
     ~Supervisor();
 
-    const std::string& name() const { return name_; }
+    const std::string& name() const { return view_->name(); }
+    const std::shared_ptr<CameraView>& view() const { return view_; }
 
     /// A setup that changes nothing leaves the pipeline playing.
     void propose(std::shared_ptr<const Setup> setup);
@@ -55,6 +56,8 @@ private:
     void run();
     bool wait_for_orders();
     void step();
+    void take_saved_zones();
+    void update_view();
     std::optional<Ending> play();
     void note_progress();
     void conclude(const Ending& ending);
@@ -69,7 +72,7 @@ private:
     std::string labelled(const std::string& text) const;
     void say(Priority priority, const std::string& text) const;
 
-    const std::string name_;
+    const std::shared_ptr<CameraView> view_;
 
     // The thread's own.
     Trial trial_;

@@ -14,6 +14,13 @@ bool Trial::propose(std::shared_ptr<const Setup> setup, bool is_flowing) {
     return current() != before;
 }
 
+void Trial::change_zones(const std::shared_ptr<const ZoneFile>& file) {
+    for (auto* setup : {&new_, &old_}) {
+        if (*setup)
+            *setup = (*setup)->with_zones(file);
+    }
+}
+
 Trial::Next Trial::give_up() {
     new_.reset();
     is_old_ones_turn_ = false;

@@ -25,6 +25,8 @@ public:
 
     /// Returns whether the current setup has changed.
     bool propose(std::shared_ptr<const Setup> setup, bool is_flowing);
+    /// Gives both setups these zones, which need no trial.
+    void change_zones(const std::shared_ptr<const ZoneFile>& file);
     /// For the first results of a connection.
     Next note_results();
     Next note_ending(const Ending& ending);

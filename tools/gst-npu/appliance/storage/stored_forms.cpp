@@ -34,6 +34,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tally::Snapshot, scene, retired, unsettled, l
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outbox::Message, subtopic, has_events, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MqttPublisher::Backlog, messages, dropped)
 
+namespace appliance {
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(History, zones, events)
+}
+
 } // namespace npu
 // NOLINTEND
 
@@ -64,6 +68,22 @@ std::string to_text(const Backlogs& backlogs) {
 
 Tally::Snapshot counts_from(const std::string& text) {
     return value_of<Tally::Snapshot>(text);
+}
+
+std::string to_text(const History& history) {
+    return line_of(history);
+}
+
+History history_from(const std::string& text) {
+    return value_of<History>(text);
+}
+
+std::string to_text(const std::set<std::string>& topics) {
+    return line_of(topics);
+}
+
+std::set<std::string> topics_from(const std::string& text) {
+    return value_of<std::set<std::string>>(text);
 }
 
 Backlogs backlogs_from(const std::string& text) {

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <map>
+#include <set>
 
+#include "appliance/watch/history.h"
 #include "publish/mqtt_publisher.h"
 #include "track/tally.h"
 
@@ -17,5 +19,10 @@ std::string to_text(const Backlogs& backlogs);
 
 Tally::Snapshot counts_from(const std::string& text);
 Backlogs backlogs_from(const std::string& text);
+
+std::string to_text(const History& history);
+History history_from(const std::string& text);
+std::string to_text(const std::set<std::string>& topics);
+std::set<std::string> topics_from(const std::string& text);
 
 } // namespace npu::appliance

@@ -1,0 +1,15 @@
+page_source = custom_target('page',
+  input: files(
+    'api.js',
+    'camera.js',
+    'chart.js',
+    'drawing.js',
+    'editor.js',
+    'events.js',
+    'icon.svg',
+    'index.html',
+    'main.js',
+    'style.css',
+  ),
+  output: 'page_files.cpp',
+  command: [find_program('embed.py'), '@OUTPUT@', '@INPUT@'])
