@@ -11,10 +11,11 @@ import pytest
 import test_sophgo_camera as camera
 import test_sophgo_leftovers as leftovers
 import test_sophgo_output as output
-from background import wait_until
+from background import running, wait_until
 from emulation import OBJECTS, instructions, unpacked_archive, unpacked_size
 from launching import environment, launch
 from mqtt_broker import mosquitto
+from page import Page, decoded, is_closed, login, write_password
 from sophgo_board import SMALL
 from sophgo_image import EmulatedBoard
 from stand_in_board import decode
@@ -62,6 +63,33 @@ def test_the_manuals_line_runs(board):
     assert run.stdout == "" and "The CPU takes over" not in run.stderr
     assert board.status()["scaled"] > 0
     assert len(decode(board.folder / "out.ts", 1920, 1080)) == 12
+
+
+def test_the_page_and_the_clips_work(board):
+    need_objects(board)
+    write_password(board.folder)
+    (board.folder / "a.conf").write_text(
+        "[gst-npu]\nlisten = 0\npassword-file = password\n[pipeline]\nsource-timeout = 100\n"
+        f"launch = npuvpsssrc ! {SMALL} ! npumotion ! npudetect model=model.cvimodel ! nputrack "
+        "! npuzones location=zones.ini ! npuclips seconds-after=0 seconds-before=0 ! fakesink"
+    )
+    log = board.folder / "log"
+    command = board.program("gst-npu"), "run", "a.conf"
+    options = {"cwd": board.folder, "env": environment(board.env())}
+    with log.open("w") as file, running(*command, stderr=file, **options) as process:
+        wait_until(lambda: "Results are flowing" in log.read_text(), log.read_text)
+        page = Page(re.search(r"127.0.0.1:(\d+)", log.read_text())[1], login())
+        assert b"<canvas" in page.ask("/").body
+        (picture,) = wait_until(page.pictures)
+        assert len(picture["results"]["objects"]) == OBJECTS
+        assert len(decoded(picture["jpeg"], board.folder, 640, 360)) == 1
+        corners = [[0, 0], [640, 0], [640, 360], [0, 360]]
+        assert page.add_zone("a", "all", "area", corners).status == 200
+        clip = board.folder / "clips" / wait_until(page.events)[0]["clip"]
+        wait_until(lambda: is_closed(clip), log.read_text)
+        process.terminate()
+        assert process.wait() == 0, log.read_text()
+    assert len(decoded(clip, board.folder, 640, 360)) > 0
 
 
 def test_boxes_and_labels_are_drawn(board):

@@ -20,10 +20,10 @@ OUTPUT = SOURCE / "build-archive"
 # In the examples, where the manual unpacks the archive.
 USUAL_PLACE = "/opt/gst-npu"
 
-FEATURES = ["mqtt", "pango", "tools", "vpss", "yaml"]
+FEATURES = ["clips", "http", "mqtt", "pango", "tools", "vpss", "yaml"]
 PROGRAMS = ["gst-launch-1.0", "gst-inspect-1.0"]
-PLUGINS = """app coreelements jpeg mpegtsmux multifile playback rtp tcp typefindfunctions
-    udp videoconvertscale videoparsersbad videorate videotestsrc""".split()
+PLUGINS = """app coreelements isomp4 jpeg mpegtsmux multifile playback rtp tcp
+    typefindfunctions udp videoconvertscale videoparsersbad videorate videotestsrc""".split()
 
 
 @dataclass(frozen=True)

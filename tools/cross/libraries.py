@@ -154,9 +154,16 @@ LIBRARIES = [
     Library(
         "gst-plugins-good1.0",
         with_meson,
-        UNCHECKED + enabled("jpeg multifile rtp rtpmanager udp"),
+        UNCHECKED + enabled("isomp4 jpeg multifile rtp rtpmanager udp"),
     ),
     Library("gst-plugins-bad1.0", with_meson, UNCHECKED + enabled("mpegtsmux videoparsers")),
+    Library(
+        "libmicrohttpd",
+        with_configure,
+        CROSS
+        + [f"--disable-{part}" for part in "https doc examples curl messages postprocessor".split()]
+        + ["--disable-bauth", "--disable-dauth", "--disable-httpupgrade"],
+    ),
     Library("freetype", with_meson, ["zlib=disabled"]),
     Library("expat", with_autoconf, [*CROSS, "--without-xmlwf", "--without-docbook"]),
     Library("fontconfig", with_meson, []),
