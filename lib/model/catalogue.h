@@ -1,6 +1,8 @@
 #pragma once
 
 #include "base/keys.h"
+#include <cstdint>
+
 #include "model/statements.h"
 
 namespace npu {
