@@ -38,11 +38,12 @@ Transform from_box_to_box(const Box& from, const Box& to) {
 
 /// Gives the text that a track has had most surely, in place of this one reading.
 void settle_text(Ballot& ballot, std::vector<Attribute>& attributes) {
+    constexpr float kFading = 0.9F;
     auto read = std::find_if(attributes.begin(), attributes.end(), [](const Attribute& one) {
         return one.name == kTextAttribute && std::holds_alternative<std::string>(one.value);
     });
     if (read != attributes.end())
-        ballot.cast(std::get<std::string>(read->value), read->score, read->score);
+        ballot.cast(std::get<std::string>(read->value), read->score, read->score, kFading);
     else if (ballot.leader())
         read = attributes.emplace(read);
     if (const Ballot::Entry* leader = ballot.leader())

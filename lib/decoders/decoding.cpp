@@ -62,7 +62,7 @@ void Decoding::adopt(const std::shared_ptr<const Description>& model) {
         return made;
     });
     options_.reset();
-    has_told_of_least_score_ = false;
+    has_told_of_least_score_ = has_told_of_alignment_ = false;
     model_ = model;
 }
 
@@ -141,13 +141,29 @@ Results Decoding::decode(const std::shared_ptr<const Description>& model, const 
     return results;
 }
 
+void Decoding::check_alignment(const Region& region) {
+    const size_t needed = points_for(model_->alignment);
+    if (needed == 0 || region.parent_points.size() == needed ||
+        std::exchange(has_told_of_alignment_, true))
+        return;
+    warnings_.push_back(
+        concat(model_->path, " needs each object aligned by ", needed, " points, but ",
+               region.kind == Region::Kind::Object
+                   ? concat("one has ", region.parent_points.size(),
+                            ". Put a model that finds them before it")
+                   : "it gets whole pictures. Set regions=objects behind a model that finds them",
+               ", or set align=none if its input is straight already."));
+}
+
 Results Decoding::decode(const FrameOutputs& outputs) {
     prepare(outputs.model);
     Results results = assembler_.decode(
         outputs, [&](const Outputs& part) { return decode(outputs.model, part); });
     results.stages[0].object_labels = object_labels_;
-    if (source_.factory == &embedding_decoder() || !source_.file.empty())
-        results.stages[0].embedding_model = model_->fingerprint;
+    if (source_.factory != &embedding_decoder() && source_.file.empty())
+        results.stages[0].embedding_model = 0;
+    for (const FrameOutputs::Part& part : outputs.parts)
+        check_alignment(part.region);
     return results;
 }
 

@@ -37,6 +37,7 @@ private:
     void adopt(const std::shared_ptr<const Description>& model);
     void read_options();
     void list_object_labels();
+    void check_alignment(const Region& region);
     void name_classes(Results& results) const;
 
     const DecoderFactory* wanted_;
@@ -51,6 +52,7 @@ private:
     /// For StageReport::object_labels. Those of the classes that are left out are empty.
     std::shared_ptr<const std::vector<std::string>> object_labels_;
     bool has_told_of_least_score_ = false;
+    bool has_told_of_alignment_ = false;
 
     Selector selector_;
     Assembler assembler_;

@@ -80,7 +80,8 @@ void npu_parse_json(const std::string& text, std::vector<npu::json::Value>& valu
                     std::string& problem) {
     Collector collector(values, problem);
     // Not json::sax_parse(), which would bring the readers of five binary formats along.
-    auto input = nlohmann::detail::input_adapter(text);
-    nlohmann::detail::parser<nlohmann::json, decltype(input)>(std::move(input), nullptr, true, true)
+    using Input = decltype(nlohmann::detail::input_adapter(text));
+    nlohmann::detail::parser<nlohmann::json, Input>(nlohmann::detail::input_adapter(text), nullptr,
+                                                    true, true)
         .sax_parse(&collector);
 }

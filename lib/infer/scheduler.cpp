@@ -73,6 +73,7 @@ Ticket Scheduler::plan(const Frame& frame, bool inferred) {
     header.report.name = options_.name.empty() ? model->name() : options_.name;
     header.report.inferred = inferred;
     header.report.refines = settings.regions.source == RegionSource::Objects;
+    header.report.embedding_model = model->embedding_identity(settings.overrides);
 
     RegionFinder::Found found;
     if (inferred) {

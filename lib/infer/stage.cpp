@@ -53,11 +53,29 @@ void read_vendors_word(ModelPlan& plan, const std::string& given, const Keys& ke
     }
     // The reCamera's own list for its classifier has three names too many.
     auto& listed = plan.in_vendor_files.labels;
-    if (const auto& known = plan.in_catalogue.labels; listed && known && listed->names.size() > known->names.size() + 1) {
-        plan.in_vendor_files.warnings.push_back(
-            concat(listed->origin, " has ", listed->names.size(), " names, but this stock model has ",
-                   known->names.size(), " classes. Its own names are used."));
+    if (const auto& known = plan.in_catalogue.labels;
+        listed && known && listed->names.size() > known->names.size() + 1) {
+        plan.in_vendor_files.warnings.push_back(concat(
+            listed->origin, " has ", listed->names.size(), " names, but this stock model has ",
+            known->names.size(), " classes. Its own names are used."));
         listed.reset();
+    }
+}
+
+/// A vendor's file that does not fit is named, and gives way to a .modelinfo.
+Description describe_with_vendors_files(ModelPlan plan, const Signature& signature,
+                                        const Trial& trial) {
+    try {
+        return describe_model(plan.file.path, signature, plan.stated(), trial);
+    } catch (const Error& error) {
+        if (plan.in_vendor_files.settings.all().empty() && !plan.in_vendor_files.labels)
+            throw;
+        const std::string text = concat(error.what(), " Its vendor's description is in ",
+                                        join(plan.vendor_files, " and "), ".");
+        if (plan.side_file.empty())
+            throw Error(error.kind(), text);
+        plan.in_vendor_files = {{}, {}, {concat(text, " Only ", plan.side_file, " counts.")}, {}};
+        return describe_model(plan.file.path, signature, plan.stated(), trial);
     }
 }
 
@@ -141,7 +159,7 @@ std::shared_ptr<RequestPool> ModelPlan::make_pool(std::unique_ptr<Model> model) 
 }
 
 Description ModelPlan::describe(const Signature& signature, const Trial& trial) const {
-    Description model = describe_model(file.path, signature, stated(), trial);
+    Description model = describe_with_vendors_files(*this, signature, trial);
     if (!chosen.passed_over.empty())
         model.warnings.push_back(
             concat("Using the ", chosen.name, " backend. ", chosen.passed_over));

@@ -8,8 +8,9 @@ namespace {
 
 constexpr char kAttribute[] = "name";
 constexpr char kUnknown[] = "unknown";
-/// A face that is turned away says little, so it takes several such readings to outvote a name.
-constexpr float kWeightOfUnknown = 0.1F;
+/// A wrong name is worse than none, so a stranger who takes over a track loses it in three
+/// readings.
+constexpr float kFading = 0.7F;
 
 } // namespace
 
@@ -28,8 +29,10 @@ std::string Matcher::find_stage(const std::vector<StageReport>& stages) const {
                     "No model gives embeddings. Put npudetect with the model ",
                     gallery_.model_name(), " before npumatch.");
     throw Error(Error::Kind::Settings, "The gallery ", path_, " was made with the model ",
-                gallery_.model_name(), ", but the stage ", other, " has another file, whose ",
-                "embeddings cannot be compared with it. Make the gallery again with that model.");
+                gallery_.model_name(), ", but the stage ", other,
+                " has another file or other pixel settings, so its ",
+                "embeddings cannot be compared with it. Make the gallery again with the same "
+                "model, color-order, mean and scale.");
 }
 
 const Embedding* Matcher::own_among(const std::vector<Embedding>& embeddings) const {
@@ -43,8 +46,10 @@ const Embedding* Matcher::own_among(const std::vector<Embedding>& embeddings) co
 const Ballot::Entry& Matcher::vote(Ballot& ballot, const Embedding& embedding) const {
     const auto [name, cosine] = gallery_.nearest(embedding.values);
     if (cosine >= threshold_)
-        return ballot.cast(name, cosine, cosine);
-    return ballot.cast(kUnknown, 1 - std::max(cosine, 0.F), kWeightOfUnknown);
+        return ballot.cast(name, cosine, cosine, kFading);
+    // A near miss, as of a face that is turned away, says less than a plain stranger does.
+    const float likeness = std::max(cosine, 0.F);
+    return ballot.cast(kUnknown, likeness, 1 - likeness / std::max(threshold_, 1e-3F), kFading);
 }
 
 void Matcher::name(Object& object) {

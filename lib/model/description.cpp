@@ -187,6 +187,21 @@ PixelSettings Description::pixels_with(const PixelHints& overrides) const {
     return result;
 }
 
+uint64_t Description::embedding_identity(const PixelHints& overrides) const {
+    if (fingerprint == 0)
+        return 0;
+    constexpr uint64_t kPrime = 1'000'003;
+    const PixelSettings used = overrides.over(pixels);
+    uint64_t identity = fingerprint + (used.color_order == ColorOrder::Bgr ? 1 : 0);
+    // Coarsely, since people round these numbers as they type them.
+    for (size_t channel = 0; channel < used.mean.size(); ++channel) {
+        identity = identity * kPrime + std::lround(used.mean[channel]);
+        identity =
+            identity * kPrime + std::lround(16 * std::log2(std::abs(used.scale[channel]) + 1e-9));
+    }
+    return identity;
+}
+
 PixelSettings Description::harmless_pixels() const {
     // From 0 to 1 is a picture to most models, and a dark one to those that take 0 to 255.
     const PixelSettings unit{ColorOrder::Rgb, kNoMean, kUnitScale, ResizeMode::Stretch};

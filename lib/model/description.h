@@ -27,6 +27,8 @@ struct Description {
     bool finds_objects() const { return decoder.factory && fit.finds_objects; }
     /// `pixels` with a user's changes. Throws if the input cannot carry the result.
     PixelSettings pixels_with(const PixelHints& overrides) const;
+    /// Equal for embeddings that can be compared. 0 for a model that gives none.
+    uint64_t embedding_identity(const PixelHints& overrides) const;
     /// Values that suit any model with such an input, whatever it was trained on.
     PixelSettings harmless_pixels() const;
 

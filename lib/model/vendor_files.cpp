@@ -14,8 +14,8 @@ std::string stem_of(const std::string& path) {
     return without_extension(GlibString(g_path_get_basename(path.c_str())).get());
 }
 
-/// A .mud's name often differs from its model's. Several may share a model, and then only that of
-/// the same name counts.
+/// A .mud's name often differs from its model's. Among several that name the model, one of its
+/// own name wins.
 std::vector<std::string> find_mud(const std::string& model) {
     const std::string folder = folder_of(model);
     const Handle<GDir, g_dir_close> entries(g_dir_open(folder.c_str(), 0, nullptr));
@@ -24,16 +24,20 @@ std::vector<std::string> find_mud(const std::string& model) {
         if (extension_of(name) != ".mud")
             continue;
         const std::string mud = concat(folder, '/', name);
-        if (stem_of(mud) == stem_of(model))
-            return {mud};
+        const bool is_namesake = stem_of(mud) == stem_of(model);
         try {
-            if (stem_of(model_in_mud(mud)) == stem_of(model))
-                found.push_back(mud);
+            if (stem_of(model_in_mud(mud)) != stem_of(model))
+                continue;
         } catch (const Error&) {
-            // It is another model's.
+            if (!is_namesake)
+                continue;
         }
+        if (is_namesake)
+            return {mud};
+        found.push_back(mud);
     }
-    return found.size() == 1 ? found : std::vector<std::string>();
+    std::sort(found.begin(), found.end());
+    return found;
 }
 
 } // namespace
@@ -80,8 +84,15 @@ void read_vvas_labels(const std::string& path, const std::string& model, VendorS
 }
 
 void read_seeed_json(const std::string& path, VendorStatements& stated) {
+    std::vector<json::Value> values;
+    try {
+        values = json::read_values(path);
+    } catch (const Error& error) {
+        // With so common a name, it may be anyone's file.
+        stated.all.warnings.emplace_back(error.what());
+    }
     Labels labels{{}, path};
-    for (const auto& [place, text] : json::read_values(path)) {
+    for (const auto& [place, text] : values) {
         if (const auto steps = split(place, "/");
             steps.size() == 3 && same_name(steps[1], "classes"))
             labels.names.emplace_back(trim(text));
@@ -108,11 +119,16 @@ std::vector<std::string> find_vendor_files(const std::string& given, const std::
 Statements read_vendor_files(const std::vector<std::string>& files, const std::string& path,
                              const Signature& model, const Keys& keys) {
     VendorStatements stated(keys, Source::VendorFile);
+    const auto is_mud = [](const std::string& file) { return extension_of(file) == ".mud"; };
+    const bool has_rivals = std::count_if(files.begin(), files.end(), is_mud) > 1;
     for (const std::string& file : files) {
         const std::string format = extension_of(file);
         if (format == ".prototxt")
             read_vitis_prototxt(file, model, stated);
-        else if (format == ".mud")
+        else if (is_mud(file) && has_rivals)
+            stated.all.warnings.push_back(concat(file, " is ignored, because another .mud names ",
+                                                 path, " too. Give the right .mud as the model."));
+        else if (is_mud(file))
             read_mud(file, stated);
         else if (extension_of(path) == ".cvimodel")
             read_seeed_json(file, stated);

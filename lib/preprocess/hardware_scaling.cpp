@@ -24,7 +24,8 @@ std::string HardwareScaling::obstacle_to(const Task& task) {
     if (!task.frame)
         return "The frames are not in a board's memory. Those of npuvpsssrc are, unless an element "
                "copies them, or their rows are padded and the sink ignores video meta, as "
-               "fakesink does. Widths that are multiples of 64, or of 16 on HiSilicon, have no padding.";
+               "fakesink does. Widths that are multiples of 64, or of 16 on HiSilicon, have no "
+               "padding.";
     if (task.tensor.physical == 0)
         return "The model's input is not in the board's memory.";
     if (!task.placement.turn.is_none())

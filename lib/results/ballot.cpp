@@ -6,15 +6,14 @@ namespace npu {
 
 namespace {
 
-/// So that a track which has passed to another object follows it in the end.
-constexpr float kFading = 0.97F;
 constexpr size_t kMostEntries = 16;
 
 } // namespace
 
-const Ballot::Entry& Ballot::cast(const std::string& text, float score, float weight) {
+const Ballot::Entry& Ballot::cast(const std::string& text, float score, float weight,
+                                  float fading) {
     for (Entry& entry : entries_)
-        entry.votes *= kFading;
+        entry.votes *= fading;
     size_t place = std::find_if(entries_.begin(), entries_.end(),
                                 [&](const Entry& entry) { return entry.text == text; }) -
                    entries_.begin();
@@ -24,7 +23,7 @@ const Ballot::Entry& Ballot::cast(const std::string& text, float score, float we
         entries_.push_back({text, score});
     }
     entries_[place].votes += weight;
-    entries_[place].score = std::max(entries_[place].score, score);
+    entries_[place].score = score;
     for (; place > 0 && entries_[place].votes > entries_[place - 1].votes; --place)
         std::swap(entries_[place], entries_[place - 1]);
     return entries_[0];

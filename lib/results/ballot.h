@@ -10,12 +10,13 @@ class Ballot {
 public:
     struct Entry {
         std::string text;
-        float score = 0; ///< Of its best reading.
+        float score = 0; ///< Of its latest reading.
         float votes = 0;
     };
 
-    /// Returns the leader. A tie keeps the earlier one.
-    const Entry& cast(const std::string& text, float score, float weight);
+    /// `fading` multiplies the earlier votes, so that a track which has passed to another object
+    /// follows it. Returns the leader. A tie keeps the earlier one.
+    const Entry& cast(const std::string& text, float score, float weight, float fading);
     /// Null before the first vote.
     const Entry* leader() const { return entries_.empty() ? nullptr : entries_.data(); }
 

@@ -172,7 +172,9 @@ YOLO_SETS = [
 ]
 LABELS = ["0: a\r\n1: 'b c'\r\n2: d\r\n", '["a", "b", "c"]', "a\tb\tc\n", '{"1": "b", "0": "a"}']
 VVAS_LABELS = '{"model-name": "net", "labels": [{"label": 0, "name": "a"}]}'
-PRIORS = "prior_box_param { layer_width: 8 layer_height: 8 min_sizes: 9 aspect_ratios: 2 flip: true }"
+PRIORS = (
+    "prior_box_param { layer_width: 8 layer_height: 8 min_sizes: 9 aspect_ratios: 2 flip: true }"
+)
 TF_CONFIG = """ssd { num_classes: 2 post_processing {} box_coder { faster_rcnn_box_coder {} }
 anchor_generator { ssd_anchor_generator { aspect_ratios: 1 } } }"""
 VENDOR_FILES = [

@@ -1,5 +1,6 @@
 """The backends that the conformance suite runs. A backend joins with one entry in SUBJECTS."""
 
+import hashlib
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,6 +19,15 @@ def cvi_simulator():
     if not Path(folder, "libcviruntime.so").is_file():
         pytest.skip("GST_NPU_CVI_SIMULATOR names no folder with Sophgo's simulator")
     return {"LD_LIBRARY_PATH": folder}
+
+
+def retrained(cvimodel, folder):
+    """A copy of the same name with one bit of its weights changed, which the catalogue lacks."""
+    content = bytearray(cvimodel.read_bytes())
+    content[len(content) // 2] ^= 1
+    content[14:30] = hashlib.md5(content[48:]).digest()
+    (folder / cvimodel.name).write_bytes(content)
+    return folder / cvimodel.name
 
 
 @dataclass(frozen=True)

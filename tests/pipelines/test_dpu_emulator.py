@@ -36,6 +36,24 @@ def compute(tmp_path):
     return run
 
 
+@pytest.mark.parametrize(("side", "pad"), [(2, 0), (4, 1)])
+def test_transposed_convolution_spreads_the_turned_kernel(compute, side, pad):
+    random = np.random.default_rng(side)
+    picture, weights = random.integers(-3, 4, (3, 5, 2)), random.integers(-3, 4, (3, side, side, 2))
+    wanted = np.zeros((4 + side, 8 + side, 3))
+    for y, x in np.ndindex(3, 5):
+        spread = np.moveaxis(weights[:, ::-1, ::-1] @ picture[y, x], 0, -1)
+        wanted[2 * y : 2 * y + side, 2 * x : 2 * x + side] += spread
+
+    def build(graph, source):
+        op = convolve(graph, source, "up", weights, step=2, pad=[pad] * 4)
+        op.kind, op.shape = "transposed-conv2d-fix", (1, 6, 10, 3)
+        yield op
+
+    [result] = compute(picture, build).values()
+    assert np.array_equal(result, wanted[pad : pad + 6, pad : pad + 10])
+
+
 def test_activations_follow_the_dpus_rules(compute):
     hard = {"hsigmoid_in": 4, "shift_hsigmoid": 11, "shift_cut": 0, "shift_bias": 0}
     gate = dpu_round(np.maximum(0, EVERY_BYTE + 48) * 2731 / 2**11)
@@ -175,7 +193,10 @@ def test_batch_items_are_apart(client):
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        ({"kind": "transposed-conv2d-fix"}, "the operator transposed-conv2d-fix, in odd"),
+        (
+            {"kind": "transposed-depthwise-conv2d-fix"},
+            "the operator transposed-depthwise-conv2d-fix, in odd",
+        ),
         ({"nonlinear": "TANH"}, "the activation TANH, in odd"),
     ],
 )

@@ -10,7 +10,7 @@ import pytest
 import tiny_onnx
 from launching import BUNDLED_MODEL, CODES, best_match, infer, launch, need_backend, quoted
 from layouts import Cells, Layout, logits, record, write_model
-from subjects import cvi_simulator
+from subjects import cvi_simulator, retrained
 from toolbox import answer, gst_npu, refusal
 
 FORMS = [
@@ -200,18 +200,9 @@ def test_seeeds_pose_model_needs_only_its_name(data, simulator):
         assert len(person["keypoints"]) == 17 and x1 < nose_x < x2 and y1 < nose_y < (y1 + y2) / 2
 
 
-@pytest.mark.parametrize(
-    "pattern",
-    [
-        "cvi/zoo/recognition_*",
-        "cvi/zoo/mbv2_*",
-        "cvi/zoo/scrfd_*",
-        "cpu/version-RFB*",
-        "cpu/nanodet*",
-    ],
-)
-def test_other_kinds_of_head_are_called_unsupported(data, simulator, pattern):
-    [model] = data.glob(pattern)
+@pytest.mark.parametrize("pattern", ["cvi/zoo/recognition_*", "cvi/zoo/keypoint_hand_*"])
+def test_other_kinds_of_head_are_called_unsupported(data, simulator, pattern, tmp_path):
+    model = retrained(*data.glob(pattern), tmp_path)
     error = refusal("detect", model, data / "images/bus.jpg", status=65, env=simulator)
     assert "not supported" in error and "yolo" not in error.lower()
 

@@ -96,6 +96,23 @@ def test_whole_frames_are_classified_by_example(data, embedder, tmp_path):
         "! {publish} ! fakesink"
     )
     assert attribute_of(run.succeeded().frames[0], "name") == "eagle"
+    run = launch(
+        f"videotestsrc num-buffers=1 ! npudetect model={quoted(embedder)} color-order=bgr "
+        f"! npumatch gallery={quoted(tmp_path / 'gallery')} ! fakesink"
+    )
+    assert "other pixel settings" in run.error()
+
+
+def test_faces_without_landmarks_do_not_pass_unnoticed(data, embedder, tmp_path):
+    detector, photo = data / "cpu/version-RFB-320.onnx", data / "images/zidane.jpg"
+    run = launch(
+        f"filesrc location={quoted(photo)} ! jpegdec ! npudetect model={quoted(detector)} "
+        f"! npudetect model={quoted(embedder)} regions=objects align=face ! fakesink"
+    )
+    assert run.succeeded().output.count("aligned by 5 points, but one has 0") == 1
+    shutil.copy(photo, tmp_path)
+    options = ["--detector", detector, "--align", "face"]
+    assert "landmarks" in refusal("gallery", embedder, tmp_path, tmp_path / "gallery", *options)
 
 
 def test_a_gallery_replaces_no_file_unasked(embedder, tmp_path):

@@ -7,6 +7,7 @@ import pytest
 
 from dpu import VEHICLES, vart
 from launching import SOURCE, infer, iou, launch, need_backend, quoted
+from subjects import retrained
 from test_dpu_vendor_models import CARS
 from toolbox import answer, gst_npu
 
@@ -76,6 +77,7 @@ def test_the_adas_yolo_needs_only_its_vendors_files(data, tmp_path):
     ("model", "backend", "family", "names"),
     [
         ("nnie/mnet_640_inst.wk", "nnie", "retinaface", ["face"]),
+        ("cvi/zoo/yolo11n_pose_cv181x_int8.cvimodel", "cvi", "yolov8", ["person"]),
         ("dpu/densebox_640_360_vck190.xmodel", "vart", "densebox", ["face"]),
         (
             "dpu/zoo/ssd_adas_pruned_0_95/ssd_adas_pruned_0_95.xmodel",
@@ -85,7 +87,7 @@ def test_the_adas_yolo_needs_only_its_vendors_files(data, tmp_path):
         ),
     ],
 )
-def test_models_that_cannot_run_here_are_recognised(data, model, backend, family, names):
+def test_models_are_recognised_without_a_run(data, model, backend, family, names):
     need_backend(backend)
     report = answer("inspect", data / model)
     assert report["description"]["family"]["value"] == family
@@ -109,11 +111,7 @@ def test_the_catalogue_knows_a_model_by_its_contents(data, tmp_path):
     shutil.copy(stock, tmp_path / "renamed.cvimodel")
     names = (["cat", "dog", "person"], "the catalogue")
     assert described(tmp_path / "renamed.cvimodel")["names"] == names
-
-    retrained = bytearray(stock.read_bytes())
-    retrained[len(retrained) // 2] ^= 1
-    (tmp_path / stock.name).write_bytes(retrained)
-    assert "names" not in described(tmp_path / stock.name)
+    assert "names" not in described(retrained(stock, tmp_path))
 
 
 def test_a_mud_is_a_model_and_a_modelinfo_wins_over_it(tmp_path):
@@ -122,6 +120,8 @@ def test_a_mud_is_a_model_and_a_modelinfo_wins_over_it(tmp_path):
     mud = tmp_path / "codes.mud"
     mud.write_text("[basic]\nmodel = net_int8.cvimodel\n[extra]\nlabels = a, b, c\n")
     assert described(mud)["names"] == (["a", "b", "c"], "the vendor's file")
+    mud.write_text(mud.read_text() + "model_type = retinaface\n")
+    assert "codes.mud" in gst_npu("inspect", tmp_path / "net_int8.cvimodel").output
     (tmp_path / "net_int8.modelinfo").write_text("[modelinfo]\nnames=x;y;z\n")
     assert described(mud)["names"] == (["x", "y", "z"], "the .modelinfo")
 

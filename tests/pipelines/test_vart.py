@@ -112,6 +112,20 @@ def test_a_closing_softmax_needs_no_graph_runner(tmp_path, axis):
     assert result.reshape(odds.shape) == pytest.approx(odds / odds.sum(2, keepdims=True), rel=1e-5)
 
 
+def test_closing_reshapes_and_joins_need_no_graph_runner(tmp_path):
+    graph = with_cpu_ending("softmax", axis=-1)
+    logits, probabilities = graph.ops[-2:]
+    joined = graph.add("concat", "joined", [probabilities, logits], (1, 1, 2, 8), None, axis=3)
+    graph.add("flatten", "flat", [joined], (1, 16), None, start_axis=1, end_axis=3)
+    graph.add("reshape", "rows", [logits], (1, 2, 4), None, shape=[1, 2, 4])
+    pixels = np.int8([[16, -8], [3, 40]])
+    results = run_tensors(save(graph, tmp_path), pixels.tobytes(), vart(batch=2))
+    values = pixels[..., None] * [1, 2, -1, 0] / 16
+    odds = np.exp(values) / np.exp(values).sum(2, keepdims=True)
+    assert results["flat(tensor)"] == pytest.approx(np.dstack([odds, values]).reshape(2, 16), 1e-5)
+    assert np.array_equal(results["rows(tensor)"], values.reshape(2, 8))
+
+
 @pytest.mark.parametrize(("kind", "settings"), [("sigmoid", {}), ("softmax", {"axis": 2})])
 def test_other_cpu_work_is_refused_by_name_without_graph_runner(tmp_path, kind, settings):
     model = save(with_cpu_ending(kind, **settings), tmp_path)

@@ -24,7 +24,8 @@ Sdk open_sdk() {
 const char* explain(abi::Status status) {
     using abi::Fault;
     if (is(status, Fault::NotReady))
-        return "its driver is not ready. Load the SDK's kernel modules (on OpenIPC: modprobe open_nnie), and check the access to "
+        return "its driver is not ready. Load the SDK's kernel modules (on OpenIPC: modprobe "
+               "open_nnie), and check the access to "
                "/dev/nnie, /dev/sys and /dev/mmz_userdev.";
     if (is(status, Fault::QueueFull) || is(status, Fault::Busy))
         return "it is busy. Lower requests, or stop other programs that use it.";

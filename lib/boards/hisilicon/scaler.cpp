@@ -30,8 +30,8 @@ std::optional<Span> made_even(const Span& wanted, bool is_across) {
     const int length = (wanted.target_length - skipped) / 2 * 2;
     const double start = wanted.source + skipped * step;
     const double end = start + length * step;
-    const int first = static_cast<int>(start + 0.5) / 2 * 2;
-    const int last = static_cast<int>(end + 0.5) / 2 * 2;
+    const int first = static_cast<int>(std::lround(start)) / 2 * 2;
+    const int last = static_cast<int>(std::lround(end)) / 2 * 2;
     if (std::max(std::abs(first - start), std::abs(last - end)) > step / 2)
         return std::nullopt;
     return Span{first, last - first, wanted.target + skipped, length};

@@ -50,8 +50,9 @@ Status serve_system(const Request& r) {
     case 0x15:
         sys::flush(r.at<uint64_t>(8), r.at<void*>(16), r.at<uint32_t>(0));
         return 0;
+    default:
+        r.unknown();
     }
-    r.unknown();
 }
 
 Status serve_memory(const Request& r) {
@@ -73,8 +74,9 @@ Status serve_memory(const Request& r) {
     case 0x0c:
         sys::free(physical);
         return 0;
+    default:
+        r.unknown();
     }
-    r.unknown();
 }
 
 Status serve_pools(const Request& r) {
@@ -102,8 +104,9 @@ Status serve_pools(const Request& r) {
         return vb::start();
     case 0x0b:
         return vb::configure(r.bytes, r.size());
+    default:
+        r.unknown();
     }
-    r.unknown();
 }
 
 Status serve_vpss(const Request& r) {
@@ -133,8 +136,9 @@ Status serve_vgs(const Request& r) {
         return vgs::end(job);
     case 0x03:
         return vgs::add_scaling(job, r.bytes + 8);
+    default:
+        r.unknown();
     }
-    r.unknown();
 }
 
 Status serve_ive(const Request& r) {
@@ -193,8 +197,9 @@ Status serve_encoder(const Request& r) {
         return venc::send(channel, r.bytes + (is_hi3519a() ? 48 : 8));
     case 0x3f:
         return venc::describe(channel, r.bytes);
+    default:
+        r.unknown();
     }
-    r.unknown();
 }
 
 Status serve_output(const Request& r) {
@@ -228,8 +233,9 @@ Status serve_output(const Request& r) {
         return vo::set_window(r.bytes);
     case 0x40:
         return vo::send(r.bytes);
+    default:
+        r.unknown();
     }
-    r.unknown();
 }
 
 Status serve_hdmi(const Request& r) {
@@ -278,8 +284,9 @@ Status serve_nnie(const Request& r) {
         return nnie::add_task_buffer(r.at<Memory>(0));
     case 0x04:
         return nnie::remove_task_buffer(r.at<Memory>(0));
+    default:
+        r.unknown();
     }
-    r.unknown();
 }
 
 } // namespace

@@ -75,12 +75,12 @@ namespace vb {
 Status configure(const void* config, size_t size);
 Status start();
 uint32_t create_pool(uint64_t block_size, uint32_t count);
-Status destroy_pool(uint32_t pool);
-uint32_t get_block(uint32_t pool, uint64_t size);
-Status release_block(uint32_t block);
+Status destroy_pool(uint32_t id);
+uint32_t get_block(uint32_t id, uint64_t size);
+Status release_block(uint32_t handle);
 uint32_t block_at(uint64_t physical);
-uint64_t address_of(uint32_t block);
-uint32_t pool_of(uint32_t block);
+uint64_t address_of(uint32_t handle);
+uint32_t pool_of(uint32_t handle);
 } // namespace vb
 
 namespace vpss {
@@ -112,19 +112,19 @@ struct Buffer {
     uint32_t payload;
 };
 
-Status create(int channel, const void* attributes);
-Status describe(int channel, void* attributes);
-Status destroy(int channel);
-Status set_started(int channel, bool is_started);
+Status create(int number, const void* attributes);
+Status describe(int number, void* attributes);
+Status destroy(int number);
+Status set_started(int number, bool is_started);
 /// The VUI, or the JPEG settings.
-Status get_details(int channel, void* details, size_t size);
-Status set_details(int channel, const void* details, size_t size);
-Status request_key(int channel);
-Status send(int channel, const void* frame);
-Status get_buffer(int channel, Buffer& buffer);
+Status get_details(int number, void* details, size_t size);
+Status set_details(int number, const void* details, size_t size);
+Status request_key(int number);
+Status send(int number, const void* frame);
+Status get_buffer(int number, Buffer& buffer);
 /// The packs have addresses but no pointers, and include their headers.
-Status get_stream(int channel, void* stream);
-Status release_stream(int channel);
+Status get_stream(int number, void* stream);
+Status release_stream(int number);
 } // namespace venc
 
 namespace vo {

@@ -38,7 +38,7 @@ Status HI_MPI_HDMI_GetAttr(int /*port*/, void* attributes) {
 Status HI_MPI_HDMI_SetAttr(int /*port*/, const void* attributes) {
     // Like the vendor's, it checks the sound's rate and depth also without sound.
     if (get<uint32_t>(attributes, 44) == 0 || get<uint32_t>(attributes, 52) == 0 ||
- get<uint32_t>(attributes, 80) > 1)
+        get<uint32_t>(attributes, 80) > 1)
         return kBadSettings;
     timing = get<uint32_t>(attributes, 4) == 1 && get<uint32_t>(attributes, 8) == 0 ? 16 : 1;
     return 0;

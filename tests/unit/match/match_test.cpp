@@ -60,11 +60,25 @@ TEST_F(Matching, ATrackKeepsItsNameThroughAFewOtherReadings) {
     EXPECT_EQ(name_of({0, 0, 1}, 7), "unknown");
     EXPECT_EQ(name_of({1, 0, 0}, 7), "Ada");
     EXPECT_EQ(name_of({2, 0, 0}, 7), "Ada");
-    EXPECT_EQ(name_of({0, 0, 2}, 7), "Ada");
+    EXPECT_EQ(name_of({3, 0, 0}, 7), "Ada");
+    EXPECT_EQ(name_of({4, 0, 0}, 7), "Ada");
     // The track carries one embedding for many frames, and that is one vote.
     for (int frame = 0; frame < 30; ++frame)
         EXPECT_EQ(name_of({0, 1, 0}, 7), "Ada");
     EXPECT_EQ(name_of({0, 1, 0}, 8), "李 \"B\"");
+}
+
+TEST_F(Matching, AStrangerSoonLosesATracksNameButAFaceThatIsTurnedAwayKeepsIt) {
+    for (int reading = 1; reading <= 100; ++reading) {
+        for (const uint64_t track : {1, 2})
+            name_of({1.F * reading, 0, 0}, track);
+    }
+    std::string stranger;
+    for (int reading = 1; reading <= 3; ++reading) {
+        stranger = name_of({0.1F * reading, 0, 1.F * reading}, 1);
+        EXPECT_EQ(name_of({0.45F * reading, 0, 1.F * reading}, 2), "Ada");
+    }
+    EXPECT_EQ(stranger, "unknown");
 }
 
 TEST_F(Matching, RefusesAnotherModelsEmbeddings) {

@@ -106,7 +106,8 @@ TEST_F(VendorFiles, SeeedsJsonNamesTheClasses) {
     folder.write("net.json", R"({"author": "x", "classes": ["cat", "a \"dog\""]})");
     EXPECT_THAT(read("net.cvimodel").labels->names, ElementsAre("cat", "a \"dog\""));
     folder.write("net.json", R"({"classes": ["cat")");
-    EXPECT_THAT(error_of([&] { read("net.cvimodel"); }), HasSubstr("net.json is not valid JSON"));
+    EXPECT_THAT(read("net.cvimodel").warnings,
+                ElementsAre(HasSubstr("net.json is not valid JSON")));
 }
 
 TEST_F(VendorFiles, AMudNamesItsModelAndIsFoundFromIt) {
@@ -122,6 +123,12 @@ TEST_F(VendorFiles, AMudNamesItsModelAndIsFoundFromIt) {
     EXPECT_EQ(stated.settings.text("color-order"), "bgr");
     EXPECT_EQ(stated.settings.text("mean"), "1,2,3");
     EXPECT_THAT(stated.labels->names, ElementsAre("cat", "hot dog"));
+
+    folder.write("net_int8.mud", "[basic]\nmodel = other.cvimodel\n[extra]\nlabels = a, b\n");
+    EXPECT_EQ(read("net_int8.cvimodel").labels->names[0], "cat");
+    folder.write("rival.mud", "[basic]\nmodel = net_int8.cvimodel\n");
+    EXPECT_THAT(read("net_int8.cvimodel").warnings,
+                ElementsAre(HasSubstr("pets.mud"), HasSubstr("rival.mud")));
 
     folder.write("pets.mud", "[basic]\ntype = axmodel\nmodel_npu = net.axmodel\n");
     EXPECT_THAT(error_of([&] { find_model_file(mud); }), HasSubstr("for another chip"));

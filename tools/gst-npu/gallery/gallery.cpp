@@ -30,10 +30,13 @@ std::vector<Example> examples_in(const std::string& folder) {
         const std::string name = is_group
                                      ? GlibString(g_filename_display_basename(entry.c_str())).get()
                                      : stem_of(entry);
+        const size_t earlier = examples.size();
         for (const std::string& path : is_group ? files_in(entry) : std::vector{entry}) {
             if (is_picture_name(path))
                 examples.push_back({name, path});
         }
+        if (is_group && examples.size() == earlier)
+            warn(concat(entry, " is left out, since no picture lies directly in it."));
     }
     if (examples.empty())
         throw Error(Error::Kind::NotFound, folder,
@@ -82,8 +85,8 @@ public:
                             "extractor, or set --family embedding.");
             const std::vector<float>& values = results->embeddings[0].values;
             if (!gallery)
-                gallery.emplace(results->stages[0].embedding_model, embedder.model().name(),
-                                values.size());
+                gallery.emplace(embedder.model().embedding_identity(pixels_),
+                                embedder.model().name(), values.size());
             gallery->add(name, values);
         }
         if (!gallery)
@@ -120,8 +123,14 @@ private:
         };
         if (found.size() > 1)
             warn(concat(path, " shows ", found.size(), " objects, and the largest is taken."));
-        return embedder.run_inside(*std::max_element(found.begin(), found.end(), is_smaller),
-                                   margin_, frame->picture(), pixels_);
+        const Object& largest = *std::max_element(found.begin(), found.end(), is_smaller);
+        const size_t needed = points_for(embedder.model().alignment);
+        if (needed > 0 &&
+            region_around(largest, 0, frame->image.size).parent_points.size() != needed)
+            throw Error(Error::Kind::Settings, embedder.model().path,
+                        " needs each object aligned by ", needed, " points, which ", detector_path_,
+                        " does not give. Use a detector with landmarks.");
+        return embedder.run_inside(largest, margin_, frame->picture(), pixels_);
     }
 
     std::string detector_path_;
@@ -134,8 +143,8 @@ private:
 
 const Listed<MakeGallery> kListed({"gallery", "MODEL FOLDER OUTPUT",
                                    "Make a gallery of examples for npumatch", R"(
-FOLDER has a folder of pictures for each name. A picture that lies in FOLDER
-itself has its own name. MODEL gives the embeddings, and only that very file can
+FOLDER has a folder of pictures for each name. A picture directly in FOLDER
+is named after its file. MODEL gives the embeddings, and only that very file can
 use the gallery.
 
 A picture that cannot be used is reported and left out, and the exit status is
