@@ -80,6 +80,7 @@ Ticket Scheduler::plan(const Frame& frame, bool inferred) {
     header.report.inferred = inferred;
     header.report.refines = settings.regions.source == RegionSource::Objects;
     header.stillness = stillness_of(frame);
+    header.report.embedding_model = model->embedding_identity(settings.overrides);
 
     RegionFinder::Found found;
     if (inferred) {
