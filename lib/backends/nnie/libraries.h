@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include "base/shared_library.h"
 
 namespace npu::nnie {
