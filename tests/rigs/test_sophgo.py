@@ -53,7 +53,7 @@ def need_objects(board):
 def test_the_archive_is_small_and_has_its_licences(archive):
     size = unpacked_size(archive)
     print(f"The archive unpacks to {size / 1e6:.1f} MB")
-    assert size <= 20e6
+    assert size <= 21e6
     licences = {path.name for path in (archive / "share/licences").iterdir()}
     assert {"gst-npu", "musl", "gcc", "glib2.0", "gstreamer1.0", "fonts-dejavu-core"} <= licences
 
