@@ -61,7 +61,9 @@ struct Object : Classification {
     std::vector<Embedding> embeddings{};
     std::vector<Attribute> attributes{}; ///< Also from the model that found it.
 
-    /// With the results in which its track gets an id: where that track began.
+    /// The model missed it behind another object, so it is `predicted` too.
+    bool hidden = false;
+    /// Only with the results in which it gets its track's id: where its path began.
     std::optional<Box> came_from{};
 
     void move(const Transform& transform);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "track/box_math.h"
+
 namespace npu {
 
 namespace {
@@ -10,10 +12,6 @@ constexpr size_t kLeafSize = 8;
 
 bool overlap(const Box& a, const Box& b) {
     return a.x1 < b.x2 && b.x1 < a.x2 && a.y1 < b.y2 && b.y1 < a.y2;
-}
-
-Box around(const Box& a, const Box& b) {
-    return {std::min(a.x1, b.x1), std::min(a.y1, b.y1), std::max(a.x2, b.x2), std::max(a.y2, b.y2)};
 }
 
 } // namespace

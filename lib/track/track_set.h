@@ -1,20 +1,8 @@
 #pragma once
 
-#include "track/motion.h"
+#include "track/track.h"
 
 namespace npu {
-
-inline constexpr int kDefaultMaxAgeMs = 2000;
-
-struct TrackSettings {
-    float high_threshold = 0.5F;
-    float start_threshold = 0.25F;
-    float iou_threshold = 0.25F;
-    int min_hits = 3;
-    int max_age_ms = kDefaultMaxAgeMs;
-    int trail_ms = 2000;
-    bool smooth = true;
-};
 
 /// The tracks of one model's objects.
 class TrackSet {
@@ -23,43 +11,28 @@ public:
 
     /// Takes in what the model found in the frame of `time`, best first and with finite boxes.
     /// Returns how many objects were beyond the limit.
-    int update(std::vector<Object> found, StreamTime time, const TrackSettings& settings);
+    int update(std::vector<Object> found, const Size& frame, StreamTime time,
+               const TrackSettings& settings);
     /// Adds the objects that the model last saw, where they are expected now. It must follow
     /// each update().
     void show(const Timeline& timeline, bool is_predicted, const TrackSettings& settings,
               std::vector<Object>& objects);
+    void add_leads(StreamTime now, Leads& leads) const;
     void rescale(const Transform& transform);
 
 private:
-    struct Footprint {
-        Point at;
-        StreamTime time;
-    };
-
-    struct Track {
-        Motion motion;
-        Object seen; ///< As of the last measurement.
-        std::optional<uint64_t> id{};
-        int hits = 1;
-        int misses = 0; ///< In a row.
-        StreamTime missed_since{};
-        std::vector<Footprint> trail{};
-
-        void see(Object object, StreamTime time, const TrackSettings& settings);
-        void miss(StreamTime time);
-        bool has_ended(StreamTime time, const TrackSettings& settings) const;
-        std::vector<Point> walk_to(const Point& foot, StreamTime now, StreamTime length);
-    };
-
-    enum class Pass { Strong, Weak };
-
-    void match(Pass pass, const std::vector<Object>& found, StreamTime time,
-               const TrackSettings& settings, std::vector<int>& object_of_track) const;
+    void compare_strangers(const Detections& detections, const std::vector<Match>& matches);
+    void start_tracks(std::vector<Object>& found, const Detections& detections, StreamTime time,
+                      const TrackSettings& settings, std::vector<Match>& matches);
+    void prove_newcomers(const Detections& detections, const std::vector<Match>& matches,
+                         size_t first_new, float seconds, const TrackSettings& settings);
     void forget_ended(StreamTime time, const TrackSettings& settings);
     bool seems_hung(StreamTime now);
 
     std::vector<Track> tracks_;
-    bool has_begun_ = false;
+    uint64_t serial_ = 0;
+    LookJudge judge_;
+    std::optional<StreamTime> updated_at_;
     bool has_news_ = false;
     std::optional<StreamTime> silent_since_; ///< When the last results came, perhaps late.
     StreamTime last_silence_{};              ///< How long those were awaited.

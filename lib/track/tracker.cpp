@@ -4,6 +4,8 @@
 #include <cmath>
 #include <functional>
 
+#include "track/box_math.h"
+
 namespace npu {
 
 namespace {
@@ -53,12 +55,21 @@ void sort_best_first(std::vector<Object>& objects) {
     objects = std::move(sorted);
 }
 
-/// Drops the boxes that are outside the picture, or not numbers.
-void clip_objects(std::vector<Object>& objects, const Size& picture) {
-    Results only_objects;
-    only_objects.objects = std::move(objects);
-    only_objects.move_into(picture, {});
-    objects = std::move(only_objects.objects);
+/// Drops the boxes that are outside the picture, or not numbers. One that reaches out of it by a
+/// plausible length stays whole, for it tells the object's true size.
+void drop_strays(std::vector<Object>& objects, const Size& picture) {
+    const Box inside = box_of(picture);
+    const Box plausible = widened(inside, std::max(inside.x2, inside.y2));
+    const auto is_stray = [&](const Object& object) {
+        return object.box.empty() || common_to(object.box, inside).empty();
+    };
+    objects.erase(std::remove_if(objects.begin(), objects.end(), is_stray), objects.end());
+    for (Object& object : objects) {
+        Box& box = object.box;
+        if (box.x1 < plausible.x1 || box.y1 < plausible.y1 || box.x2 > plausible.x2 ||
+            box.y2 > plausible.y2)
+            box = common_to(box, inside);
+    }
 }
 
 } // namespace
@@ -74,6 +85,13 @@ void Tracker::begin(const FrameStamp& frame) {
     size_ = frame.size;
 }
 
+Leads Tracker::leads() const {
+    Leads leads;
+    for (const TrackSet& set : sets_)
+        set.add_leads(timeline_.now(), leads);
+    return leads;
+}
+
 void Tracker::track(Results& results, const FrameStamp& frame, const TrackSettings& settings) {
     begin(frame);
     const size_t expected = results.objects.size();
@@ -87,11 +105,11 @@ void Tracker::track(Results& results, const FrameStamp& frame, const TrackSettin
         if (report->tracked)
             continue;
         if (report->inferred) {
-            clip_objects(found, size_);
+            drop_strays(found, size_);
             sort_best_first(found);
             const StreamTime time =
                 report->late_from ? timeline_.time_of(*report->late_from) : timeline_.now();
-            report->dropped += sets_[index].update(std::move(found), time, settings);
+            report->dropped += sets_[index].update(std::move(found), size_, time, settings);
         }
         const bool is_predicted = !report->inferred || report->late_from;
         sets_[index].show(timeline_, is_predicted, settings, results.objects);
@@ -99,7 +117,6 @@ void Tracker::track(Results& results, const FrameStamp& frame, const TrackSettin
 
     for (StageReport& report : results.stages)
         report.tracked |= !report.refines;
-    clip_objects(results.objects, size_);
     sort_best_first(results.objects);
 }
 

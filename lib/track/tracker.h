@@ -10,6 +10,8 @@ public:
     /// Gives the objects their tracks, and supplies them where a model's results are missing or
     /// late. Those of a stage that is tracked already stay as they are.
     void track(Results& results, const FrameStamp& frame, const TrackSettings& settings);
+    /// Of the objects that were last given to it.
+    Leads leads() const;
     /// Ends every track, as after a seek or a change of scene.
     void cut() { timeline_.cut(); }
 

@@ -58,6 +58,8 @@ Event cross(Zone& line, uint64_t track, const Classification& object, bool inwar
 
 /// Whether the tracker has moved it on with no new results. It may have stopped or turned since.
 bool is_coasting(const Object& object, const std::vector<StageReport>& stages) {
+    if (object.hidden)
+        return true;
     return object.predicted &&
            std::none_of(stages.begin(), stages.end(), [&](const StageReport& stage) {
                return stage.inferred && stage.name == object.stage;
@@ -211,9 +213,12 @@ void ZoneCounter::follow(Visitor& visitor, const Object& object, std::vector<Eve
     const bool counts = !ignores(object);
     const bool is_new = visitor.standings.empty();
     visitor.standings.resize(zones_.size());
-    // It may have crossed a line while it waited for its id.
-    if (is_new)
+    // It may have crossed a line while it waited for its id, or taken the id over from another.
+    if (is_new || object.came_from) {
         visitor.box = object.came_from.value_or(object.box);
+        for (Standing& standing : visitor.standings)
+            standing.crossing = {};
+    }
 
     for (size_t index = 0; index < zones_.size(); ++index) {
         Zone& zone = zones_[index].zone;

@@ -1,1 +1,5 @@
-unit_tests += {'track': {'sources': files('track_test.cpp', 'zones_test.cpp')}}
+unit_tests += {
+  'track': {
+    'sources': files('appearance_test.cpp', 'scenes_test.cpp', 'track_test.cpp', 'zones_test.cpp'),
+  },
+}

@@ -37,4 +37,35 @@ protected:
     FrameStamp stamp_{{640, 480}, 100'000'000'000, 40ms};
 };
 
+class Tracking : public Stream {
+protected:
+    Results pass(Results results) {
+        wait(stamp_.period);
+        tracker_.track(results, stamp_, settings_);
+        return results;
+    }
+
+    std::vector<Object> see(std::vector<Object> objects) {
+        return pass(results_of(std::move(objects))).objects;
+    }
+
+    /// 0 for an object without a track.
+    uint64_t id_of(const Object& object) { return see({object}).at(0).track_id.value_or(0); }
+
+    /// For a second, at 100 pixels a second, to x = 200.
+    uint64_t walk() {
+        for (int x = 100; x < 200; x += 4)
+            see({person(x)});
+        return id_of(person(200));
+    }
+
+    void miss(std::chrono::milliseconds time) {
+        for (int frame = 0; frame < time / stamp_.period; ++frame)
+            ASSERT_THAT(see({}), testing::IsEmpty());
+    }
+
+    Tracker tracker_;
+    TrackSettings settings_;
+};
+
 } // namespace npu::test

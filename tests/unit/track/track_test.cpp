@@ -46,37 +46,6 @@ TEST(Assignment, IsAsGoodAsTryingEverything) {
     }
 }
 
-class Tracking : public Stream {
-protected:
-    Results pass(Results results) {
-        wait(stamp_.period);
-        tracker_.track(results, stamp_, settings_);
-        return results;
-    }
-
-    std::vector<Object> see(std::vector<Object> objects) {
-        return pass(results_of(std::move(objects))).objects;
-    }
-
-    /// 0 for an object without a track.
-    uint64_t id_of(const Object& object) { return see({object}).at(0).track_id.value_or(0); }
-
-    /// For a second, at 100 pixels a second, to x = 200.
-    uint64_t walk() {
-        for (int x = 100; x < 200; x += 4)
-            see({person(x)});
-        return id_of(person(200));
-    }
-
-    void miss(std::chrono::milliseconds time) {
-        for (int frame = 0; frame < time / stamp_.period; ++frame)
-            ASSERT_THAT(see({}), IsEmpty());
-    }
-
-    Tracker tracker_;
-    TrackSettings settings_;
-};
-
 TEST_F(Tracking, PeopleWhoPassEachOtherKeepTheirIds) {
     std::set<std::pair<int, int>> pairs;
     for (int x = 100; x < 500; x += 6) {
@@ -90,8 +59,84 @@ TEST_F(Tracking, PeopleWhoPassEachOtherKeepTheirIds) {
 TEST_F(Tracking, NewcomerGetsAnIdOnceItHasProvedItself) {
     see({});
     EXPECT_EQ(id_of(person(100)), 0);
-    EXPECT_EQ(id_of(person(100)), 0);
     EXPECT_NE(id_of(person(100)), 0);
+}
+
+TEST_F(Tracking, FaintNewcomerTakesLongerUnlessOneSightingIsEnough) {
+    see({});
+    for (int frame = 0; frame < 3; ++frame)
+        EXPECT_EQ(id_of(person(100, 200, 0.3F)), 0);
+    EXPECT_NE(id_of(person(100, 200, 0.3F)), 0);
+    settings_.min_hits = 1;
+    EXPECT_NE(id_of(person(400, 200, 0.3F)), 0);
+}
+
+TEST_F(Tracking, WeakBoxInsideAnObjectGetsNoIdWhateverTheModelsScores) {
+    for (const float score : {0.9F, 0.45F}) {
+        tracker_ = {};
+        Object legs = person(100, 200, score * 0.6F);
+        legs.box.y1 += 30;
+        for (int frame = 0; frame < 100; ++frame) {
+            const auto both = see({person(100, 200, score), legs});
+            ASSERT_TRUE(both.at(0).track_id);
+            ASSERT_FALSE(both.at(1).track_id);
+        }
+    }
+}
+
+TEST_F(Tracking, PersonHalfBehindAnotherGetsAnIdByStaying) {
+    const std::vector<Object> queue{person(100), person(120, 200, 0.5F)};
+    for (int frame = 0; frame < 40; ++frame)
+        see(queue);
+    EXPECT_TRUE(see(queue).at(1).track_id);
+}
+
+TEST_F(Tracking, ObjectOfTwoClassesHasOneId) {
+    std::set<uint64_t> ids;
+    for (int frame = 0; frame < 30; ++frame) {
+        Object truck = person(101 + 4 * frame, 200, frame % 2 ? 0.7F : 0.5F);
+        truck.class_id = 7;
+        for (const Object& object : see({person(100 + 4 * frame, 200, 0.6F), truck}))
+            ids.insert(object.track_id.value_or(0));
+    }
+    EXPECT_THAT(ids, ElementsAre(0, testing::Gt(0)));
+}
+
+TEST_F(Tracking, ObjectBehindAnotherIsHeldForAMoment) {
+    const Object pillar{{1, "bus", 0.95F, "model"}, {190, 50, 400, 300}};
+    const uint64_t id = walk();
+    const auto objects = see({pillar});
+    ASSERT_THAT(objects, SizeIs(2));
+    EXPECT_THAT(objects[1], is_object(0, 0.9F, person(204).box, 1));
+    EXPECT_TRUE(objects[1].hidden && objects[1].predicted && objects[1].track_id == id);
+    wait(440ms);
+    EXPECT_THAT(see({pillar}), SizeIs(1));
+    EXPECT_FALSE(see({pillar, person(256)}).at(1).hidden);
+    settings_.hold_ms = 0;
+    EXPECT_THAT(see({pillar}), SizeIs(1));
+}
+
+TEST_F(Tracking, MissedObjectTurnsWithTheCamera) {
+    const auto row = [](float shift, int count) {
+        std::vector<Object> people;
+        people.reserve(count);
+        for (int index = 0; index < count; ++index)
+            people.push_back(person(50 + 100 * index + shift, 100 + 90 * index));
+        return people;
+    };
+    see(row(0, 5));
+    const auto id = see(row(0, 5)).at(4).track_id;
+    for (int shift = 10; shift < 150; shift += 10)
+        see(row(shift, 4));
+    EXPECT_EQ(see(row(150, 5)).at(4).track_id, id);
+}
+
+TEST_F(Tracking, BoxReachesOutOfTheFrameOnlyIfTheModelsDid) {
+    EXPECT_THAT(see({person(5)}), ElementsAre(is_object(0, 0.9F, person(5).box)));
+    for (int x = 560; x <= 620; x += 4)
+        see({person(x)});
+    wait(160ms);
+    EXPECT_EQ(pass(not_inferred()).objects.at(0).box.x2, 640);
 }
 
 TEST_F(Tracking, WeakObjectContinuesATrackButStartsNone) {
@@ -111,7 +156,7 @@ TEST_F(Tracking, ClassMayFlickerButATrackDoesNotJumpToAnother) {
     Object dog = person(204);
     dog.class_id = 16;
     EXPECT_EQ(id_of(dog), id);
-    EXPECT_NE(id_of(person(226)), id);
+    EXPECT_NE(id_of(person(226, 200, 0.95F)), id);
 }
 
 TEST_F(Tracking, HiddenObjectIsFoundWhereItShouldBe) {

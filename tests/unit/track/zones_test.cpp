@@ -221,6 +221,9 @@ TEST_F(Counting, CrossingBeforeTheIdCounts) {
     object.track_id = 7;
     object.came_from = person(150).box;
     EXPECT_THAT(see({object}), ElementsAre("in gate"));
+
+    object.box = person(150).box; // As when the id moves to another object.
+    object.came_from = object.box;
     EXPECT_THAT(see({object}), IsEmpty());
 }
 

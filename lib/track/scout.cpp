@@ -1,0 +1,17 @@
+#include "track/scout.h"
+
+namespace npu {
+
+Leads Scout::find(const Results& results, const SourceFrame& frame, TrackSettings settings) {
+    Results boxes;
+    boxes.stages = results.stages;
+    for (const Object& object : results.objects)
+        boxes.objects.push_back({object, object.box, object.id});
+    settings.trail_ms = 0;
+    settings.smooth = false;
+    settings.spends_ids = false;
+    tracker_.track(boxes, {frame.size, frame.pts_ns}, settings);
+    return tracker_.leads();
+}
+
+} // namespace npu
