@@ -10,8 +10,9 @@ namespace {
 
 constexpr size_t kLeafSize = 8;
 
+/// One branch and not four, for none of them can be foreseen.
 bool overlap(const Box& a, const Box& b) {
-    return a.x1 < b.x2 && b.x1 < a.x2 && a.y1 < b.y2 && b.y1 < a.y2;
+    return std::min(std::min(b.x2 - a.x1, a.x2 - b.x1), std::min(b.y2 - a.y1, a.y2 - b.y1)) > 0;
 }
 
 } // namespace

@@ -149,8 +149,6 @@ std::vector<Point> Track::walk_to(const Point& foot, StreamTime now, StreamTime 
 
 void Track::show(const Timeline& timeline, bool is_predicted, const TrackSettings& settings,
                  std::vector<Object>& objects) {
-    if (misses_ > 0 && !is_hidden_)
-        return;
     const StreamTime now = timeline.now();
     Object& object = objects.emplace_back(seen_);
     // It reaches no further out of the frame than the model's own box did.

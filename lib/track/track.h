@@ -33,7 +33,8 @@ public:
     void prove(float evidence, const TrackSettings& settings);
     void rescale(const Transform& transform);
 
-    /// Adds the object, if it is seen or held, where it is expected now.
+    bool is_shown() const { return misses_ == 0 || is_hidden_; }
+    /// Adds the object, where it is expected now.
     void show(const Timeline& timeline, bool is_predicted, const TrackSettings& settings,
               std::vector<Object>& objects);
     void add_lead(StreamTime now, Leads& leads) const;
@@ -42,6 +43,7 @@ public:
     const Motion& motion() const { return motion_; }
     const Look& look() const { return look_; }
     int class_id() const { return seen_.class_id; }
+    float score() const { return seen_.score; }
     bool has_id() const { return seen_.track_id.has_value(); }
     int misses() const { return misses_; }
     /// It was last seen on its way out of the frame.

@@ -137,8 +137,16 @@ void TrackSet::show(const Timeline& timeline, bool is_predicted, const TrackSett
                     std::vector<Object>& objects) {
     if (seems_hung(timeline.now()))
         return;
-    for (Track& track : tracks_)
-        track.show(timeline, is_predicted, settings, objects);
+    std::vector<std::pair<float, size_t>> order;
+    order.reserve(tracks_.size());
+    for (size_t row = 0; row < tracks_.size(); ++row) {
+        if (tracks_[row].is_shown())
+            order.emplace_back(-tracks_[row].score(), row);
+    }
+    std::sort(order.begin(), order.end());
+    objects.reserve(objects.size() + order.size());
+    for (const auto& [rank, row] : order)
+        tracks_[row].show(timeline, is_predicted, settings, objects);
 }
 
 void TrackSet::add_leads(StreamTime now, Leads& leads) const {

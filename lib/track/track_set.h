@@ -13,8 +13,8 @@ public:
     /// Returns how many objects were beyond the limit.
     int update(std::vector<Object> found, const Size& frame, StreamTime time,
                const TrackSettings& settings);
-    /// Adds the objects that the model last saw, where they are expected now. It must follow
-    /// each update().
+    /// Adds the objects that the model last saw, where they are expected now and best first. It
+    /// must follow each update().
     void show(const Timeline& timeline, bool is_predicted, const TrackSettings& settings,
               std::vector<Object>& objects);
     void add_leads(StreamTime now, Leads& leads) const;

@@ -29,13 +29,27 @@ std::vector<Source> take_sources(Results& results, StageReport& unnamed) {
             sources.push_back({&report});
     }
 
-    std::vector<Object> already_tracked;
-    for (Object& object : results.objects) {
+    const auto source_of = [&](const Object& object) {
         const auto named = source_named(object.stage);
-        Source& source = named == sources.end() ? sources.front() : *named;
-        if (!std::isnan(object.score))
-            (source.report->tracked ? already_tracked : source.objects)
-                .push_back(std::move(object));
+        return named == sources.end() ? sources.begin() : named;
+    };
+    std::vector<Object>& objects = results.objects;
+    const auto has_no_score = [](const Object& object) { return std::isnan(object.score); };
+    objects.erase(std::remove_if(objects.begin(), objects.end(), has_no_score), objects.end());
+    if (objects.empty())
+        return sources;
+
+    // An object is large, and usually all are of one model.
+    const auto first = source_of(objects.front());
+    const auto is_of_first = [&](const Object& object) { return source_of(object) == first; };
+    if (!first->report->tracked && std::all_of(objects.begin(), objects.end(), is_of_first)) {
+        first->objects.swap(objects);
+        return sources;
+    }
+    std::vector<Object> already_tracked;
+    for (Object& object : objects) {
+        Source& source = *source_of(object);
+        (source.report->tracked ? already_tracked : source.objects).push_back(std::move(object));
     }
     results.objects = std::move(already_tracked);
     return sources;
@@ -94,11 +108,9 @@ Leads Tracker::leads() const {
 
 void Tracker::track(Results& results, const FrameStamp& frame, const TrackSettings& settings) {
     begin(frame);
-    const size_t expected = results.objects.size();
     StageReport unnamed;
     std::vector<Source> sources = take_sources(results, unnamed);
     sets_.resize(sources.size());
-    results.objects.reserve(expected);
 
     for (size_t index = 0; index < sources.size(); ++index) {
         auto& [report, found] = sources[index];
