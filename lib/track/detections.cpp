@@ -28,7 +28,7 @@ Detections::Detections(const std::vector<Object>& objects, const Size& frame)
     : frame_(frame), index_(entries_of(objects)) {
     all_.reserve(objects.size());
     for (const Object& object : objects) {
-        Detection found{{object.box, frame}, object.class_id, object.score};
+        Detection found{{object.box, frame}, object.class_id, std::clamp(object.score, 0.0F, 1.0F)};
         if (!object.embeddings.empty())
             found.look = Look(object.embeddings.front().values);
         have_looks_ |= found.look.is_known();

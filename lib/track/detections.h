@@ -11,7 +11,7 @@ namespace npu {
 struct Detection {
     Sighting sighting;
     int class_id = 0;
-    float score = 0;
+    float score = 0; ///< From 0 to 1.
     /// The share of it that a much stronger object of its class covers.
     float overshadowed = 0;
     Look look{};

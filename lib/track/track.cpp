@@ -74,7 +74,7 @@ Track::Track(uint64_t serial, Object object, const Detection& detection, StreamT
 
 void Track::see(Object&& object, const Detection& detection, const Match& match, StreamTime time,
                 const TrackSettings& settings) {
-    const float fall = std::clamp(usual_score_ / std::max(detection.score, 0.01F), 1.0F, 100.0F);
+    const float fall = std::max(usual_score_ / std::max(detection.score, 0.01F), 1.0F);
     if (match.reason == Match::Reason::Look)
         motion_ = Motion(detection.sighting, time);
     else if (match.reason == Match::Reason::Nearness)
@@ -82,7 +82,7 @@ void Track::see(Object&& object, const Detection& detection, const Match& match,
     else
         motion_.correct(detection.sighting, time,
                         fall * fall * fall * (detection.is_echo() ? kEchoNoise : 1));
-    usual_score_ += kScoreAdaptation * (std::min(detection.score, 1.0F) - usual_score_);
+    usual_score_ += kScoreAdaptation * (detection.score - usual_score_);
     if (detection.look.is_known() && !(detection.is_echo() && look_.is_known()))
         look_.learn(detection.look);
 

@@ -355,6 +355,30 @@ TEST_F(Tracking, DropsWhatIsNotANumberOrOutside) {
     EXPECT_EQ(objects.at(0).track_id, id);
 }
 
+TEST_F(Tracking, GivesEachIdOnceWhateverComes) {
+    std::minstd_rand random(1);
+    const auto one_of = [&](std::initializer_list<float> values) {
+        return values.begin()[random() % values.size()];
+    };
+    for (int frame = 0; frame < 1000; ++frame) {
+        std::vector<Object> objects(random() % 12);
+        for (Object& object : objects) {
+            const float x = one_of({-30, 0, 100, 101, 110, 130, 600, -1e30F});
+            const float y = one_of({0, 100, 104, 120, 440});
+            object = {{static_cast<int>(random() % 2), "",
+                       one_of({0, 0.2F, 0.5F, 0.9F, 7, INFINITY}), "model"},
+                      {x, y, x + one_of({1e-30F, 1, 40, 42, 2e30F}), y + one_of({1e-30F, 40, 80})}};
+            object.embeddings.resize(random() % 2, {{one_of({0, 1, NAN}), one_of({-1, 1, 3e38F})}});
+        }
+        stamp_.period = std::chrono::microseconds(static_cast<int>(one_of({1, 4e4F, 4e4F, 1e6F})));
+        std::set<uint64_t> ids;
+        for (const Object& object : see(objects)) {
+            ASSERT_TRUE(!object.box.empty() && std::isfinite(object.box.width()));
+            ASSERT_TRUE(!object.track_id || ids.insert(*object.track_id).second);
+        }
+    }
+}
+
 TEST_F(Tracking, FollowsAThousandObjects) {
     stamp_.size = {4000, 4000};
     std::set<std::pair<uint64_t, uint64_t>> pairs;
