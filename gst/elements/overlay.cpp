@@ -155,6 +155,8 @@ const ElementType& overlay_type() {
             add.string("font", &S::font, "The font family of the labels"),
             add.flag("show-labels", &S::show_labels, "Whether to write each class's name"),
             add.flag("show-scores", &S::show_scores, "Whether to write each score"),
+            add.flag("brief-labels", &S::brief_labels,
+                     "Whether small objects in a crowd get only their id or their class"),
             add.flag("show-boxes", &S::show_boxes, "Whether to draw objects' boxes and tabs"),
             add.flag("show-ids", &S::show_ids, "Whether to write track ids and dwell times"),
             add.flag("show-trails", &S::show_trails, "Whether to draw where tracks have been"),

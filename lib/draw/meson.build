@@ -3,6 +3,7 @@ pango_dep = dependency('pangocairo', required: get_option('pango'), include_type
 npu_sources += files(
   'canvas.cpp',
   'color.cpp',
+  'crowding.cpp',
   'damage.cpp',
   'held_results.cpp',
   'histogram_plot.cpp',
@@ -14,6 +15,7 @@ npu_sources += files(
   'sheet.cpp',
   'speed_meter.cpp',
   'tab_layout.cpp',
+  'tab_space.cpp',
   'tabs.cpp',
   'tint.cpp',
   'typesetter.cpp')

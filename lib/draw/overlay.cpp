@@ -58,11 +58,15 @@ public:
             return;
         if (style_.mask_opacity > 0)
             tint(canvas, to_frame, results);
-        draw_lines(canvas, to_frame, results);
+        const Size size = canvas.area().size();
+        const draw::Shapes shapes(canvas, to_frame,
+                                  style_.line_width > 0 ? std::min(style_.line_width, size.width)
+                                                        : suitable_line_width(size));
+        draw_lines(shapes, results);
         const Canvas as_viewed = canvas.turned(upright);
         if (style_.show_histograms)
             draw::plot_histograms(as_viewed, results.histograms);
-        tabs_.draw(as_viewed, to_frame, results, status);
+        tabs_.draw(as_viewed, to_frame, shapes, results, status);
     }
 
 private:
@@ -76,11 +80,7 @@ private:
         });
     }
 
-    void draw_lines(const Canvas& canvas, const Transform& to_frame, const Results& results) const {
-        const Size size = canvas.area().size();
-        const draw::Shapes shapes(canvas, to_frame,
-                                  style_.line_width > 0 ? std::min(style_.line_width, size.width)
-                                                        : suitable_line_width(size));
+    void draw_lines(const draw::Shapes& shapes, const Results& results) const {
         if (style_.show_zones) {
             for (const Zone& zone : results.zones)
                 shapes.zone(zone);

@@ -23,6 +23,7 @@ struct OverlayStyle {
     bool show_trails = true;
     bool show_zones = true;
     bool show_histograms = true;
+    bool brief_labels = true; ///< For small objects in a crowd.
 };
 
 /// Draws results. It serves one thread at a time, not always the same one.

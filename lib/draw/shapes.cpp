@@ -26,6 +26,7 @@ constexpr Limb kCocoLimbs[] = {
 constexpr Color kLeftSide{34, 216, 245};
 constexpr Color kRightSide{255, 138, 31};
 constexpr Color kOccupied{255, 210, 31};
+constexpr Color kIgnored{128, 128, 128};
 
 Color color_of(const Limb& limb) {
     if (limb.from != 0 && limb.from % 2 != limb.to % 2)
@@ -84,12 +85,14 @@ void Shapes::trail(const Object& object) const {
 
 void Shapes::zone(const Zone& zone) const {
     const std::vector<Point>& points = zone.points;
-    const bool is_area = zone.kind == Zone::Kind::Area;
-    const Color color = zone.inside > 0 ? kOccupied : kWhite;
-    path(points.data(), points.size(), is_area, line_width_ + 2, kBlack);
-    path(points.data(), points.size(), is_area, line_width_, color);
-    if (!is_area && points.size() >= 2)
-        inward_arrow(points[points.size() / 2 - 1], points[points.size() / 2], color);
+    const bool is_closed = zone.kind != Zone::Kind::Line;
+    const Color color = zone.kind == Zone::Kind::Ignored ? kIgnored
+                        : zone.inside > 0                ? kOccupied
+                                                         : kWhite;
+    path(points.data(), points.size(), is_closed, line_width_ + 2, kBlack);
+    path(points.data(), points.size(), is_closed, line_width_, color);
+    if (const auto arrow = inward_arrow(zone))
+        canvas_.fill_convex(*arrow, color);
 }
 
 void Shapes::path(const Point* points, size_t count, bool closed, int width, Color color) const {
@@ -99,14 +102,26 @@ void Shapes::path(const Point* points, size_t count, bool closed, int width, Col
     }
 }
 
-void Shapes::inward_arrow(const Point& from, const Point& to, Color color) const {
+std::optional<Quad> Shapes::inward_arrow(const Zone& zone) const {
+    if (zone.kind != Zone::Kind::Line || zone.points.size() < 2)
+        return std::nullopt;
+    const Point& from = zone.points[zone.points.size() / 2 - 1];
+    const Point& to = zone.points[zone.points.size() / 2];
     const float scale = (3 * line_width_ + 3) / std::hypot(to.x - from.x, to.y - from.y);
     const Point along{(to.x - from.x) * scale, (to.y - from.y) * scale};
     const Point middle = to_frame_.of({(from.x + to.x) / 2, (from.y + to.y) / 2});
     const Point tip{middle.x - 2 * along.y, middle.y + 2 * along.x};
-    canvas_.fill_convex({Point{middle.x - along.x, middle.y - along.y},
-                         Point{middle.x + along.x, middle.y + along.y}, tip, tip},
-                        color);
+    return Quad{Point{middle.x - along.x, middle.y - along.y},
+                Point{middle.x + along.x, middle.y + along.y}, tip, tip};
+}
+
+Box Shapes::arrow_bounds(const Zone& zone) const {
+    const auto arrow = inward_arrow(zone);
+    if (!arrow)
+        return {};
+    const auto [left, right] = std::minmax({(*arrow)[0].x, (*arrow)[1].x, (*arrow)[2].x});
+    const auto [top, bottom] = std::minmax({(*arrow)[0].y, (*arrow)[1].y, (*arrow)[2].y});
+    return {left, top, right, bottom};
 }
 
 } // namespace npu::draw

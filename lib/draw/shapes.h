@@ -18,10 +18,12 @@ public:
     void skeleton(const Object& object) const;
     void trail(const Object& object) const;
     void zone(const Zone& zone) const;
+    /// Around the arrow of a crossing line, in the canvas's pixels. Empty for other zones.
+    Box arrow_bounds(const Zone& zone) const;
 
 private:
     void path(const Point* points, size_t count, bool closed, int width, Color color) const;
-    void inward_arrow(const Point& from, const Point& to, Color color) const;
+    std::optional<Quad> inward_arrow(const Zone& zone) const;
     int lining_width() const { return line_width_ + (line_width_ + 1) / 2; }
 
     const Canvas& canvas_;

@@ -11,8 +11,10 @@ namespace {
 /// Bounds the memory that rendered text takes.
 constexpr int kMaxFontSize = 256;
 
-/// Only so many of the first tabs are avoided, which keeps the time for a crowd linear.
-constexpr size_t kAvoidedTabs = 64;
+/// Smaller text cannot be read.
+constexpr int kLeastFontSize = 9;
+/// A zone's tab is small unless this many would fit across the frame.
+constexpr int kZoneTabsAcross = 4;
 
 bool is_higher(const Point& a, const Point& b) {
     return a.y < b.y;
@@ -27,15 +29,31 @@ std::string figures_of(const Object& object) {
     for (const Stay& stay : object.stays)
         longest = std::max(longest, std::chrono::floor<std::chrono::seconds>(stay.dwell));
     if (longest.count() > 0)
-        figures += ' ' + std::to_string(longest.count()) + 's';
+        figures += "  " + std::to_string(longest.count()) + 's';
     return figures;
 }
 
 std::string figures_of(const Zone& zone) {
+    if (zone.kind == Zone::Kind::Ignored)
+        return "ignored";
     const std::string totals =
         "in " + std::to_string(zone.in) + "  out " + std::to_string(zone.out);
     return zone.kind == Zone::Kind::Area ? "now " + std::to_string(zone.inside) + "  " + totals
                                          : totals;
+}
+
+/// The best class of each model that looked inside it, and then its attributes.
+template <typename Visit>
+void for_each_finding(const Object& object, const Visit& visit,
+                      Tabs::Item::Part part = Tabs::Item::Part::All) {
+    const Classification* before = nullptr;
+    for (const Classification& found : object.classes) {
+        if (!before || before->stage != found.stage)
+            visit(Tabs::Item{&found, {}, part});
+        before = &found;
+    }
+    for (const Attribute& attribute : object.attributes)
+        visit(&attribute);
 }
 
 /// A rotated box has its tab at its top corner, as the upright one's may be far from any line.
@@ -75,23 +93,31 @@ bool has_tabs(const OverlayStyle& style, const Results& results, const std::vect
              std::any_of(results.objects.begin(), results.objects.end(), has_tab)));
 }
 
-void TabLayout::draw(const Canvas& canvas, const Transform& to_frame, const Results& results,
-                     const std::vector<Note>& status) {
+void TabLayout::draw(const Canvas& canvas, const Transform& to_frame, const Shapes& shapes,
+                     const Results& results, const std::vector<Note>& status) {
     if (!has_tabs(style_, results, status) || !prepare_tabs(canvas.area().size()))
         return;
 
     placed_.clear();
+    subjects_.clear();
+    space_.clear();
     run_along_bottom(canvas, status);
     stack_in_corner(canvas, results);
     if (style_.show_zones) {
+        for (const Zone& zone : results.zones) {
+            if (const Box arrow = shapes.arrow_bounds(zone); !arrow.empty())
+                space_.take(canvas.snap(canvas.from_frame(arrow)));
+        }
+        // Before the objects are known, so that these tabs stand still.
         for (const Zone& zone : results.zones)
             attach_to_zone(canvas, to_frame, zone);
     }
     if (style_.show_boxes)
-        attach_to_objects(canvas, to_frame, results.objects);
+        find_subjects(canvas, to_frame, results.objects);
+    attach_to_subjects(canvas);
 
     for (auto tab = placed_.rbegin(); tab != placed_.rend(); ++tab)
-        std::visit([&](const auto& content) { tabs_->draw(canvas, tab->rect, content); },
+        std::visit([&](const auto& content) { tab->tabs->draw(canvas, tab->rect, content); },
                    tab->content);
 }
 
@@ -103,9 +129,29 @@ bool TabLayout::prepare_tabs(Size frame) {
 
     const int wanted = style_.font_size > 0 ? style_.font_size : suitable_font_size(frame);
     const int font_size = std::min(wanted, kMaxFontSize);
-    if (!tabs_ || !tabs_->suits(font_size, frame.width))
-        tabs_.emplace(*typesetter_, style_, font_size, frame.width);
+    if (tabs_ && tabs_->suits(font_size, frame.width))
+        return true;
+    tabs_.emplace(*typesetter_, style_, font_size, frame.width);
+    small_tabs_.reset();
+    small_font_size_ = std::max(font_size * 4 / 5, kLeastFontSize);
+    frame_width_ = frame.width;
     return true;
+}
+
+Tabs& TabLayout::small_tabs() {
+    if (style_.font_size > 0)
+        return *tabs_;
+    if (!small_tabs_) {
+        OverlayStyle style = style_;
+        style.show_scores &= !style.show_labels;
+        small_tabs_.emplace(*typesetter_, style, small_font_size_, frame_width_);
+    }
+    return *small_tabs_;
+}
+
+void TabLayout::put(const Rect& rect, Content content, Tabs& tabs) {
+    space_.take(rect);
+    placed_.push_back({rect, std::move(content), &tabs});
 }
 
 /// What does not fit in the line goes on above it.
@@ -121,8 +167,7 @@ void TabLayout::run_along_bottom(const Canvas& canvas, const std::vector<Note>& 
             x = left;
             bottom -= size.height + spacing;
         }
-        placed_.push_back(
-            {canvas.keep_inside({x, bottom - size.height, size.width, size.height}), note});
+        put(canvas.keep_inside({x, bottom - size.height, size.width, size.height}), note, *tabs_);
         x += size.width + spacing;
     }
 }
@@ -139,8 +184,7 @@ void TabLayout::stack_in_corner(const Canvas& canvas, const Results& results) {
             return true;
         if (y > top && y + size.height > area.y + area.height)
             return false;
-        placed_.push_back(
-            {canvas.keep_inside({area.x + spacing, y, size.width, size.height}), content});
+        put(canvas.keep_inside({area.x + spacing, y, size.width, size.height}), content, *tabs_);
         y += size.height + spacing;
         return true;
     };
@@ -156,76 +200,92 @@ void TabLayout::stack_in_corner(const Canvas& canvas, const Results& results) {
         add(&results.embeddings.back().values);
 }
 
-/// It stands on the highest corner, or as near to that as the picture reaches.
+/// It hangs from the lowest corner, or as near to that as the picture reaches. Those who stand in
+/// the zone rise above it, so this hides few of them.
 void TabLayout::attach_to_zone(const Canvas& canvas, const Transform& to_frame, const Zone& zone) {
     if (zone.points.empty())
         return;
-    Point top = canvas.from_frame(to_frame.of(zone.points[0]));
-    for (const Point& point : zone.points)
-        top = std::min(top, canvas.from_frame(to_frame.of(point)), is_higher);
-    const Box corner = clip({top.x, top.y, top.x, top.y}, canvas.area());
+    Point low = canvas.from_frame(to_frame.of(zone.points[0]));
+    for (const Point& point : zone.points) {
+        const Point next = canvas.from_frame(to_frame.of(point));
+        if (next.y > low.y || (next.y == low.y && next.x < low.x))
+            low = next;
+    }
+    const Box corner = clip({low.x, low.y, low.x, low.y}, canvas.area());
     if (std::isnan(corner.x1 + corner.y1))
         return;
     Note note{zone.name, figures_of(zone)};
-    const Size size = tabs_->measure(note);
-    const Rect below{static_cast<int>(corner.x1), static_cast<int>(corner.y1), size.width,
-                     2 * size.height};
-    placed_.push_back({free_place(canvas, below, size), std::move(note)});
+    const bool is_bulky = tabs_->measure(note).width > canvas.area().width / kZoneTabsAcross;
+    Tabs& tabs = is_bulky || zone.kind == Zone::Kind::Ignored ? small_tabs() : *tabs_;
+    const Size size = tabs.measure(note);
+    const Rect below{static_cast<int>(corner.x1),
+                     static_cast<int>(corner.y1) + tabs.spacing() + size.height, 0, 0};
+    put(space_.place(canvas, below, size).rect, std::move(note), tabs);
 }
 
-void TabLayout::attach_to_objects(const Canvas& canvas, const Transform& to_frame,
-                                  const std::vector<Object>& objects) {
+void TabLayout::find_subjects(const Canvas& canvas, const Transform& to_frame,
+                              const std::vector<Object>& objects) {
     for (const Object& object : objects) {
-        if (const Rect box = canvas.snap(anchor_of(object, canvas, to_frame)); !box.empty())
-            attach_to_box(canvas, box, object);
+        const Rect box = canvas.snap(anchor_of(object, canvas, to_frame));
+        if (box.empty())
+            continue;
+        space_.spare(box);
+        Tabs::Item item{&object, style_.show_ids ? figures_of(object) : ""};
+        if (const Size size = tabs_->measure(item); size.width > 0)
+            subjects_.push_back({&object, box, std::move(item), size,
+                                 crowding_.note(object.track_id, box.size(), size)});
     }
     for (const Object& object : objects)
-        attach_to_objects(canvas, to_frame, object.objects);
+        find_subjects(canvas, to_frame, object.objects);
 }
 
-/// Under the object's own tab come the best class of each model that looked inside it, and then its
-/// attributes.
-void TabLayout::attach_to_box(const Canvas& canvas, const Rect& box, const Object& object) {
-    Tabs::Item own{&object, style_.show_ids ? figures_of(object) : ""};
-    const Size own_size = tabs_->measure(own);
-    if (own_size.width == 0)
-        return;
-    Rect rect = free_place(canvas, box, own_size);
-    placed_.push_back({rect, std::move(own)});
+void TabLayout::attach_to_subjects(const Canvas& canvas) {
+    const bool is_crowd = crowding_.end_frame() && style_.brief_labels;
+    for (Subject& subject : subjects_) {
+        if (is_crowd && subject.is_dwarfed)
+            attach_brief(canvas, subject);
+        else
+            attach_whole(canvas, subject);
+    }
+}
 
-    const auto hang_below = [&](const auto& content) {
+void TabLayout::attach_whole(const Canvas& canvas, Subject& subject) {
+    Rect rect = space_.place(canvas, subject.box, subject.size).rect;
+    put(rect, std::move(subject.item), *tabs_);
+    for_each_finding(*subject.object, [&](const auto& content) {
         const Size size = tabs_->measure(content);
         if (size.width == 0)
             return;
-        rect = canvas.keep_inside({box.x, rect.y + rect.height, size.width, size.height});
-        placed_.push_back({rect, content});
+        rect = canvas.keep_inside({rect.x, rect.y + rect.height, size.width, size.height});
+        put(rect, content, *tabs_);
+    });
+}
+
+/// Its id or else its class, and what else was found of it, as one stack beside it. With no room
+/// for that, it gets none.
+void TabLayout::attach_brief(const Canvas& canvas, const Subject& subject) {
+    Tabs& tabs = small_tabs();
+    Tabs::Item own = subject.item;
+    own.part = own.figures.empty() ? Tabs::Item::Part::Name : Tabs::Item::Part::Figures;
+    const auto for_each_tab = [&](const auto& visit) {
+        visit(own);
+        for_each_finding(*subject.object, visit, Tabs::Item::Part::Name);
     };
-    const Classification* before = nullptr;
-    for (const Classification& found : object.classes) {
-        if (!before || before->stage != found.stage)
-            hang_below(Tabs::Item{&found});
-        before = &found;
-    }
-    for (const Attribute& attribute : object.attributes)
-        hang_below(&attribute);
-}
-
-/// A tab stands on its box. Where the frame's edge or a better tab is in the way, it hangs inside,
-/// from the top or else at the bottom.
-Rect TabLayout::free_place(const Canvas& canvas, const Rect& box, Size size) const {
-    const auto at = [&](int y) { return canvas.keep_inside({box.x, y, size.width, size.height}); };
-    const int above = box.y - size.height;
-    const std::array<Rect, 3> choices{at(above >= canvas.area().y ? above : box.y), at(box.y),
-                                      at(box.y + box.height - size.height)};
-    const auto free = std::find_if(choices.begin(), choices.end(),
-                                   [&](const Rect& rect) { return is_free(rect); });
-    return free != choices.end() ? *free : choices.front();
-}
-
-bool TabLayout::is_free(const Rect& rect) const {
-    const auto end = placed_.begin() + std::min(placed_.size(), kAvoidedTabs);
-    return std::all_of(placed_.begin(), end,
-                       [&](const PlacedTab& tab) { return intersect(tab.rect, rect).empty(); });
+    Size stack;
+    for_each_tab([&](const auto& content) {
+        const Size size = tabs.measure(content);
+        stack = {std::max(stack.width, size.width), stack.height + size.height};
+    });
+    const TabSpace::Place place = space_.place(canvas, subject.box, stack);
+    if (!place.is_free)
+        return;
+    int y = place.rect.y;
+    for_each_tab([&](const auto& content) {
+        if (const Size size = tabs.measure(content); size.width > 0) {
+            put({place.rect.x, y, size.width, size.height}, content, tabs);
+            y += size.height;
+        }
+    });
 }
 
 } // namespace npu::draw

@@ -97,12 +97,12 @@ int Tabs::spacing() const {
 }
 
 Size Tabs::measure(const Item& item) {
-    return size_for(label_of(*item.found), item.figures, score_of(*item.found));
+    return size_for(label_of(item), item.figures, score_of(item));
 }
 
 void Tabs::draw(const Canvas& canvas, const Rect& tab, const Item& item) {
     write(canvas, tab, class_color(item.found->class_id, canvas.model(), item.found->label),
-          label_of(*item.found), item.figures, score_of(*item.found));
+          label_of(item), item.figures, score_of(item));
 }
 
 Size Tabs::measure(const Note& note) {
@@ -160,13 +160,13 @@ void Tabs::write(const Canvas& canvas, const Rect& tab, Color paper, const Mask&
     canvas.write(score, tab.x + tab.width - padding_ - score.size.width, tab.y, ink, paper);
 }
 
-const Mask& Tabs::label_of(const Classification& item) {
-    if (!shows_labels_)
+const Mask& Tabs::label_of(const Item& item) {
+    if (!shows_labels_ || item.part == Item::Part::Figures)
         return kNoText;
-    if (!item.label.empty())
-        return labels_.get(item.label);
+    if (!item.found->label.empty())
+        return labels_.get(item.found->label);
     std::array<char, 32> text;
-    std::snprintf(text.data(), text.size(), "class %d", item.class_id);
+    std::snprintf(text.data(), text.size(), "class %d", item.found->class_id);
     return labels_.get(text.data());
 }
 
@@ -176,9 +176,11 @@ const Mask& Tabs::label_of(const std::vector<float>& embedding) {
     return labels_.get(text.data());
 }
 
-const Mask& Tabs::score_of(const Classification& item) const {
+const Mask& Tabs::score_of(const Item& item) const {
+    if (item.part == Item::Part::Figures || (item.part == Item::Part::Name && shows_labels_))
+        return kNoText;
     // A logit or a NaN is no percentage, and showing it as 0% or 100% would mislead.
-    const float percent = item.score * 100 + 0.5F;
+    const float percent = item.found->score * 100 + 0.5F;
     return percent >= 0 && percent < scores_.size() ? scores_[static_cast<int>(percent)] : kNoText;
 }
 

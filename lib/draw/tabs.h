@@ -14,8 +14,12 @@ namespace npu::draw {
 class Tabs {
 public:
     struct Item {
+        /// Its name is its label, or its score if the style has no labels.
+        enum class Part { All, Name, Figures };
+
         const Classification* found;
         std::string figures{}; ///< ASCII, between the label and the score.
+        Part part = Part::All;
     };
 
     /// `typesetter` must outlive this.
@@ -46,9 +50,9 @@ private:
     Size size_for(const Mask& name, std::string_view figures, const Mask& score);
     void write(const Canvas& canvas, const Rect& tab, Color paper, const Mask& name,
                std::string_view figures, const Mask& score);
-    const Mask& label_of(const Classification& item);
+    const Mask& label_of(const Item& item);
     const Mask& label_of(const std::vector<float>& embedding);
-    const Mask& score_of(const Classification& item) const;
+    const Mask& score_of(const Item& item) const;
 
     int font_size_;
     int height_;

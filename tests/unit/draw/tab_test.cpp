@@ -66,9 +66,9 @@ TEST_F(Tab, StandsOnItsBox) {
 
 TEST_F(Tab, IsMovedWholeIntoTheFrame) {
     const Scene free = drawing_of(one_object(kPole));
-    const Scene cornered = drawing_of(one_object({318, -10, 400, 4}));
+    const Scene cornered = drawing_of(one_object({318, -10, 400, 160}));
     const int width = free.drawn_bounds().width;
-    ASSERT_EQ(cornered.drawn_bounds(), (Rect{320 - width, 0, width, kTabHeight}));
+    ASSERT_FALSE(cornered.drawn(320 - width + 10, kTabHeight));
     for (int y = 0; y < kTabHeight; ++y) {
         for (int x = 0; x < width; ++x)
             ASSERT_EQ(cornered.color_at(320 - width + x, y), free.color_at(40 + x, 38 + y));
@@ -82,8 +82,72 @@ TEST_F(Tab, GivesWayToABetterOne) {
     const Scene both = drawing_of(results);
 
     EXPECT_EQ(both.color_at(50, 59), alone.color_at(50, 59));
-    EXPECT_FALSE(alone.drawn(50, 70));
-    EXPECT_TRUE(both.drawn(50, 70));
+    EXPECT_FALSE(alone.drawn(50, 110));
+    EXPECT_TRUE(both.drawn(50, 110));
+}
+
+/// Six people as a camera on a lamp post sees them, two of them side by side.
+Results six_people() {
+    Results results;
+    for (const auto& [x, y] :
+         {Point{100, 100}, {126, 104}, {150, 60}, {300, 180}, {330, 150}, {400, 300}}) {
+        Object& person =
+            results.objects.emplace_back(Object{{0, "person", 0.8F}, {x, y, x + 22, y + 56}});
+        person.track_id = 10 + results.objects.size();
+    }
+    return results;
+}
+
+int count_drawn(const Scene& scene, const Box& box) {
+    int count = 0;
+    for (int y = box.y1; y < box.y2; ++y) {
+        for (int x = box.x1; x < box.x2; ++x)
+            count += scene.drawn(x, y);
+    }
+    return count;
+}
+
+TEST_F(Tab, IsBriefInACrowdOfSmallObjectsAndHidesNone) {
+    const Results results = six_people();
+    Scene brief(PixelFormat::NV12, {512, 384});
+    brief.draw(results);
+    for (const Object& person : results.objects) {
+        const auto& [x1, y1, x2, y2] = person.box;
+        EXPECT_EQ(count_drawn(brief, {x1 + 2, y1 + 2, x2 - 2, y2 - 2}), 0);
+        EXPECT_GT(count_drawn(brief, {x1 - 4, y1 - 14, x2 + 4, y1}), 200);
+    }
+
+    OverlayStyle style;
+    style.brief_labels = false;
+    Scene whole(PixelFormat::NV12, {512, 384});
+    whole.draw(results, style);
+    EXPECT_LT(2 * count_drawn(brief, {0, 0, 512, 384}), count_drawn(whole, {0, 0, 512, 384}));
+}
+
+TEST_F(Tab, StaysBriefWhenOneOfACrowdIsMissed) {
+    const auto last_of = [](std::initializer_list<int> counts) {
+        Overlay overlay;
+        int drawn = 0;
+        for (const int count : counts) {
+            Results results = six_people();
+            results.objects.resize(count);
+            const Scene scene(PixelFormat::NV12, {512, 384});
+            overlay.draw(scene.image(), scene.whole(), results);
+            drawn = count_drawn(scene, {0, 0, 512, 384});
+        }
+        return drawn;
+    };
+    EXPECT_LT(last_of({3, 2}), last_of({2}));
+    EXPECT_EQ(last_of({3, 1}), last_of({1}));
+}
+
+TEST_F(Tab, LeavesTheArrowOfALineUncovered) {
+    Results results;
+    results.zones = {{"the way in", Zone::Kind::Line, {{100, 80}, {160, 80}}}};
+    for (const Results& objects : {Results(), one_object({110, 108, 300, 150})}) {
+        results.objects = objects.objects;
+        EXPECT_LT(distance(drawing_of(results).color_at(130, 88), {255, 255, 255}), 3);
+    }
 }
 
 TEST_F(Tab, ShortensALongLabelButKeepsTheScore) {
