@@ -7,36 +7,6 @@
 
 namespace npu {
 
-namespace {
-
-std::vector<int> classes_called(std::string_view word, const Description& model) {
-    std::vector<int> ids;
-    for (size_t id = 0; model.labels && id < model.labels->names.size(); ++id) {
-        if (same_name(word, model.labels->names[id]))
-            ids.push_back(id);
-    }
-    const int count = model.fit.class_count;
-    if (const auto id = to_int(word); ids.empty() && id && *id >= 0 && (count == 0 || *id < count))
-        ids.push_back(*id);
-    return ids;
-}
-
-std::vector<int> parse_classes(const std::string& text, const Description& model) {
-    std::vector<int> ids;
-    for (const auto word : words(text, ",;")) {
-        const auto called = classes_called(unquote(word), model);
-        if (called.empty())
-            throw Error(Error::Kind::Settings, "classes has \"", word,
-                        "\", which is not a class of ", model.path, ". Give labels such as \"",
-                        model.label_of(0), "\" or numbers from 0, between commas.");
-        ids.insert(ids.end(), called.begin(), called.end());
-    }
-    std::sort(ids.begin(), ids.end());
-    return ids;
-}
-
-} // namespace
-
 void Decoding::set_options(const Settings& typed) {
     typed_ = typed;
     options_.reset();
@@ -79,8 +49,9 @@ void Decoding::read_options() {
     options.iou_threshold = *settings.number(kIouThreshold.name);
     options.max_detections = *settings.number(kMaxDetections.name);
     options.weak_threshold = weak_threshold_;
+    thresholds_.reset();
     if (fit_.finds_objects)
-        options.classes = parse_classes(settings.text(kClasses.name), *model_);
+        read_class_options(options);
     options_ = std::move(options);
     list_object_labels();
 
@@ -89,6 +60,17 @@ void Decoding::read_options() {
         warnings_.push_back(concat("score-threshold is ", options_->score_threshold, ", but ",
                                    model_->path, " itself drops all that scores below ", own,
                                    ". Export it with a lower threshold, or without its NMS."));
+}
+
+void Decoding::read_class_options(DecodeOptions& options) {
+    options.classes = parse_classes(options.settings.text(kClasses.name), *model_);
+    const ClassThresholds thresholds(options.settings.text(kClassThresholds.name),
+                                     options.score_threshold, *model_);
+    if (!thresholds.names_any())
+        return;
+    thresholds_ = thresholds;
+    options.score_threshold = thresholds.lowest();
+    max_detections_ = std::exchange(options.max_detections, Assembler::kMaxObjects);
 }
 
 void Decoding::list_object_labels() {
@@ -133,6 +115,8 @@ Results Decoding::decode(const std::shared_ptr<const Description>& model, const 
     });
     if (fit_.finds_objects && !fit_.selects_objects)
         selector_.select(results, outputs.placement.source, *options_);
+    if (thresholds_)
+        thresholds_->apply(results, max_detections_);
     name_classes(results);
     return results;
 }

@@ -4,6 +4,7 @@
 
 #include "decoders/assembler.h"
 #include "decoders/choice.h"
+#include "decoders/class_names.h"
 #include "decoders/common/selection.h"
 
 namespace npu {
@@ -36,6 +37,7 @@ public:
 private:
     void adopt(const std::shared_ptr<const Description>& model);
     void read_options();
+    void read_class_options(DecodeOptions& options);
     void list_object_labels();
     void name_classes(Results& results) const;
 
@@ -48,6 +50,9 @@ private:
     Fit fit_;
     std::unique_ptr<Decoder> decoder_;
     std::optional<DecodeOptions> options_; ///< Until the model or the typed ones change.
+    /// If classes have their own. The decoder then gets the lowest, and no limit on its objects.
+    std::optional<ClassThresholds> thresholds_;
+    int max_detections_ = 0;
     /// For StageReport::object_labels. Those of the classes that are left out are empty.
     std::shared_ptr<const std::vector<std::string>> object_labels_;
     bool has_told_of_least_score_ = false;

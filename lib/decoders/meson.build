@@ -10,6 +10,7 @@ decoders = [
 npu_sources += files(
   'assembler.cpp',
   'choice.cpp',
+  'class_names.cpp',
   'decoding.cpp',
   'foreign_results.cpp',
   'registry.cpp',

@@ -24,10 +24,12 @@ inline constexpr Key kMaxDetections =
     Key::integer("max-detections", 1, Assembler::kMaxObjects, "300", "The most objects in a frame");
 inline constexpr Key kClasses =
     Key::text("classes", "The classes to keep, as labels or numbers between commas (unset: all)");
+inline constexpr Key kClassThresholds = Key::text(
+    "class-thresholds", "Least scores in place of score-threshold, such as person=0.5,dog=0.3");
 
 /// Those of every decoder that finds objects.
 inline Keys object_options() {
-    return {kScoreThreshold, kIouThreshold, kMaxDetections, kClasses};
+    return {kScoreThreshold, kIouThreshold, kMaxDetections, kClasses, kClassThresholds};
 }
 
 } // namespace npu

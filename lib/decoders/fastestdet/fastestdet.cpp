@@ -118,11 +118,12 @@ Fit fit(const ModelFacts& model) {
 } // namespace
 
 const DecoderFactory& fastestdet_decoder() {
-    static const DecoderFactory factory{kDecoderVersion,
-                                        "fastestdet",
-                                        fit,
-                                        {},
-                                        {kLeastScore, kIouThreshold, kMaxDetections, kClasses}};
+    static const DecoderFactory factory{
+        kDecoderVersion,
+        "fastestdet",
+        fit,
+        {},
+        {kLeastScore, kIouThreshold, kMaxDetections, kClasses, kClassThresholds}};
     return factory;
 }
 
