@@ -94,8 +94,11 @@ void Filter::init_class(GstElementClass* element_class) {
         return GST_FLOW_OK;
     };
     klass->query = [](GstBaseTransform* base, GstPadDirection direction, GstQuery* query) {
-        if (direction == GST_PAD_SINK)
+        if (direction == GST_PAD_SINK) {
+            if (const auto answered = of<Filter>(base).answer(query))
+                return static_cast<gboolean>(*answered);
             of<Filter>(base).explain_refusal(query);
+        }
         return parent_class()->query(base, direction, query);
     };
     klass->src_event = [](GstBaseTransform* base, GstEvent* event) {

@@ -34,6 +34,8 @@ protected:
     virtual void flushed() {}
     /// Called on any thread when something downstream has changed.
     virtual void reconfigure() {}
+    /// Called on any thread for a query from upstream. With no result, the query goes on.
+    virtual std::optional<bool> answer(GstQuery* /*query*/) { return std::nullopt; }
 
     GstPad* src_pad() const { return GST_BASE_TRANSFORM_SRC_PAD(element()); }
     const GstVideoInfo& info() const;

@@ -7,9 +7,11 @@
 #include "base/lane_query.h"
 #include "base/messages.h"
 #include "base/properties.h"
+#include "base/tracker_query.h"
 #include "elements/detect_parts.h"
 #include "meta/meta.h"
 #include "results/stages.h"
+#include "track/scout.h"
 
 namespace npu::gst {
 
@@ -105,12 +107,29 @@ private:
 
     void reconfigure() override { lane_is_stale_ = true; }
 
+    void find_tracker() {
+        auto next = std::make_shared<JobSettings>(*job_settings_);
+        next->regions.new_scout = nullptr;
+        if (const auto tracker = query_tracker(src_pad())) {
+            GST_DEBUG_OBJECT(element(), "Embeddings go to a tracker");
+            next->regions.new_scout = [tracker = *tracker]() -> FindLeads {
+                return [tracker, scout = std::make_shared<Scout>()](const Results& results,
+                                                                    const SourceFrame& frame) {
+                    return scout->find(results, frame, tracker);
+                };
+            };
+        }
+        job_settings_ = std::move(next);
+    }
+
     /// Null while npuinfer stops, or its branch is being relinked.
     std::shared_ptr<Lane> find_lane() {
         if (lane_is_stale_.exchange(false) || lane_.expired()) {
             const auto answer = query_lane(src_pad());
             has_found_model_ |= answer.has_value();
             lane_ = answer.value_or(std::weak_ptr<Lane>());
+            if (job_settings_->regions.source == RegionSource::Objects)
+                find_tracker();
         }
         if (!has_found_model_)
             throw Error(Error::Kind::Settings, "No model was found downstream. Put npuinfer ",

@@ -8,6 +8,7 @@
 #include "base/loan.h"
 #include "base/messages.h"
 #include "base/properties.h"
+#include "base/tracker_query.h"
 #include "publish/publisher.h"
 
 namespace npu::gst {
@@ -100,6 +101,7 @@ private:
     void stop() override { publisher_.reset(); }
     void interrupt() override { is_interrupted_ = true; }
     void flushed() override { is_interrupted_ = false; }
+    std::optional<bool> answer(GstQuery* query) override { return refuse_tracker_query(query); }
 
     void end_of_stream() override {
         for (const std::string& line : publisher_->publish_rest(is_live(), keeps_waiting_))

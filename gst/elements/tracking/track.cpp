@@ -4,6 +4,7 @@
 //   ... ! npudetect model=yolov8n.onnx live=true ! nputrack ! npuoverlay ! ...
 
 #include "base/properties.h"
+#include "base/tracker_query.h"
 #include "elements/tracking/timed_filter.h"
 #include "track/tracker.h"
 
@@ -11,7 +12,7 @@ namespace npu::gst {
 
 namespace {
 
-class Track : public TimedFilter {
+class TrackFilter : public TimedFilter {
 public:
     using TimedFilter::TimedFilter;
 
@@ -20,6 +21,13 @@ public:
 private:
     void stop() override { tracker_ = {}; }
     void flushed() override { tracker_.cut(); }
+
+    std::optional<bool> answer(GstQuery* query) override {
+        if (!is_query_named(query, kTrackerQuery))
+            return std::nullopt;
+        *static_cast<TrackSettings*>(answer_of(query)) = *settings.snapshot();
+        return true;
+    }
 
     void revise(Results& results, const FrameStamp& stamp) override {
         tracker_.track(results, stamp, *settings.snapshot());
@@ -30,7 +38,7 @@ private:
 
 const ElementType& track_type() {
     using S = TrackSettings;
-    const Properties<Track> add(kAtOnce);
+    const Properties<TrackFilter> add(kAtOnce);
     static const ElementType type{
         "nputrack",
         "GstNpuTrack",
@@ -40,7 +48,7 @@ const ElementType& track_type() {
         any_video_caps,
         Filter::parent_type(),
         Filter::init_class,
-        create<Track>,
+        create<TrackFilter>,
         {
             add.fraction("high-threshold", &S::high_threshold,
                          "The score from which a sighting counts in full towards min-hits"),
@@ -54,7 +62,7 @@ const ElementType& track_type() {
                         "Milliseconds that a track waits for an object that the model misses"),
             add.integer("appearance-age", &S::appearance_age_ms, 0, 60'000,
                         "Milliseconds that it waits if the object has an embedding"),
-            add.integer("hold", &S::hold_ms, 0, 60'000,
+            add.integer("hold-time", &S::hold_ms, 0, 60'000,
                         "Milliseconds that an object stays in the results behind another"),
             add.integer("trail", &S::trail_ms, 0, 60'000,
                         "Milliseconds of each object's path to keep for npuoverlay"),
