@@ -12,7 +12,7 @@ shift 3
 [ $# -gt 0 ] || set -- autovideosink
 
 exec gst-launch-1.0 -q filesrc location="$video" ! decodebin \
-    ! npudetect model="$model" interval=2 classes=person score-threshold=0.1 \
-    ! nputrack start-threshold=0.5 ! npuzones location="$zones" \
+    ! npudetect model="$model" interval=2 classes=person \
+    ! nputrack ! npuzones location="$zones" \
     ! npupublish events-only=true location=- \
     ! npuoverlay ! videoconvert ! "$@"

@@ -1,22 +1,20 @@
 """nputrack and npuzones in launch lines."""
 
 import json
-import subprocess
 
 import numpy as np
 import pytest
 
+from crossings import CAMPUS, judge_crossings
 from launching import (
     BUNDLED_MODEL,
     CLIP,
     CODES,
-    PATIENCE_S,
-    SOURCE,
     best_match,
-    environment,
     launch,
     need_backend,
     quoted,
+    run_example,
 )
 
 pytestmark = pytest.mark.usefixtures("cpu")
@@ -142,47 +140,76 @@ def test_mistakes_are_named(tmp_path, elements, text, expected):
     assert expected in launch(f"{DECODE} ! {DETECT} ! {elements} ! fakesink").error()
 
 
-def true_crossings(data, frames):
-    """Of the line of campus.ini, by the ground truth: the frame and the direction."""
-    rows = np.loadtxt(data / "mot/PETS09-S2L1/gt.txt", delimiter=",", usecols=range(6))
-    was_right = {}
-    for frame, person, x, y, width, height in sorted(rows.tolist()):
-        is_right = x + width / 2 > 360
-        if (
-            was_right.get(person, is_right) != is_right
-            and 205 < y + height < 340
-            and frame < frames
-        ):
-            yield frame - 1, "in" if is_right else "out"
-        was_right[person] = is_right
+def test_ignores_and_tells_of_loitering(tmp_path):
+    still = f"filesrc location={quoted(CODES / 'landscape.jpg')} ! jpegdec ! imagefreeze "
+    still += f"num-buffers=6 ! video/x-raw,framerate=2/1 ! {DETECT} ! nputrack"
+    frame = "0,0; 640,0; 640,480; 0,480"
+    zones = zones_file(
+        tmp_path,
+        f"[all]\narea={frame}\nmin-stay=1s\nloiter=2s\n[poster]\nignore={frame}\nclasses=0,1",
+    )
+    line = f"{still} ! npuzones location={zones} ! {{publish}} ! npuoverlay ! fakesink"
+    frames = launch(line).succeeded().frames
+    assert {found["class_id"] for frame in frames for found in frame["objects"]} == {2}
+    assert [
+        (frame["frame"], event["type"], event.get("dwell_ns"))
+        for frame in frames
+        for event in frame.get("events", [])
+    ] == [(2, "enter", None), (4, "loiter", 2_000_000_000)]
+    assert frames[0]["zones"][1].keys() == {"name", "type", "points"}
+    assert frames[0]["zones"][1]["type"] == "ignore"
+
+
+def codes_found(settings):
+    line = f"filesrc location={quoted(CODES / 'landscape.jpg')} ! jpegdec ! {DETECT} {settings}"
+    return launch(f"{line} ! {{publish}} ! fakesink")
+
+
+def test_each_class_may_have_its_own_threshold():
+    def labels(settings):
+        return [found["label"] for found in codes_found(settings).succeeded().frames[0]["objects"]]
+
+    best, second, third = labels("")
+    assert labels(f"class-thresholds={quoted(best + '=1')}") == [second, third]
+    assert labels(f"score-threshold=1 class-thresholds={quoted(third.upper() + ' : 0.3')}") == [
+        third
+    ]
+    assert labels(f"max-detections=1 class-thresholds={quoted(best + '=1;')}") == [second]
 
 
 @pytest.mark.parametrize(
-    ("frames", "most_errors"), [(75, 0), pytest.param(795, 6, marks=pytest.mark.long)]
+    ("text", "expected"),
+    [
+        ("persn=0.5", "not a class of"),
+        ("0=0,5", "full stop for decimals"),
+        ("0=50", "from 0 to 1"),
+        ("0.5", "Give each class a score"),
+        ("0=0.5,0=0.6", "twice"),
+    ],
+)
+def test_wrong_class_thresholds_are_named(text, expected):
+    error = codes_found(f"class-thresholds={quoted(text)}").error()
+    assert "class-thresholds" in error and expected in error
+
+
+@pytest.mark.parametrize(
+    ("frames", "most_errors"), [(75, 0), pytest.param(795, 3, marks=pytest.mark.long)]
 )
 def test_the_example_counts_people(data, vtest, tmp_path, frames, most_errors):
     need_backend("opencv")
     for suffix in ("weights", "cfg"):
         (tmp_path / f"model.{suffix}").symlink_to(data / f"cpu/yolo-fastest-1.1-xl.{suffix}")
     (tmp_path / "model.modelinfo").write_text(f"[modelinfo]\nlabels={data}/labels/coco80.txt")
-    folder = SOURCE / "pipelines/counting"
-    command = [folder / "people.sh", tmp_path / "model.weights", vtest, folder / "campus.ini"]
-    command += ["fakesink", f"num-buffers={frames}"]
-    output = subprocess.check_output(command, env=environment(), timeout=PATIENCE_S)
-    counted = [
-        (frame["frame"], event["direction"])
-        for frame in map(json.loads, output.splitlines())
-        for event in frame["events"]
-        if event["type"] == "cross"
-    ]
+    sink = f"fakesink num-buffers={frames}"
+    lines = run_example("counting/people.sh", tmp_path / "model.weights", vtest, CAMPUS, sink=sink)
+    total, counted, false = judge_crossings(data, lines, frames)
+    print(f"\n{counted} of {total} crossings, and {false} false")
+    assert total > 0 and total - counted + false <= most_errors
 
-    truth = list(true_crossings(data, frames))
-    false = 0
-    missed = truth.copy()
-    for frame, direction in counted:
-        if near := [real for real in missed if real[1] == direction and abs(real[0] - frame) <= 10]:
-            missed.remove(near[0])
-        else:
-            false += 1
-    print(f"\nOf {len(truth)} crossings, {len(missed)} missed; {false} false")
-    assert truth and len(missed) + false <= most_errors
+
+def test_the_example_with_appearance_counts_people(data, vtest):
+    models = data / "cpu/yolox_nano.onnx", data / "cpu/osnet_x0_25_msmt17.onnx"
+    sink = "fakesink num-buffers=32"
+    lines = run_example("counting/by-appearance.sh", *models, vtest, CAMPUS, sink=sink)
+    total, counted, false = judge_crossings(data, lines, 32)
+    assert counted == total > 0 and false == 0
