@@ -1,5 +1,7 @@
 // Simple scenes through the tracker and the zones together.
 
+#include <cmath>
+#include <random>
 #include <set>
 
 #include "stream.h"
@@ -18,6 +20,9 @@ struct Scene {
     Point step; ///< With each frame.
     int frames_a_second = 30;
     float score = 0.9F;
+    int objects = 1; ///< One after another.
+    float frames_apart = 0;
+    float tremble = 0; ///< Pixels.
 };
 
 /// How many ids, entries into the whole frame and crossings of the line there are.
@@ -27,13 +32,21 @@ std::string count(const Scene& scene) {
     Tracker tracker;
     std::set<uint64_t> ids;
     Results results;
-    for (int frame = -1; frame * std::max(std::abs(scene.step.x), std::abs(scene.step.y)) < 500;
-         ++frame) {
-        const Transform move{1, 1, frame * scene.step.x, frame * scene.step.y};
-        const Box box = clip(move(scene.start), kFrame);
+    std::minstd_rand random(1);
+    const auto tremble = [&] {
+        return scene.tremble * (static_cast<int>(random() % 201) - 100) / 100;
+    };
+    const int frames =
+        500 / std::hypot(scene.step.x, scene.step.y) + scene.objects * scene.frames_apart;
+    for (int frame = -1; frame < frames; ++frame) {
         results = results_of({});
-        if (frame >= 0 && !box.empty())
-            results.objects.push_back({{0, "box", scene.score, "model"}, box});
+        for (int object = 0; object < scene.objects; ++object) {
+            const float steps = frame - object * scene.frames_apart;
+            const Transform move{1, 1, steps * scene.step.x + tremble(),
+                                 steps * scene.step.y + tremble()};
+            if (const Box box = clip(move(scene.start), kFrame); steps >= 0 && !box.empty())
+                results.objects.push_back({{0, "box", scene.score, "model"}, box});
+        }
         const FrameStamp stamp{kFrame.size(),
                                (frame + 1) * 1'000'000'000ULL / scene.frames_a_second};
         tracker.track(results, stamp, {});
@@ -61,7 +74,7 @@ TEST(Scene, BoxThatMovesMostOfItsLengthEachFrameCountsOnce) {
 TEST(Scene, ObjectCountsOnceFromEveryEdgeAtAnySpeed) {
     for (const auto& [width, height] :
          {Point{60, 60}, Point{40, 30}, Point{24, 70}, Point{90, 30}}) {
-        for (const float lengths : {0.03F, 0.1F, 0.25F, 0.4F, 0.55F, 0.7F, 0.9F}) {
+        for (const float lengths : {0.03F, 0.1F, 0.25F, 0.4F, 0.55F, 0.7F, 0.9F, 1.3F}) {
             const float across = lengths * width;
             const float down = lengths * height;
             // The first sliver is two pixels thick.
@@ -79,6 +92,22 @@ TEST(Scene, ObjectCountsOnceFromEveryEdgeAtAnySpeed) {
                                   rate, " fps, score ", score);
                 }
             }
+        }
+    }
+}
+
+TEST(Scene, EachBoxOnAConveyorCountsOnce) {
+    for (const float step : {3.0F, 10.0F, 22.0F}) {
+        for (const float pixels_apart : {47.0F, 70.0F, 160.0F, 400.0F}) {
+            const Scene belt{"0,120; 320,120",
+                             {140, -30, 180, 0},
+                             {0, step},
+                             30,
+                             0.9F,
+                             20,
+                             pixels_apart / step,
+                             1.5F};
+            EXPECT_EQ(count(belt), "20 id, 20 entry, 20 crossing") << step << ", " << pixels_apart;
         }
     }
 }
