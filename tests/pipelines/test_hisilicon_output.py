@@ -63,6 +63,11 @@ def test_an_old_sdk_gets_its_own_number_for_a_constant_rate(board):
     ).succeeded()
 
 
+def test_devices_suggests_the_display_if_it_opens(board, monkeypatch):
+    fault = "no-vo-driver", "vo kernel module"
+    sophgo.check_that_devices_suggests_the_display(board, monkeypatch, *fault)
+
+
 def test_encoder_and_display_start_the_media_system_if_no_streamer_has(board):
     line = "videotestsrc num-buffers=2 ! tee name=t ! queue ! npuh264enc ! fakesink t. ! queue"
     board.launch(f"{line} ! npuvosink", fault="no-camera").succeeded()
