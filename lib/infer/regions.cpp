@@ -49,10 +49,22 @@ void collect(const std::vector<Object>& objects, const RegionSettings& settings,
     for (const Object& object : objects) {
         const bool is_wanted =
             settings.classes.empty() ? !is_inner : is_named(object, settings.classes, is_inner);
-        if (is_wanted && std::min(object.box.width(), object.box.height()) >= settings.min_size)
+        if (is_wanted && !object.hidden &&
+            std::min(object.box.width(), object.box.height()) >= settings.min_size)
             chosen.push_back(&object);
         collect(object.objects, settings, true, chosen);
     }
+}
+
+/// Null for an inner object, which is not tracked.
+const Lead* lead_of(const Object& object, const Leads& leads) {
+    const auto found = leads.find(object.id);
+    return found == leads.end() ? nullptr : &found->second;
+}
+
+Object moved(Object object, const Transform& transform) {
+    object.move(transform);
+    return object;
 }
 
 /// Empty for a box that is outside the picture, or not a number.
@@ -133,13 +145,13 @@ Region region_around(const Object& object, float margin, const Size& picture) {
 }
 
 RegionFinder::Found RegionFinder::find(const RegionSettings& settings, const SourceFrame& frame,
-                                       const Size& input, const Results* earlier, float context) {
+                                       const Model& model, const Results* earlier) {
     switch (settings.source) {
     case RegionSource::Objects:
-        return earlier ? around_objects(settings, frame, *earlier, context) : Found{};
+        return earlier ? around_objects(settings, frame, *earlier, model) : Found{};
     case RegionSource::Tiles:
-        return {
-            cut_into_tiles(frame.size, settings.tile_size.value_or(input), settings.tile_overlap)};
+        return {cut_into_tiles(frame.size, settings.tile_size.value_or(model.input),
+                               settings.tile_overlap)};
     case RegionSource::Rectangles:
         return {fit_rectangles(settings.rectangles, frame.size)};
     case RegionSource::Frame:
@@ -148,9 +160,22 @@ RegionFinder::Found RegionFinder::find(const RegionSettings& settings, const Sou
     return {{{Region::Kind::Frame, whole(frame.size)}}};
 }
 
+/// Nothing if the objects have their tracks already, or will get none.
+std::optional<Leads> RegionFinder::scout(const RegionSettings& settings, const SourceFrame& frame,
+                                         const Results& earlier) {
+    const auto is_tracked = [](const StageReport& stage) { return stage.tracked; };
+    if (!settings.new_scout ||
+        std::any_of(earlier.stages.begin(), earlier.stages.end(), is_tracked))
+        return std::nullopt;
+    if (!find_leads_)
+        find_leads_ = settings.new_scout();
+    course_inferred_at_.begin_frame(frame.number);
+    return find_leads_(earlier, frame);
+}
+
 RegionFinder::Found RegionFinder::around_objects(const RegionSettings& settings,
                                                  const SourceFrame& frame, const Results& earlier,
-                                                 float context) {
+                                                 const Model& model) {
     const std::chrono::nanoseconds now =
         frame.pts_ns ? std::chrono::nanoseconds(*frame.pts_ns)
                      : kUntimedFramePeriod * static_cast<int64_t>(frame.number);
@@ -164,17 +189,27 @@ RegionFinder::Found RegionFinder::around_objects(const RegionSettings& settings,
     std::stable_sort(objects.begin(), objects.end(),
                      [](const Object* a, const Object* b) { return a->score > b->score; });
 
+    const auto leads = model.gives_embeddings ? scout(settings, frame, earlier) : std::nullopt;
+
     Found found;
     for (const Object* object : objects) {
-        Region region = region_around(*object, settings.margin + context, frame.size);
-        const auto* last = inferred_at_.find(object->id, object->track_id);
-        if (region.area.empty() || (last && std::chrono::abs(now - *last) < settings.refresh))
+        const Lead* lead = leads ? lead_of(*object, *leads) : nullptr;
+        auto& memory = lead ? course_inferred_at_ : inferred_at_;
+        const auto track = lead ? lead->course : object->track_id;
+        const auto* last = memory.find(object->id, track);
+        const bool is_fresh = last && std::chrono::abs(now - *last) < settings.refresh;
+        if (lead ? !lead->is_kept || (is_fresh && !lead->is_in_doubt) : is_fresh)
+            continue;
+        const float margin = settings.margin + model.context;
+        Region region = lead ? region_around(moved(*object, lead->since), margin, frame.size)
+                             : region_around(*object, margin, frame.size);
+        if (region.area.empty())
             continue;
         if (static_cast<int>(found.regions.size()) == settings.max_objects) {
             ++found.dropped;
             continue;
         }
-        inferred_at_.put(object->id, object->track_id, now);
+        memory.put(object->id, track, now);
         found.regions.push_back(std::move(region));
     }
     return found;

@@ -2,6 +2,7 @@
 
 #include "base/parse.h"
 #include "model/frame_outputs.h"
+#include "results/leads.h"
 #include "results/object_memory.h"
 
 namespace npu {
@@ -25,6 +26,8 @@ struct RegionSettings {
     float margin = 0; ///< Of the box's size, on each side.
     int max_objects = 64;
     std::chrono::milliseconds refresh{1000};
+    /// Set if the model's embeddings, should it give any, go to a tracker. One for each stream.
+    std::function<FindLeads()> new_scout;
 
     std::optional<Size> tile_size; ///< The model's input, if unset.
     float tile_overlap = 0.2F;
@@ -44,21 +47,30 @@ Region region_around(const Object& object, float margin, const Size& picture);
 /// Finds the regions of each frame of one stream.
 class RegionFinder {
 public:
+    struct Model {
+        Size input;
+        float context = 0; ///< Its own margin.
+        bool gives_embeddings = false;
+    };
+
     struct Found {
         std::vector<Region> regions;
         int dropped = 0;
     };
 
     /// The caller must infer what it gets, for those objects are then left out for a while.
-    /// `context` is the model's own margin.
-    Found find(const RegionSettings& settings, const SourceFrame& frame, const Size& input,
-               const Results* earlier, float context = 0);
+    Found find(const RegionSettings& settings, const SourceFrame& frame, const Model& model,
+               const Results* earlier);
 
 private:
     Found around_objects(const RegionSettings& settings, const SourceFrame& frame,
-                         const Results& earlier, float context);
+                         const Results& earlier, const Model& model);
+    std::optional<Leads> scout(const RegionSettings& settings, const SourceFrame& frame,
+                               const Results& earlier);
 
     ObjectMemory<std::chrono::nanoseconds> inferred_at_;
+    ObjectMemory<std::chrono::nanoseconds> course_inferred_at_;
+    FindLeads find_leads_;
     bool has_checked_classes_ = false;
 };
 

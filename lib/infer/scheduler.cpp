@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/log.h"
+#include "decoders/registry.h"
 #include "infer/live_schedule.h"
 
 namespace npu {
@@ -79,8 +80,9 @@ Ticket Scheduler::plan(const Frame& frame, bool inferred) {
         if (options_.live && header.report.refines)
             require_tracker(frame.earlier.get());
         const Size input_as_stored = frame.picture.upright.of(model->input.size);
-        found = regions_.find(settings.regions, header.source, input_as_stored, frame.earlier.get(),
-                              header.model->context);
+        const bool embeds = model->decoder.factory == &embedding_decoder();
+        found = regions_.find(settings.regions, header.source,
+                              {input_as_stored, model->context, embeds}, frame.earlier.get());
         pacer_.mark_inferred();
     }
     header.report.dropped = found.dropped;

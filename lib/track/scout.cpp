@@ -11,7 +11,10 @@ Leads Scout::find(const Results& results, const SourceFrame& frame, TrackSetting
     settings.smooth = false;
     settings.spends_ids = false;
     tracker_.track(boxes, {frame.size, frame.pts_ns}, settings);
-    return tracker_.leads();
+    Leads leads = tracker_.leads();
+    for (const Object& object : results.objects)
+        leads.try_emplace(object.id);
+    return leads;
 }
 
 } // namespace npu

@@ -172,8 +172,8 @@ void Track::show(const Timeline& timeline, bool is_predicted, const TrackSetting
 
 void Track::add_lead(StreamTime now, Leads& leads) const {
     if (misses_ == 0)
-        leads[seen_.id] = {serial_, !has_id() || clear_hits_ < kSettlingHits,
-                           motion_.shift_by(now)(seen_.box)};
+        leads[seen_.id] = {true, serial_, !has_id() || clear_hits_ < kSettlingHits,
+                           motion_.shift_by(now)};
 }
 
 void Track::rescale(const Transform& transform) {

@@ -131,7 +131,7 @@ void feed_zones(std::string_view input) {
 
 void check_regions(const RegionSettings& settings) {
     const Rect frame{0, 0, 1920, 1080};
-    const auto found = RegionFinder().find(settings, {0, {}, frame.size()}, {640, 640}, nullptr);
+    const auto found = RegionFinder().find(settings, {0, {}, frame.size()}, {{640, 640}}, nullptr);
     NPU_REQUIRE(found.regions.size() <= kMaxRegions);
     for (const Region& region : found.regions)
         NPU_REQUIRE(!region.area.empty() && intersect(region.area, frame) == region.area);

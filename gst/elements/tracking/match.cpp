@@ -4,6 +4,7 @@
 //       ! npumatch gallery=people.gallery ! npuoverlay ! ...
 
 #include "base/properties.h"
+#include "base/tracker_query.h"
 #include "elements/tracking/timed_filter.h"
 #include "match/matcher.h"
 
@@ -29,6 +30,7 @@ private:
     }
 
     void stop() override { matcher_.reset(); }
+    std::optional<bool> answer(GstQuery* query) override { return refuse_tracker_query(query); }
 
     void revise(Results& results, const FrameStamp& /*stamp*/) override {
         if (!matcher_)

@@ -31,8 +31,8 @@ inline constexpr Key kClassThresholds = Key::text(
     "class-thresholds", "Least scores in place of score-threshold, such as person=0.5,dog=0.3");
 
 /// Those of every decoder that finds objects.
-inline Keys object_options() {
-    return {kScoreThreshold, kIouThreshold, kMaxDetections, kClasses, kClassThresholds};
+inline Keys object_options(const Key& least_score = kScoreThreshold) {
+    return {least_score, kIouThreshold, kMaxDetections, kClasses, kClassThresholds};
 }
 
 } // namespace npu

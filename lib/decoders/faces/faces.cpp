@@ -45,7 +45,7 @@ const DecoderFactory& faces_decoder() {
                                         "faces",
                                         fit,
                                         {kScores},
-                                        {kLeastScore, kIouThreshold, kMaxDetections, kClasses},
+                                        object_options(kLeastScore),
                                         {"scrfd", "yunet", "retinaface", "densebox"}};
     return factory;
 }

@@ -119,11 +119,7 @@ Fit fit(const ModelFacts& model) {
 
 const DecoderFactory& fastestdet_decoder() {
     static const DecoderFactory factory{
-        kDecoderVersion,
-        "fastestdet",
-        fit,
-        {},
-        {kLeastScore, kIouThreshold, kMaxDetections, kClasses, kClassThresholds}};
+        kDecoderVersion, "fastestdet", fit, {}, object_options(kLeastScore)};
     return factory;
 }
 

@@ -59,11 +59,8 @@ Fit fit(const ModelFacts& model) {
 } // namespace
 
 const DecoderFactory& mobiledet_decoder() {
-    static const DecoderFactory factory{kDecoderVersion,
-                                        "mobiledet",
-                                        fit,
-                                        {kScores},
-                                        {kLeastScore, kIouThreshold, kMaxDetections, kClasses}};
+    static const DecoderFactory factory{
+        kDecoderVersion, "mobiledet", fit, {kScores}, object_options(kLeastScore)};
     return factory;
 }
 

@@ -121,12 +121,9 @@ Fit fit(const ModelFacts& model) {
 } // namespace
 
 const DecoderFactory& nanodet_decoder() {
-    static const DecoderFactory factory{kDecoderVersion,
-                                        kNanoDet,
-                                        fit,
-                                        {kScores},
-                                        {kLeastScore, kIouThreshold, kMaxDetections, kClasses},
-                                        {kNanoDet, kPicoDet}};
+    static const DecoderFactory factory{
+        kDecoderVersion,     kNanoDet, fit, {kScores}, object_options(kLeastScore),
+        {kNanoDet, kPicoDet}};
     return factory;
 }
 

@@ -228,7 +228,7 @@ const DecoderFactory& ssd_decoder() {
                                         kSsd,
                                         fit,
                                         {kPriors, kVariances, kBoxOrder, kScores},
-                                        {kLeastScore, kIouThreshold, kMaxDetections, kClasses},
+                                        object_options(kLeastScore),
                                         {kSsd, kTensorFlows, kRefineDet}};
     return factory;
 }
