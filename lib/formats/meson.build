@@ -1,5 +1,12 @@
-npu_sources += files('bracket_list.cpp', 'key_file.cpp', 'protobuf.cpp', 'yaml_values.cpp')
-npu_sources += files('json_values.cpp', 'prototxt.cpp')
+npu_sources += files(
+  'bracket_list.cpp',
+  'json_values.cpp',
+  'json_writer.cpp',
+  'key_file.cpp',
+  'protobuf.cpp',
+  'prototxt.cpp',
+  'yaml_values.cpp',
+)
 
 npu_modules += shared_module('json-parser', 'json_parser.cpp',
   dependencies: json_dep,
