@@ -212,7 +212,11 @@ def seeds(scratch):
         "network": NETWORKS,
         "config": files("pipelines/*/*.conf.in"),
         "broker": [url + CUT + CREDENTIALS for url in ("mqtts://[::1]:8883/", "localhost")],
-        "zones": [*files("pipelines/*/*.ini"), "[a]\narea=0 0 300 0 0 300\nanchor=center\n"],
+        "zones": [
+            *files("pipelines/*/*.ini"),
+            "[a]\narea=0 0 300 0 0 300\nanchor=center\nmin-stay=50ms\nloiter=0.1s\n",
+            "[a]\nignore=0 0 300 0 0 300\n",
+        ],
         "properties": PROPERTIES,
         "text-dump": map(CUT.join, TEXT_DUMPS),
         "coco": [json.dumps(COCO)],

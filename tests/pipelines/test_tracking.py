@@ -207,6 +207,23 @@ def test_the_example_counts_people(data, vtest, tmp_path, frames, most_errors):
     assert total > 0 and total - counted + false <= most_errors
 
 
+@pytest.mark.parametrize(
+    ("between", "infers_all"), [("", False), ("! queue ! npupublish post-messages=true", True)]
+)
+def test_embeddings_are_inferred_in_doubt_unless_they_are_published(data, between, infers_all):
+    model = quoted(data / "cpu/osnet_x0_25_msmt17.onnx")
+    line = (
+        f"{DECODE} ! {DETECT} ! npudetect regions=objects model={model} {between} ! nputrack "
+        "! {publish} ! fakesink num-buffers=12"
+    )
+    frames = launch(line).succeeded().frames[:12]
+    vectors = [
+        tuple(found["embeddings"][0]["values"]) for frame in frames for found in frame["objects"]
+    ]
+    assert len(vectors) == 36
+    assert len(set(vectors)) == (36 if infers_all else 9)
+
+
 def test_the_example_with_appearance_counts_people(data, vtest):
     models = data / "cpu/yolox_nano.onnx", data / "cpu/osnet_x0_25_msmt17.onnx"
     sink = "fakesink num-buffers=32"

@@ -6,6 +6,7 @@
 
 #include "decoders/seams.h"
 #include "support/checks.h"
+#include "track/scout.h"
 
 namespace npu::test {
 namespace {
@@ -28,6 +29,72 @@ TEST(Rectangles, AreReadAsPeopleTypeThem) {
 TEST(Rectangles, WrongOnesAreQuoted) {
     for (const char* text : {"1,2,3", "1,2,3,4,5", "0,0,0,9", "-1,0,5,5", "0.1,0.1,0.5,0.5"})
         EXPECT_THAT(error_of([&] { parse_rectangles(text); }), HasSubstr(text));
+}
+
+class Crops : public testing::Test {
+protected:
+    Crops() {
+        settings_.source = RegionSource::Objects;
+        settings_.new_scout = [] {
+            return [scout = Scout()](const Results& results, const SourceFrame& frame) mutable {
+                return scout.find(results, frame, {});
+            };
+        };
+    }
+
+    /// Of a frame, at 25 a second, with one object that walks to the right.
+    std::vector<Region> next(float score = 0.9F, uint64_t frames_late = 0) {
+        const auto source = [](uint64_t number) {
+            return SourceFrame{number, number * 40'000'000, {640, 480}};
+        };
+        Results results;
+        results.stages = {{"first"}};
+        if (frames_late > 0)
+            results.stages[0].late_from = source(number_ - frames_late);
+        const float x = 100 + 4 * (number_ - frames_late);
+        results.objects = {{{0, "person", score, "first"}, {x, 100, x + 40, 180}, number_}};
+        results.objects[0].hidden = is_hidden_;
+        return finder_.find(settings_, source(number_++), model_, &results).regions;
+    }
+
+    size_t count_in(int frames, float score = 0.9F) {
+        size_t count = 0;
+        while (frames-- > 0)
+            count += next(score).size();
+        return count;
+    }
+
+    RegionSettings settings_;
+    RegionFinder::Model model_{{128, 256}, 0, true};
+    RegionFinder finder_;
+    uint64_t number_ = 10;
+    bool is_hidden_ = false;
+};
+
+TEST_F(Crops, ForATrackerAreTakenInDoubtAndAtEachRefresh) {
+    EXPECT_EQ(count_in(5, 0.1F), 0U);
+    EXPECT_EQ(count_in(20), 3U);
+    EXPECT_EQ(count_in(50), 2U);
+    settings_.refresh = {};
+    EXPECT_EQ(count_in(10), 10U);
+}
+
+TEST_F(Crops, ForAModelWithoutEmbeddingsAreAllTaken) {
+    model_.gives_embeddings = false;
+    EXPECT_EQ(count_in(20), 20U);
+}
+
+TEST_F(Crops, OfLateResultsAreTakenWhereTheObjectIsNow) {
+    settings_.refresh = {};
+    for (int frame = 0; frame < 30; ++frame)
+        next(0.9F, 5);
+    EXPECT_NEAR(next(0.9F, 5).at(0).area.x, 260, 2);
+}
+
+TEST_F(Crops, OfAHiddenObjectAreNotTaken) {
+    settings_.new_scout = nullptr;
+    is_hidden_ = true;
+    EXPECT_EQ(count_in(3), 0U);
 }
 
 TEST(Tiles, CoverThePictureWithTheOverlapAskedFor) {

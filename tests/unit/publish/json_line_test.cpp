@@ -62,12 +62,13 @@ TEST(JsonLine, ShapesAndTrackOfAnObject) {
     Object& object = results.objects.emplace_back(dog());
     object.track_id = 7;
     object.predicted = true;
+    object.hidden = true;
     object.corners = Quad{{{1, 2}, {3, 2}, {3, 4}, {1.04F, 4}}};
     object.keypoints = {{{1.26F, 2}, 0.9F}};
     object.mask = diagonal();
     object.stays = {{"lawn", std::chrono::seconds(2)}};
     EXPECT_THAT(json_of(results),
-                EndsWith(R"(4.0],"track_id":7,"predicted":true,)"
+                EndsWith(R"(4.0],"track_id":7,"predicted":true,"hidden":true,)"
                          R"("corners":[[1.0,2.0],[3.0,2.0],[3.0,4.0],[1.0,4.0]],)"
                          R"("keypoints":[[1.3,2.0,0.9]],)"
                          R"("stays":[{"zone":"lawn","dwell_ns":2000000000}]}]})"));
