@@ -193,9 +193,9 @@ std::string Setup::contents() const {
         add(element, name, value.text);
     for (const auto& file : zone_files) {
         add(file->size.value_or(Size()));
-        for (const auto& [zone, anchor, classes] : file->rules) {
+        for (const auto& [zone, anchor, classes, min_stay, loiter] : file->rules) {
             add(zone.name, static_cast<int>(zone.kind), static_cast<int>(anchor),
-                join(classes, ","));
+                join(classes, ","), min_stay.count(), loiter ? loiter->count() : -1);
             for (const Point& point : zone.points)
                 add(point.x, point.y);
         }
