@@ -61,7 +61,7 @@ const ElementType& track_type() {
             add.integer("max-age", &S::max_age_ms, 0, 60'000,
                         "Milliseconds that a track waits for an object that the model misses"),
             add.integer("appearance-age", &S::appearance_age_ms, 0, 60'000,
-                        "Milliseconds that it waits if the object has an embedding"),
+                        "Milliseconds that a track waits if its object has an embedding"),
             add.integer("hold-time", &S::hold_ms, 0, 60'000,
                         "Milliseconds that an object stays in the results behind another"),
             add.integer("trail", &S::trail_ms, 0, 60'000,

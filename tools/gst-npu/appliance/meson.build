@@ -27,6 +27,7 @@ toolbox_sources += files(
   'trial.cpp',
   'unplugged_cameras.cpp',
   '../../../gst/base/lane_query.cpp',
+  '../../../gst/base/pointer_query.cpp',
 )
 command_deps += [app_dep, systemd_dep]
 if systemd_dep.found()
