@@ -6,7 +6,8 @@ Leads Scout::find(const Results& results, const SourceFrame& frame, TrackSetting
     Results boxes;
     boxes.stages = results.stages;
     for (const Object& object : results.objects)
-        boxes.objects.push_back({object, object.box, object.id});
+        boxes.objects.push_back(
+            {{object.class_id, {}, object.score, object.stage}, object.box, object.id});
     settings.trail_ms = 0;
     settings.smooth = false;
     settings.spends_ids = false;
