@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include "base/keys.h"
 #include "model/statements.h"
 
