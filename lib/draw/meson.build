@@ -1,6 +1,7 @@
 pango_dep = dependency('pangocairo', required: get_option('pango'), include_type: 'system')
 
 npu_sources += files(
+  'crowding.cpp',
   'damage.cpp',
   'held_results.cpp',
   'histogram_plot.cpp',
@@ -11,6 +12,7 @@ npu_sources += files(
   'sheet.cpp',
   'speed_meter.cpp',
   'tab_layout.cpp',
+  'tab_space.cpp',
   'tabs.cpp',
   'tint.cpp',
   'typesetter.cpp')

@@ -15,8 +15,12 @@ namespace npu::draw {
 class Tabs {
 public:
     struct Item {
+        /// Its name is its label, or its score if the style has no labels.
+        enum class Part { All, Name, Figures };
+
         const Classification* found;
         std::string figures{}; ///< ASCII, between the label and the score.
+        Part part = Part::All;
     };
 
     /// `typesetter` must outlive this.
@@ -48,9 +52,9 @@ private:
     void write(const Canvas& canvas, const Rect& tab, Color color, const Mask& name,
                std::string_view figures, const Mask& score);
     const Mask& glyph_of(char character);
-    const Mask& label_of(const Classification& item);
+    const Mask& label_of(const Item& item);
     const Mask& label_of(const std::vector<float>& embedding);
-    const Mask& score_of(const Classification& item) const;
+    const Mask& score_of(const Item& item) const;
 
     int font_size_;
     int height_;

@@ -193,6 +193,8 @@ private:
             json_.member("track_id", *object.track_id);
         if (object.predicted)
             json_.member("predicted", true);
+        if (object.hidden)
+            json_.member("hidden", true);
         if (object.corners)
             add_list("corners", *object.corners);
         add_any("keypoints", object.keypoints);

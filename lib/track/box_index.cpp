@@ -2,18 +2,17 @@
 
 #include <algorithm>
 
+#include "track/box_math.h"
+
 namespace npu {
 
 namespace {
 
 constexpr size_t kLeafSize = 8;
 
+/// One branch and not four, for none of them can be foreseen.
 bool overlap(const Box& a, const Box& b) {
-    return a.x1 < b.x2 && b.x1 < a.x2 && a.y1 < b.y2 && b.y1 < a.y2;
-}
-
-Box around(const Box& a, const Box& b) {
-    return {std::min(a.x1, b.x1), std::min(a.y1, b.y1), std::max(a.x2, b.x2), std::max(a.y2, b.y2)};
+    return std::min(std::min(b.x2 - a.x1, a.x2 - b.x1), std::min(b.y2 - a.y1, a.y2 - b.y1)) > 0;
 }
 
 } // namespace

@@ -118,11 +118,8 @@ Fit fit(const ModelFacts& model) {
 } // namespace
 
 const DecoderFactory& fastestdet_decoder() {
-    static const DecoderFactory factory{kDecoderVersion,
-                                        "fastestdet",
-                                        fit,
-                                        {},
-                                        {kLeastScore, kIouThreshold, kMaxDetections, kClasses}};
+    static const DecoderFactory factory{
+        kDecoderVersion, "fastestdet", fit, {}, object_options(kLeastScore)};
     return factory;
 }
 

@@ -47,6 +47,7 @@ toolbox_sources += files(
   'watch/observer.cpp',
   'watch/viewpoint.cpp',
   '../../../gst/base/lane_query.cpp',
+  '../../../gst/base/pointer_query.cpp',
   '../../../gst/base/side_chain.cpp',
   '../../../gst/base/side_encoder.cpp',
 )
