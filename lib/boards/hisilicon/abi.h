@@ -210,7 +210,8 @@ struct HdmiSignal {
     uint32_t sample_bits;
     uint32_t validity_bit;
     Bool describes_video;
-    uint32_t other_descriptions[7];
+    Bool other_options[6]; ///< Three more descriptions, debugging, HDCP and 3D.
+    uint32_t mode_of_3d;
     uint32_t mode_without_edid;
     uint32_t rest[4];
 };

@@ -88,9 +88,7 @@ void start_hdmi(int timing) {
     signal.timing = timing;
     signal.format_out = abi::HdmiSignal::kYuv444;
     signal.range_out = signal.deep_color = signal.has_wide_gamut = signal.has_audio = 0;
-    // The Hi3519AV100's library leaves some of these as it finds them on its stack.
-    std::fill(std::begin(signal.other_descriptions), std::end(signal.other_descriptions), 0);
-    signal.has_surround = 0;
+    std::fill(std::begin(signal.other_options), std::end(signal.other_options), 0);
     // The library checks these also without sound.
     signal.sample_rate = 48000;
     signal.sample_bits = 16;

@@ -249,9 +249,13 @@ Status serve_hdmi(const Request& r) {
         std::this_thread::sleep_for(std::chrono::milliseconds(20));
         return 0;
     case 0x0b:
-        r.device.unit = r.at<uint32_t>(20);
+        r.device.unit = is_hi3519a() ? r.device.unit : r.at<uint32_t>(20);
         return 0;
-    default: // Opening, closing and the questions, whose answers may stay zero.
+    case 0x10: // The Hi3519AV100 has the video's settings in a request of their own.
+        r.device.unit = is_hi3519a() ? r.at<uint32_t>(4) : r.device.unit;
+        return 0;
+    default: // Opening, closing and the questions, whose answers may be zero.
+        std::fill_n(r.bytes, r.size(), 0);
         return 0;
     }
 }

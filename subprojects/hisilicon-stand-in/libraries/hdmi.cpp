@@ -30,15 +30,15 @@ Status HI_MPI_HDMI_Open(int /*port*/) {
 
 Status HI_MPI_HDMI_GetAttr(int /*port*/, void* attributes) {
     std::memset(attributes, 0, 112);
-    // Like the Hi3519AV100's, it gives rubbish for a flag, and will not take that back.
-    put<uint32_t>(attributes, 80, 0x3f7de0d9);
+    // The Hi3519AV100's may say that 3D is on, and yet refuses that.
+    put<uint32_t>(attributes, 84, 1);
     return is_open ? 0 : kNotOpen;
 }
 
 Status HI_MPI_HDMI_SetAttr(int /*port*/, const void* attributes) {
     // Like the vendor's, it checks the sound's rate and depth also without sound.
     if (get<uint32_t>(attributes, 44) == 0 || get<uint32_t>(attributes, 52) == 0 ||
-        get<uint32_t>(attributes, 80) > 1)
+        get<uint32_t>(attributes, 84) != 0)
         return kBadSettings;
     timing = get<uint32_t>(attributes, 4) == 1 && get<uint32_t>(attributes, 8) == 0 ? 16 : 1;
     return 0;
