@@ -13,7 +13,7 @@ Job::Plan make_plan(const Stage& stage, const Picture& picture, const PixelHints
     return {stage.description,
             place(picture.visible, picture.pixel_aspect, model.input.size, pixels.resize,
                   picture.upright),
-            pixels, nullptr};
+            pixels, nullptr, std::nullopt};
 }
 
 Job::Plan make_plan(const std::shared_ptr<const Description>& model, const Picture& picture,

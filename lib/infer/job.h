@@ -45,7 +45,7 @@ public:
         Placement placement;
         PixelSettings pixels;
         std::shared_ptr<const ScalerPolicy> scaler; ///< Null leaves it to the CPU.
-        std::optional<Quad> aligned{}; ///< In place of the placement: see alignment_for().
+        std::optional<Quad> aligned; ///< In place of the placement: see alignment_for().
     };
 
     struct Filled {
