@@ -35,7 +35,8 @@ std::vector<TensorView> TrialRun::operator()(const Description& model) {
     const Placement placement{picture.visible, {0, 0, input.width, input.height}};
     const std::shared_ptr<const Description> borrowed(std::shared_ptr<void>(), &model);
     outputs_ = run_once(*pool_, model, [&](const Slot& slot) {
-        SlotFiller().fill(slot, {borrowed, placement, model.harmless_pixels(), nullptr}, picture);
+        SlotFiller().fill(
+            slot, {borrowed, placement, model.harmless_pixels(), nullptr, std::nullopt}, picture);
         return placement;
     });
     return outputs_.tensors;

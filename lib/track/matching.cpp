@@ -166,7 +166,8 @@ float gain_of_leap(const Sighting& from, const Sighting& to) {
                : 0;
 }
 
-/// A new object may be so fast that its boxes do not meet.
+/// A new object may be so fast that its boxes do not meet, and a known one may start, stop or turn
+/// at once. That one must be surely seen, and not be on its way out.
 void match_leaps(const std::vector<Track>& tracks, const Detections& detections, StreamTime time,
                  const TrackSettings& settings, std::vector<Match>& matches) {
     std::vector<bool> is_taken(detections.size());
@@ -178,16 +179,18 @@ void match_leaps(const std::vector<Track>& tracks, const Detections& detections,
     std::vector<Match*> leapers;
     for (size_t row = 0; row < tracks.size(); ++row) {
         const Track& track = tracks[row];
-        if (matches[row].is_found() || !track.motion().is_young() || track.misses() > 0 ||
-            !track.motion().has_course_at(time))
+        if (matches[row].is_found() || track.misses() > 0 || !track.motion().has_course_at(time))
             continue;
         const Sighting& from = track.motion().last();
+        const bool is_young = track.motion().is_young();
+        if (!is_young && (from.is_cut() || track.score() < settings.high_threshold))
+            continue;
         const float length = std::max(from.box.width(), from.box.height());
         std::vector<Option>& options = rows.emplace_back();
         for (const int index : detections.near(widened(from.box, kLongestLeap * length))) {
             const Detection& found = detections[index];
             if (is_taken[index] || found.class_id != track.class_id() || found.is_echo() ||
-                found.score < settings.start_threshold)
+                found.score < (is_young ? settings.start_threshold : settings.high_threshold))
                 continue;
             if (const float gain = gain_of_leap(from, found.sighting); gain > 0)
                 options.push_back({index, gain});

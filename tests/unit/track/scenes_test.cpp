@@ -112,5 +112,14 @@ TEST(Scene, EachBoxOnAConveyorCountsOnce) {
     }
 }
 
+TEST_F(Tracking, KeepsTheIdOfWhatStartsStopsOrTurnsAtOnce) {
+    float x = 100;
+    const uint64_t id = id_of(person(x));
+    for (const float step : {0, 30, 0, -30, 20, -20, 40}) {
+        for (int frame = 0; frame < 8; ++frame)
+            ASSERT_EQ(id_of(person(x += step)), id) << step;
+    }
+}
+
 } // namespace
 } // namespace npu::test
