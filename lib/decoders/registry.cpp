@@ -1,11 +1,13 @@
 #include "decoders/registry.h"
 
 #include <algorithm>
+#include <mutex>
 #include <set>
 
 #include "base/file.h"
 #include "base/shared_library.h"
 #include "decoders/common/shared_keys.h"
+#include "decoders/program_decoders.h"
 
 namespace npu {
 
@@ -49,8 +51,7 @@ const DecoderFactory* open_module(const std::string& file) {
     return factory;
 }
 
-void add_module(const std::string& file, std::vector<KnownDecoder>& known) {
-    const DecoderFactory* factory = open_module(file);
+void add(const DecoderFactory* factory, const std::string& file, std::vector<KnownDecoder>& known) {
     for (const KnownDecoder& other : known) {
         if (other.factory == factory)
             return;
@@ -64,6 +65,22 @@ void add_module(const std::string& file, std::vector<KnownDecoder>& known) {
     known.push_back({factory, file});
 }
 
+struct LinkedDecoders {
+    static LinkedDecoders& of_process() {
+        static LinkedDecoders linked;
+        return linked;
+    }
+
+    std::mutex mutex;
+    std::vector<KnownDecoder> all = built_in_decoders(); ///< And then the program's own.
+};
+
+std::vector<KnownDecoder> linked_decoders() {
+    LinkedDecoders& linked = LinkedDecoders::of_process();
+    const std::lock_guard lock(linked.mutex);
+    return linked.all;
+}
+
 } // namespace
 
 const std::vector<KnownDecoder>& built_in_decoders() {
@@ -75,12 +92,18 @@ const std::vector<KnownDecoder>& built_in_decoders() {
     return decoders;
 }
 
+void add_program_decoder(const DecoderFactory& factory, const std::string& origin) {
+    LinkedDecoders& linked = LinkedDecoders::of_process();
+    const std::lock_guard lock(linked.mutex);
+    add(&factory, origin, linked.all);
+}
+
 std::vector<KnownDecoder> all_decoders() {
-    std::vector<KnownDecoder> known = built_in_decoders();
+    std::vector<KnownDecoder> known = linked_decoders();
     const char* path = g_getenv(kPathVariable);
     for (const auto entry : words(path ? path : "", ":")) {
         for (const std::string& file : modules_at(std::string(entry)))
-            add_module(file, known);
+            add(open_module(file), file, known);
     }
     return known;
 }
