@@ -13,6 +13,12 @@ tests_option = get_option('tests').disable_auto_if(meson.is_subproject())
 
 # Programs do not link the inference library itself, so it lives beside its backends.
 private_libdir = get_option('prefix') / get_option('libdir') / 'gst-npu-1.0'
+private_rpath = private_libdir
+if get_option('wheel')
+  # meson-python moves libdir into the wheel, and points each file at it by a relative path.
+  private_libdir = get_option('libdir')
+  private_rpath = ''
+endif
 
 if get_option('optimization') == 's'
   add_project_arguments('-ffunction-sections', '-fdata-sections', '-fvisibility-inlines-hidden',
@@ -31,6 +37,7 @@ subdir('gst')
 if has_tools
   subdir('tools/gst-npu')
 endif
+subdir('python')
 subdir('pipelines')
 if tests_option.allowed()
   if get_option('nnie').allowed() and opencv_dep.found()
@@ -58,5 +65,6 @@ summary({
   'RTSP': rtsp_server_dep.found(),
   'YAML': yaml_dep.found(),
   'Command': has_tools,
+  'Python': has_python,
   'Tests': gtest_dep.found(),
 }, bool_yn: true, section: 'Build')

@@ -8,7 +8,7 @@ meta_lib = shared_library('npu-meta', 'meta/meta.cpp',
   dependencies: [npu_dep, gst_deps, cpp.find_library('dl', required: false)],
   install: true,
   install_dir: private_libdir,
-  install_rpath: private_libdir)
+  install_rpath: private_rpath)
 
 meta_dep = declare_dependency(
   link_with: meta_lib,
@@ -55,7 +55,7 @@ plugin = shared_module('gstnpu',
   gnu_symbol_visibility: 'hidden',
   install: true,
   install_dir: get_option('libdir') / 'gstreamer-1.0',
-  install_rpath: private_libdir)
+  install_rpath: private_rpath)
 
 devenv.prepend('GST_PLUGIN_PATH', meson.current_build_dir())
 

@@ -15,4 +15,4 @@ clip_module = shared_module('clip-recorder',
   gnu_symbol_visibility: 'hidden',
   install: true,
   install_dir: private_libdir / 'clips',
-  install_rpath: private_libdir)
+  install_rpath: private_rpath)

@@ -5,7 +5,7 @@ backend_modules = []
 backend_options = {
   'gnu_symbol_visibility': 'hidden',
   'install': true,
-  'install_rpath': private_libdir,
+  'install_rpath': private_rpath,
 }
 
 subdir('onnx')
