@@ -1,13 +1,16 @@
 """The installers, on a PATH where every package manager is a script that takes notes."""
 
+import platform
 import shutil
 import subprocess
+import zipfile
 from pathlib import Path
 
 import pytest
 
 SCRIPTS = Path(__file__).resolve().parents[2] / "tools/run"
-TOOLS = "bash comm dirname echo env flock grep head mkdir readlink rm sed sort timeout touch xargs"
+TOOLS = """bash comm dirname echo env flock grep head mkdir mktemp readlink rm sed sha256sum sort touch
+uname xargs"""
 
 # The packages that are not installed are the files in $HOME/missing.
 DPKG_QUERY = """shift 2
@@ -15,10 +18,6 @@ for name; do [[ -e $HOME/missing/$name ]] || echo "installed $name"; done"""
 APT_GET = """echo "$*" >>"$HOME/calls"
 [[ $* != *"${UNKNOWN:-no such name}"* ]] || exit 100
 if [[ $* == *" -y "* ]]; then for name; do rm -f "$HOME/missing/$name"; done; fi"""
-MICROMAMBA = """echo "$*" >>"$HOME/calls"
-mkdir -p "$4/include" "$4/lib"
-echo "#define ORT_API_VERSION 20" >"$4/include/onnxruntime_c_api.h"
-[[ ! $OFFLINE ]] && touch "$4/lib/libonnxruntime.so.1" """
 
 
 class Machine:
@@ -121,27 +120,25 @@ def test_another_system_gets_a_list_until_it_can_build(machine):
     assert machine.run("install-packages").returncode == 0
 
 
-@pytest.fixture
-def without_onnxruntime(machine):
-    if machine.run("install-onnxruntime").returncode == 0:
-        pytest.skip("this system has its own ONNX Runtime")
-    return machine
-
-
-def test_without_conda_one_line_says_how_to_add_onnxruntime(without_onnxruntime):
-    result = without_onnxruntime.run("install-onnxruntime")
-    (line,) = result.stderr.splitlines()
-    assert "install micromamba" in line
-
-
-def test_onnxruntime_is_installed_once_and_never_by_half(without_onnxruntime):
-    machine, prefix = without_onnxruntime, ".cache/gst-npu/onnxruntime-1.20.1"
-    machine.add(micromamba=MICROMAMBA)
-    assert machine.run("install-onnxruntime", OFFLINE="1").returncode == 1
-    assert not (machine.home / prefix).exists()
-    for _ in range(2):
-        assert machine.run("install-onnxruntime").stdout == f"{machine.home / prefix}\n"
-    assert len(machine.calls()) == 2
+@pytest.mark.parametrize(
+    ("is_offered", "cause"),
+    [(False, "pip cannot download onnxruntime"), (True, "does not have the pinned SHA-256")],
+)
+def test_only_the_pinned_onnxruntime_is_installed(machine, is_offered, cause):
+    if platform.machine() not in ("x86_64", "aarch64"):
+        pytest.skip("ONNX Runtime has no wheel for this processor")
+    if is_offered:
+        name = "onnxruntime-1.23.2"
+        path = machine.home / f"{name}-cp312-cp312-manylinux_2_28_{platform.machine()}.whl"
+        with zipfile.ZipFile(path, "w") as wheel:
+            wheel.writestr("onnxruntime/capi/libonnxruntime.so.1.23.2", "another library")
+            wheel.writestr(f"{name}.dist-info/WHEEL", "Wheel-Version: 1.0\n")
+            metadata = "Metadata-Version: 2.1\nName: onnxruntime\nVersion: 1.23.2\n"
+            wheel.writestr(f"{name}.dist-info/METADATA", metadata)
+    result = machine.run("install-onnxruntime", PIP_NO_INDEX="1", PIP_FIND_LINKS=machine.home)
+    assert (result.returncode, result.stdout) == (1, "")
+    assert cause in result.stderr and "going on without ONNX Runtime" in result.stderr
+    assert [path.name for path in machine.home.glob(".cache/*/*")] == ["onnxruntime.lock"]
 
 
 def test_pytorch_is_installed_once_and_never_by_half(machine):

@@ -12,13 +12,5 @@ require_x86_64() {
 
 # Downloads the wheel into FOLDER with the pip of PYTHON and prints the file's path.
 download_wheel() {
-    local python=$1 folder=$2 output
-    local wheel=$folder/tpu_mlir-$wheel_version-py3-none-any.whl
-    output=$("$python" -m pip download --quiet --disable-pip-version-check --no-deps \
-        --only-binary=:all: --python-version 3.10 --dest "$folder" \
-        "tpu_mlir==$wheel_version" 2>&1) ||
-        fail "pip cannot download tpu_mlir $wheel_version: ${output##*$'\n'}"
-    sha256sum --check --status <<<"$wheel_sha256  $wheel" 2>/dev/null ||
-        fail "the downloaded tpu_mlir $wheel_version does not have the pinned SHA-256"
-    echo "$wheel"
+    download_pinned_wheel "$1" "$2" "tpu_mlir==$wheel_version" "$wheel_sha256" --python-version 3.10
 }

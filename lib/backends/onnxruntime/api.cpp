@@ -10,61 +10,81 @@ namespace npu::ort {
 
 namespace {
 
-constexpr uint32_t kApiVersion = 20;
-constexpr const char* kAdvice =
-    "Install ONNX Runtime 1.20 or newer, or set GST_NPU_ONNXRUNTIME to its library.";
+constexpr const char* kSoname = "libonnxruntime.so.1";
+constexpr const char* kAdvice = "Install the package gst-npu-onnxruntime, or set "
+                                "GST_NPU_ONNXRUNTIME to a library of ONNX Runtime 1.20 or newer.";
 
-std::string library_name() {
-    if (const char* chosen = g_getenv("GST_NPU_ONNXRUNTIME"); chosen && *chosen) {
-        const bool is_folder = g_file_test(chosen, G_FILE_TEST_IS_DIR);
-        return is_folder ? concat(chosen, "/libonnxruntime.so") : chosen;
+/// Debian adds the minor version to the soname.
+SharedLibrary open_the_systems() {
+    try {
+        return {kSoname, kAdvice};
+    } catch (const MissingLibrary&) {
+        for (uint32_t minor = 99; minor >= abi::kVersion; --minor) {
+            try {
+                return {concat(kSoname, '.', minor), kAdvice};
+            } catch (const MissingLibrary&) {
+                continue;
+            }
+        }
+        throw;
     }
-    return file_exists(NPU_ONNXRUNTIME_LIBRARY) ? NPU_ONNXRUNTIME_LIBRARY : "libonnxruntime.so.1";
 }
 
-const OrtApiBase& api_base() {
-    static const OrtApiBase* const base = [] {
+SharedLibrary open_library() {
+    if (const char* chosen = g_getenv("GST_NPU_ONNXRUNTIME"); chosen && *chosen) {
+        const bool is_folder = g_file_test(chosen, G_FILE_TEST_IS_DIR);
+        return {is_folder ? concat(chosen, "/libonnxruntime.so") : chosen, kAdvice};
+    }
+    const std::string packaged = module_path(concat("backends/onnxruntime/", kSoname));
+    for (const std::string& path : {std::string(NPU_ONNXRUNTIME_LIBRARY), packaged}) {
+        if (file_exists(path))
+            return {path, kAdvice};
+    }
+    return open_the_systems();
+}
+
+const abi::Base& api_base() {
+    static const abi::Base* const base = [] {
         forbid_telemetry();
-        const SharedLibrary library(library_name(), kAdvice);
-        return library.function<decltype(OrtGetApiBase)>("OrtGetApiBase")();
+        return open_library().function<abi::GetApiBase>("OrtGetApiBase")();
     }();
     return *base;
 }
 
-void log_message(void*, OrtLoggingLevel, const char*, const char*, const char*, const char* text) {
+void log_message(void*, int, const char*, const char*, const char*, const char* text) {
     g_log("onnxruntime", G_LOG_LEVEL_DEBUG, "%s", text);
 }
 
 } // namespace
 
-const OrtApi& api() {
-    static const OrtApi* const table = api_base().GetApi(kApiVersion);
+abi::Table api() {
+    static const abi::Table table = api_base().get_api(abi::kVersion);
     if (!table)
         throw Error(Error::Kind::NotFound, "ONNX Runtime ", version(), " is too old. ", kAdvice);
-    return *table;
+    return table;
 }
 
 std::string version() {
-    return api_base().GetVersionString();
+    return api_base().get_version_string();
 }
 
-OrtEnv* environment() {
+abi::Environment* environment() {
     // Never released: an abandoned run may still use it when the process exits.
-    static OrtEnv* const shared = [] {
-        OrtEnv* created = nullptr;
-        check(api().CreateEnvWithCustomLogger(log_message, nullptr, ORT_LOGGING_LEVEL_WARNING,
-                                              "gst-npu", &created),
+    static abi::Environment* const shared = [] {
+        abi::Environment* created = nullptr;
+        check(call<abi::CreateEnvWithCustomLogger>(log_message, nullptr, abi::kLogWarnings,
+                                                   "gst-npu", &created),
               "start");
-        check(api().DisableTelemetryEvents(created), "start");
+        check(call<abi::DisableTelemetryEvents>(created), "start");
         return created;
     }();
     return shared;
 }
 
-void check(OrtStatus* status, std::string_view action, std::string_view advice) {
-    if (const Owned<OrtStatus, &OrtApi::ReleaseStatus> owned{status})
+void check(abi::Status* status, std::string_view action, std::string_view advice) {
+    if (const Owned<abi::Status, abi::ReleaseStatus> owned{status})
         throw Error(Error::Kind::Runtime, "ONNX Runtime ", version(), " cannot ", action, ": ",
-                    trim(api().GetErrorMessage(status)), advice.empty() ? "" : " ", advice);
+                    trim(call<abi::GetErrorMessage>(status)), advice.empty() ? "" : " ", advice);
 }
 
 } // namespace npu::ort

@@ -2,8 +2,7 @@
 
 #include <string>
 
-#include <onnxruntime_c_api.h>
-
+#include "backends/onnxruntime/abi.h"
 #include "base/handle.h"
 
 // ONNX Runtime's C API, opened at run time so that users can choose the library.
@@ -11,31 +10,31 @@
 namespace npu::ort {
 
 /// Throws if the library is missing or too old.
-const OrtApi& api();
-OrtEnv* environment();
+abi::Table api();
+abi::Environment* environment();
 std::string version();
 
-/// Throws the status, if any, as the cause of "ONNX Runtime cannot <action>".
-void check(OrtStatus* status, std::string_view action, std::string_view advice = "");
-
-template <auto Member, typename T>
-void release(T* object) {
-    (api().*Member)(object);
+template <typename Entry, typename... Arguments>
+auto call(Arguments... arguments) {
+    return Entry::in(api())(arguments...);
 }
 
-template <typename T, auto Member>
-using Owned = Handle<T, release<Member, T>>;
+/// Throws the status, if any, as the cause of "ONNX Runtime cannot <action>".
+void check(abi::Status* status, std::string_view action, std::string_view advice = "");
 
-using Session = Owned<OrtSession, &OrtApi::ReleaseSession>;
-using SessionOptions = Owned<OrtSessionOptions, &OrtApi::ReleaseSessionOptions>;
-using Value = Owned<OrtValue, &OrtApi::ReleaseValue>;
-using ShapeInfo = Owned<OrtTensorTypeAndShapeInfo, &OrtApi::ReleaseTensorTypeAndShapeInfo>;
+template <typename T, typename Release>
+using Owned = Handle<T, call<Release, T*>>;
+
+using Session = Owned<abi::Session, abi::ReleaseSession>;
+using SessionOptions = Owned<abi::SessionOptions, abi::ReleaseSessionOptions>;
+using Value = Owned<abi::Value, abi::ReleaseValue>;
+using ShapeInfo = Owned<abi::ShapeInfo, abi::ReleaseTensorTypeAndShapeInfo>;
 
 /// Calls a function of the API whose last argument receives a new object.
-template <typename Owner, typename Function, typename... Arguments>
-Owner create(Function function, Arguments... arguments) {
+template <typename Owner, typename Entry, typename... Arguments>
+Owner create(Arguments... arguments) {
     typename Owner::pointer object = nullptr;
-    check(function(arguments..., &object), "allocate");
+    check(call<Entry>(arguments..., &object), "allocate");
     return Owner(object);
 }
 

@@ -11,25 +11,24 @@ namespace npu::ort {
 namespace {
 
 Value allocate(const TensorInfo& info) {
-    OrtAllocator* allocator = nullptr;
-    check(api().GetAllocatorWithDefaultOptions(&allocator), "allocate");
-    return create<Value>(api().CreateTensorAsOrtValue, allocator, info.shape.data(),
-                         info.shape.size(),
-                         static_cast<ONNXTensorElementDataType>(onnx::number_of(info.type)));
+    abi::Allocator* allocator = nullptr;
+    check(call<abi::GetAllocatorWithDefaultOptions>(&allocator), "allocate");
+    return create<Value, abi::CreateTensorAsOrtValue>(
+        allocator, info.shape.data(), info.shape.size(), onnx::number_of(info.type));
 }
 
 std::byte* data_of(const Value& value) {
     void* data = nullptr;
-    check(api().GetTensorMutableData(value.get(), &data), "read a tensor");
+    check(call<abi::GetTensorMutableData>(value.get(), &data), "read a tensor");
     return static_cast<std::byte*>(data);
 }
 
 Dims shape_of(const Value& value) {
-    const auto info = create<ShapeInfo>(api().GetTensorTypeAndShape, value.get());
+    const auto info = create<ShapeInfo, abi::GetTensorTypeAndShape>(value.get());
     size_t rank = 0;
-    check(api().GetDimensionsCount(info.get(), &rank), "read a shape");
+    check(call<abi::GetDimensionsCount>(info.get(), &rank), "read a shape");
     Dims shape(rank);
-    check(api().GetDimensions(info.get(), shape.data(), rank), "read a shape");
+    check(call<abi::GetDimensions>(info.get(), shape.data(), rank), "read a shape");
     return shape;
 }
 
@@ -37,7 +36,7 @@ Dims shape_of(const Value& value) {
 /// also serves outputs whose size depends on the picture.
 class OrtRequest : public Request {
 public:
-    OrtRequest(OrtSession* session, const Signature& signature, const std::string& path)
+    OrtRequest(abi::Session* session, const Signature& signature, const std::string& path)
         : session_(session), signature_(signature), action_("run " + path),
           infos_(signature.outputs), outputs_(infos_.size()) {
         TensorInfo whole = signature.input;
@@ -57,10 +56,10 @@ public:
         for (Value& output : outputs_)
             output.reset();
         const char* input_name = signature_.input.name.c_str();
-        const OrtValue* input = input_.get();
-        std::vector<OrtValue*> results(outputs_.size());
-        check(api().Run(session_, nullptr, &input_name, &input, 1, names_.data(), names_.size(),
-                        results.data()),
+        const abi::Value* input = input_.get();
+        std::vector<abi::Value*> results(outputs_.size());
+        check(call<abi::Run>(session_, nullptr, &input_name, &input, 1, names_.data(),
+                             names_.size(), results.data()),
               action_, "Check the model, and input-size if its input is dynamic.");
 
         for (size_t index = 0; index < outputs_.size(); ++index)
@@ -80,7 +79,7 @@ public:
     const std::vector<TensorInfo>& output_infos() const { return infos_; }
 
 private:
-    OrtSession* session_;
+    abi::Session* session_;
     const Signature& signature_;
     std::string action_;
     Value input_;
@@ -95,12 +94,13 @@ Session open_session(const std::string& path, const LoadOptions& load) {
     const int spare_cores = static_cast<int>(g_get_num_processors()) - load.requests;
     const int threads = load.threads > 0 ? load.threads : 1 + std::max(spare_cores, 0);
 
-    const auto options = create<SessionOptions>(api().CreateSessionOptions);
-    check(api().SetIntraOpNumThreads(options.get(), threads), "set its threads");
-    check(api().AddSessionConfigEntry(options.get(), "session.intra_op.allow_spinning", "0"),
+    const auto options = create<SessionOptions, abi::CreateSessionOptions>();
+    check(call<abi::SetIntraOpNumThreads>(options.get(), threads), "set its threads");
+    check(call<abi::AddSessionConfigEntry>(options.get(), "session.intra_op.allow_spinning", "0"),
           "set its threads");
-    OrtSession* session = nullptr;
-    check(api().CreateSession(environment(), path.c_str(), options.get(), &session), "load " + path,
+    abi::Session* session = nullptr;
+    check(call<abi::CreateSession>(environment(), path.c_str(), options.get(), &session),
+          "load " + path,
           "Export the model again, or point GST_NPU_ONNXRUNTIME at a newer library.");
     return Session(session);
 }
@@ -134,12 +134,12 @@ private:
 /// Nothing for a sequence, or a type that no layer of numbers has.
 std::optional<DataType> layer_type_of(const Value& value, bool is_quantized) {
     int is_tensor = 0;
-    check(api().IsTensor(value.get(), &is_tensor), "read a layer");
+    check(call<abi::IsTensor>(value.get(), &is_tensor), "read a layer");
     if (is_tensor == 0)
         return std::nullopt;
-    ONNXTensorElementDataType number{};
-    check(api().GetTensorElementType(
-              create<ShapeInfo>(api().GetTensorTypeAndShape, value.get()).get(), &number),
+    int number = 0;
+    check(call<abi::GetTensorElementType>(
+              create<ShapeInfo, abi::GetTensorTypeAndShape>(value.get()).get(), &number),
           "read a layer");
     for (const auto type :
          {DataType::Float32, DataType::Float16, DataType::Int8, DataType::UInt8}) {
@@ -162,12 +162,13 @@ public:
         input_ = allocate(whole);
 
         // The optimiser would fuse layers, and may then lose one that is asked for.
-        const auto options = create<SessionOptions>(api().CreateSessionOptions);
-        check(api().SetSessionGraphOptimizationLevel(options.get(), ORT_DISABLE_ALL), action_);
-        check(api().SetIntraOpNumThreads(options.get(), 1), action_);
-        OrtSession* session = nullptr;
-        check(api().CreateSessionFromArray(environment(), model.bytes.data(), model.bytes.size(),
-                                           options.get(), &session),
+        const auto options = create<SessionOptions, abi::CreateSessionOptions>();
+        check(call<abi::SetSessionGraphOptimizationLevel>(options.get(), abi::kNoOptimization),
+              action_);
+        check(call<abi::SetIntraOpNumThreads>(options.get(), 1), action_);
+        abi::Session* session = nullptr;
+        check(call<abi::CreateSessionFromArray>(environment(), model.bytes.data(),
+                                                model.bytes.size(), options.get(), &session),
               action_, "Leave out the inner layers, or export the model as one file.");
         session_.reset(session);
     }
@@ -197,10 +198,10 @@ private:
         std::transform(layers_.begin(), layers_.end(), names.begin(),
                        [](const auto& layer) { return layer.name.c_str(); });
         const char* input_name = item_.name.c_str();
-        const OrtValue* input = input_.get();
-        std::vector<OrtValue*> results(names.size());
-        check(api().Run(session_.get(), nullptr, &input_name, &input, 1, names.data(), names.size(),
-                        results.data()),
+        const abi::Value* input = input_.get();
+        std::vector<abi::Value*> results(names.size());
+        check(call<abi::Run>(session_.get(), nullptr, &input_name, &input, 1, names.data(),
+                             names.size(), results.data()),
               action_);
         return std::vector<Value>(results.begin(), results.end());
     }
