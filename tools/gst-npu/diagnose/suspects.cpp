@@ -39,7 +39,7 @@ public:
         const auto run = [this](const Description& model) { return tensors(model); };
         auto model =
             std::make_shared<Description>(describe_model(path_, signature_, stated, {run, true}));
-        if (!model->finds_objects())
+        if (!model->finds_objects() || model->fit.describes_input)
             throw Error(Error::Kind::Model,
                         model->decoder.factory ? "It finds no objects." : model->why_no_decoder);
         const PixelSettings defaults = PixelHints::in(model->own_pixels).over({});
