@@ -3,6 +3,8 @@ foreach name : ['gstreamer-1.0', 'gstreamer-base-1.0', 'gstreamer-video-1.0']
   gst_deps += dependency(name, version: '>= 1.14', include_type: 'system')
 endforeach
 
+gst_pch = meson.current_source_dir() / 'pch/gstreamer.h'
+
 # A library of its own, because a process may register each type of metadata only once.
 meta_lib = shared_library('npu-meta', 'meta/meta.cpp',
   dependencies: [npu_dep, gst_deps, cpp.find_library('dl', required: false)],
@@ -50,6 +52,7 @@ plugin = shared_module('gstnpu',
   'base/scheduled_stream.cpp',
   'base/video.cpp',
   cpp_args: ['-DPACKAGE="gst-npu"', '-DNPU_VERSION="@0@"'.format(meson.project_version())],
+  cpp_pch: gst_pch,
   dependencies: [meta_dep, plugin_deps],
   link_depends: clip_module,
   gnu_symbol_visibility: 'hidden',

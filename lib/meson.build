@@ -26,6 +26,7 @@ elif not opencv_dep.found()
 endif
 
 npu_includes = [include_directories('.'), public_includes]
+npu_pch = meson.current_source_dir() / 'pch/library.h'
 npu_sources = []
 npu_private_deps = [hwy_dep]
 npu_args = []
@@ -64,6 +65,7 @@ npu_hot_lib = static_library('npu-hot', npu_hot_sources,
 
 npu_lib = shared_library('npu', npu_sources,
   cpp_args: npu_args,
+  cpp_pch: npu_pch,
   include_directories: npu_includes,
   dependencies: [glib_dep, dependency('threads'), npu_private_deps],
   link_depends: npu_modules,

@@ -6,6 +6,7 @@ if not gtest_dep.found()
   subdir_done()
 endif
 
+test_pch = meson.current_source_dir() / 'pch/googletest.h'
 test_env = environment()
 test_env.set('GST_NPU_SOURCE_DIR', meson.project_source_root())
 test_env.set('LSAN_OPTIONS', 'suppressions=' + meson.current_source_dir() / 'lsan.supp')

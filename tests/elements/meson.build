@@ -43,6 +43,7 @@ elements_test = executable('test-elements',
     '-DNPU_PLUGIN="@0@"'.format(plugin.full_path()),
     '-DNPU_INTERFACE="@0@"'.format(meson.current_source_dir() / 'interface'),
   ],
+  cpp_pch: test_pch,
   dependencies: [gtest_dep, support_dep, meta_dep, element_test_deps],
   include_directories: '.',
   override_options: ['optimization=0'])

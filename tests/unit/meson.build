@@ -20,6 +20,7 @@ endif
 
 foreach name, parts : unit_tests
   program = executable('test-' + name, parts['sources'],
+    cpp_pch: parts['sources'].length() > 4 ? test_pch : [],
     dependencies: [gtest_dep, support_dep, parts.get('dependencies', [])],
     # Optimising test bodies would double the build time and test nothing more.
     override_options: ['optimization=0'])

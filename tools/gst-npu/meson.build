@@ -34,6 +34,7 @@ toolbox_lib = static_library('toolbox', toolbox_sources, page_source,
     '-DNPU_DATA_DIR="@0@"'.format(get_option('prefix') / get_option('datadir') / 'gst-npu'),
     '-DNPU_CONFIG_DIR="@0@"'.format(get_option('prefix') / get_option('sysconfdir') / 'gst-npu'),
   ],
+  cpp_pch: gst_pch,
   dependencies: [meta_dep, dump_dep, json_dep, command_deps, toolbox_deps],
   override_options: get_option('optimization') == 's' ? [] : ['optimization=1'])
 
@@ -49,6 +50,7 @@ endif
 
 command = executable('gst-npu', command_sources,
   cpp_args: command_args,
+  cpp_pch: gst_pch,
   dependencies: [meta_dep, dump_dep, json_dep, command_deps],
   link_whole: toolbox_lib,
   install: true,

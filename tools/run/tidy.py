@@ -18,7 +18,9 @@ from functools import cache
 from pathlib import Path
 
 CLANG_TIDY = "clang-tidy-22"
-FLAGS_WITH_OUTPUT = ("-o", "-MF", "-MQ")
+# Without the precompiled header, a source that lacks an include fails.
+DROPPED = ("-c", "-MD", "-fpch-preprocess")
+DROPPED_WITH_VALUE = ("-o", "-MF", "-MQ", "-include", "-include-pch")
 
 
 @dataclass(frozen=True)
@@ -34,14 +36,16 @@ def without_outputs(command: str) -> list[str]:
     return [
         word
         for before, word in zip(["", *words], words)
-        if word not in ("-c", "-MD", *FLAGS_WITH_OUTPUT) and before not in FLAGS_WITH_OUTPUT
+        if word not in DROPPED + DROPPED_WITH_VALUE and before not in DROPPED_WITH_VALUE
     ]
 
 
 def read_sources(build: Path) -> list[Source]:
     """One entry per file, though several targets may compile it."""
     entries = json.loads((build / "compile_commands.json").read_text())
-    commands = {entry["file"]: entry["command"] for entry in entries}
+    commands = {
+        entry["file"]: entry["command"] for entry in entries if "/pch/" not in entry["file"]
+    }
     return [Source(name, without_outputs(command)) for name, command in commands.items()]
 
 

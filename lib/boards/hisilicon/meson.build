@@ -14,6 +14,7 @@ board_modules += shared_module('hisilicon-board',
   'vgs.cpp',
   '../../backends/nnie/libraries.cpp',
   board_module_sources,
+  cpp_pch: npu_pch,
   dependencies: npu_dep,
   install_dir: private_libdir / 'boards/hisilicon',
   kwargs: backend_options)

@@ -13,6 +13,7 @@ board_modules += shared_module('sophgo-board',
   'sensor.cpp',
   'sensor_config.cpp',
   board_module_sources,
+  cpp_pch: npu_pch,
   dependencies: npu_dep,
   install_dir: private_libdir / 'boards/sophgo',
   kwargs: backend_options)

@@ -1,0 +1,6 @@
+// Precompiled.
+
+#include <gst/gst.h>
+#include <gst/video/video.h>
+
+#include "pch/library.h"

@@ -1,0 +1,6 @@
+// Precompiled.
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "pch/library.h"
