@@ -32,6 +32,16 @@ if has_tools
   subdir('tools/gst-npu')
 endif
 subdir('pipelines')
+
+# What a launch line needs for a model on the CPU.
+cpu_backends = []
+foreach module : backend_modules
+  if module.name() in ['onnxruntime-backend', 'opencv-backend']
+    cpu_backends += module
+  endif
+endforeach
+alias_target('demo', plugin, cpu_backends)
+
 if tests_option.allowed()
   if get_option('nnie').allowed() and opencv_dep.found()
     meson.override_dependency('opencv-dnn', opencv_dep)

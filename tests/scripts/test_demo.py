@@ -20,7 +20,6 @@ from demo import (
     BUNDLED_MODEL,
     ROOT,
     STREET_CLIP,
-    advice_for,
     exif_reader,
     find_camera,
     pipeline,
@@ -209,11 +208,24 @@ def test_bad_arguments_are_explained(start, tmp_path, option, value, message):
     assert not list((tmp_path / "out").glob("earlier-*"))
 
 
-def test_a_missing_onnxruntime_leads_to_a_section_of_the_readme():
-    advice = advice_for("No. gst-npu was built without its onnxruntime backend. Install it.")
-    section = re.search(r'"(.*)" in README.md', advice)[1]
-    assert f"\n## {section}\n" in (ROOT / "README.md").read_text()
-    assert not advice_for("The input has no video.")
+@pytest.fixture
+def without_onnxruntime(monkeypatch):
+    if not (BUILD / "lib/backends/opencv/libopencv-backend.so").exists():
+        pytest.skip("the opencv backend is not built")
+    monkeypatch.setenv("GST_NPU_ONNXRUNTIME", "libonnxruntime.so.0")
+
+
+def test_without_onnxruntime_the_bundled_model_runs(start, tmp_path, without_onnxruntime):
+    output = finish(start("--input", PICTURE))
+    assert "Using the opencv backend" in output
+    assert '"qr"' in (tmp_path / "out/results.jsonl").read_text()
+
+
+def test_a_model_that_needs_onnxruntime_says_how_it_comes(start, tmp_path, without_onnxruntime):
+    model = tmp_path / "new.onnx"
+    model.write_bytes(BUNDLED_MODEL.read_bytes().replace(b"Relu", b"Newu"))
+    output = finish(start("--model", model, "--input", PICTURE), status=1)
+    assert "which the demo installs once it has a network" in output
 
 
 def test_a_camera_does_not_wait_for_the_model_and_a_file_does():

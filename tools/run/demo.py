@@ -31,6 +31,7 @@ YOLOX_URLS = (
     "https://huggingface.co/hr16/yolox-onnx/resolve/main/yolox_nano.onnx",
 )
 SECONDS_PER_URL = 5
+CPU_MODELS = (".onnx", ".weights", ".cfg", ".caffemodel", ".prototxt")
 
 RESULTS, VIDEO, STILL = "results.jsonl", "annotated.webm", "still.jpg"
 
@@ -171,7 +172,7 @@ def pipeline(source: str, model: Path, display: str | None, output: Path) -> lis
         ["videoflip", "video-direction=auto"],
         ["npupreprocess"],
         ["npuinfer", setting("model", model), *(["live=true"] if is_live(source) else [])],
-        ["npuyolodecode"],
+        ["npudecode"],
         ["npupublish", setting("location", output / RESULTS)],
         ["npuoverlay"],
         ["videoconvert"],
@@ -220,9 +221,9 @@ def cleared(output: Path) -> Iterator[None]:
 
 
 def advice_for(error: str) -> str:
-    if "built without its onnxruntime backend" not in error:
+    if "Cannot find libonnxruntime" not in error:
         return ""
-    return '\n\nThis model needs ONNX Runtime. To add it, see "Your own model" in README.md.'
+    return "\n\nThis model needs ONNX Runtime, which the demo installs once it has a network."
 
 
 def play(source: str, model: Path, output: Path) -> None:
@@ -273,7 +274,7 @@ def view(source: str, model: Path, listen: str) -> None:
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./run demo", description=__doc__)
-    parser.add_argument("--model", metavar="M", help="a YOLO model (default: YOLOX-Nano)")
+    parser.add_argument("--model", metavar="M", help="a model (default: YOLOX-Nano)")
     parser.add_argument(
         "--input", metavar="FILE|/dev/videoN|URI", help="(default: a camera, else a sample clip)"
     )
@@ -303,7 +304,8 @@ def demo(options: argparse.Namespace) -> None:
 
     if not options.no_build:
         subprocess.run([SCRIPTS / "install-packages", "demo"], check=True)
-        subprocess.run([SCRIPTS / "build"], check=True)
+        needs_more = options.view or (model and model.suffix.lower() not in CPU_MODELS)
+        subprocess.run([SCRIPTS / "build", *([] if needs_more else ["demo"])], check=True)
     if not shutil.which("gst-launch-1.0"):
         raise DemoError("the demo needs gst-launch-1.0, from the package gstreamer1.0-tools")
 
