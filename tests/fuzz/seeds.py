@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 SOURCE = Path(__file__).resolve().parents[2]
-sys.path += [str(SOURCE / "tests/pipelines"), str(SOURCE / "tools/dpu")]
+sys.path += [str(SOURCE / "tests/pipelines/support"), str(SOURCE / "tools/dpu")]
 dnndk, onnx, wk, xmodel = map(importlib.import_module, ["dnndk", "tiny_onnx", "wk_files", "xmodel"])
 
 CUT = "\n--8<--\n"

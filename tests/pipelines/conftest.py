@@ -19,10 +19,6 @@ def pytest_addoption(parser):
     parser.addoption("--long", action="store_true", help="also run the slow tests")
 
 
-def pytest_configure(config):
-    config.addinivalue_line("markers", "long: runs only with --long")
-
-
 def pytest_collection_modifyitems(config, items):
     if not config.getoption("--long"):
         items[:] = [item for item in items if not item.get_closest_marker("long")]

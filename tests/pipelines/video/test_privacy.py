@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 
+from fixed_models import fixed_model
 from launching import (
     BUNDLED_MODEL,
     CODES,
@@ -16,7 +17,6 @@ from launching import (
     run_example,
     run_launcher,
 )
-from test_tasks import fixed_model
 
 
 def hide(classes, picture, output):

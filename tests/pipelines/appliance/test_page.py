@@ -80,7 +80,7 @@ def test_viewers_share_each_picture_and_its_results_fit_it(service, tmp_path):
         assert np.median(pixels) < 4, "black is black"
         rows, columns = np.nonzero(pixels[..., 2] > 128)
         x1, y1, x2, y2 = picture["results"]["objects"][0]["box"]
-        assert (columns.mean(), rows.mean()) == pytest.approx(((x1 + x2) / 2, (y1 + y2) / 2), abs=6)
+        assert (columns.mean(), rows.mean()) == pytest.approx(((x1 + x2) / 2, (y1 + y2) / 2), abs=3)
 
 
 def test_a_saved_zone_counts_at_once_and_nothing_is_lost(service):

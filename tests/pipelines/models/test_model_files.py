@@ -177,7 +177,8 @@ def test_a_file_that_is_not_the_model_is_named_for_what_it_is(tmp_path, name, co
     ("settings", "words"),
     [
         ("backend=tensorrt", "onnxruntime, opencv"),
-        ("family=ssd", "yolov8"),
+        ("family=rcnn", "yolov8"),
+        ("family=ssd", "priors"),
         ("labels=/nonexistent.txt", "/nonexistent.txt"),
         ("anchors=1,2,3", "pairs"),
         ("input-size=wide", "640x384"),

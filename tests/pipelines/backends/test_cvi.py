@@ -66,6 +66,7 @@ def test_a_classifier_with_padded_rows_gives_the_right_class(data, simulator):
         data / "cvi/yolo26n-cls_cv181x_int8.cvimodel",
         [data / "images/cat.jpg"],
         settings=f"labels={quoted(data / 'labels/imagenet1k.txt')}",
+        pre="resize=stretch",
         decoder="npuclassdecode top-k=3",
         env=simulator,
     )

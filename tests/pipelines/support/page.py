@@ -18,7 +18,7 @@ BALL = (
     "videotestsrc is-live=true pattern=ball foreground-color=0xff0000ff "
     "! video/x-raw,format=I420,width=160,height=120,framerate=100/1"
 )
-COUNTING = "npucolordetect ! nputrack ! npuzones location=zones.ini"
+COUNTING = "npucolordetect ! nputrack smooth=false ! npuzones location=zones.ini"
 GATE = "line = 80,0; 80,120\n"
 
 

@@ -99,7 +99,7 @@ SLIPS: dict[str, Callable[[Client], object]] = {
 def test_a_slip_is_caught(tmp_path: Path, words: str) -> None:
     done = subprocess.run(
         [sys.executable, __file__, colour_wk(tmp_path, 8, 8), words],
-        env=os.environ | Board(tmp_path).env,
+        env=os.environ | Board(tmp_path).env | {"PYTHONPATH": os.pathsep.join(sys.path)},
         capture_output=True,
         text=True,
         check=False,

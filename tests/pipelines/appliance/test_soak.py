@@ -4,13 +4,12 @@ import json
 import select
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from background import running, wait_until
-from launching import PATIENCE_S, environment, need_backend, quoted
+from launching import PATIENCE_S, SUPPORT, environment, need_backend, quoted
 from mqtt_broker import TOPIC, mosquitto
 from tiny_onnx import constant, node, value, write, write_echo
 
@@ -95,7 +94,7 @@ def take_counts(log):
 def test_resources_stay_flat(tmp_path, parts, frames):
     need_backend("onnxruntime")
     log = tmp_path / "results.jsonl"
-    program = [sys.executable, Path(__file__).with_name("soaking.py")]
+    program = [sys.executable, SUPPORT / "soaking.py"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
     with mosquitto(tmp_path) as broker:
         broker.start()

@@ -8,11 +8,13 @@ import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import pytest
 
-SOURCE = Path(__file__).resolve().parents[2]
+SUPPORT = Path(__file__).resolve().parent
+SOURCE = SUPPORT.parents[2]
 BUILD = Path(os.environ.get("GST_NPU_BUILD_DIR", SOURCE / "build")).resolve()
 BUNDLED_MODEL = SOURCE / "pipelines/models/codes.onnx"
 CODES = SOURCE / "tests/data/codes"
@@ -22,9 +24,18 @@ CLIP = SOURCE / "pipelines/media/codes.webm"
 PATIENCE_S = 900
 
 
+@cache
+def onnxruntime_problem():
+    command = [BUILD / "tools/gst-npu/gst-npu", "devices", "--json"]
+    backends = json.loads(subprocess.check_output(command, env=environment()))["backends"]
+    return next(entry for entry in backends if entry["name"] == "onnxruntime").get("problem")
+
+
 def need_backend(name):
     if not (BUILD / f"lib/backends/{name}/lib{name}-backend.so").exists():
         pytest.skip(f"the {name} backend is not built")
+    if name == "onnxruntime" and onnxruntime_problem():
+        pytest.skip(onnxruntime_problem())
 
 
 def environment(extra=None):
@@ -150,7 +161,7 @@ def run_application(script, arguments, env):
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder, "report.json")
         done = subprocess.run(
-            [sys.executable, Path(__file__).with_name(script), report, *arguments],
+            [sys.executable, SUPPORT / script, report, *arguments],
             env=environment(env),
             capture_output=True,
             errors="replace",

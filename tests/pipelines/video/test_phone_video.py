@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import tiny_onnx
+from fixed_models import fixed_model, mask_model, oriented_model, pose_model
 from launching import CODES, SOURCE, Run, iou, launch, need_backend, quoted, run_launcher
 from masks import pixels_of
 from test_privacy import is_blocks
-from test_tasks import fixed_model, mask_model, oriented_model, pose_model
 from toolbox import answer, with_orientation
 
 # In the order of EXIF's numbers. "flip" is left for right, and comes before a clockwise rotation.
