@@ -28,14 +28,14 @@ lock_cache() {
 # Usage: download_pinned_wheel PYTHON FOLDER NAME==VERSION SHA256 [PIP OPTION...]
 # Prints the path of the wheel, which must be the first in the folder.
 download_pinned_wheel() {
-    local output wheel
+    local output files
     output=$("$1" -m pip download --quiet --disable-pip-version-check --no-deps \
         --only-binary=:all: --dest "$2" "${@:5}" "$3" 2>&1 </dev/null) ||
         fail "pip cannot download ${3/==/ } (is there a network?): ${output##*$'\n'}"
-    wheel=("$2"/*.whl)
-    sha256sum --check --status <<<"$4  ${wheel[0]}" 2>/dev/null ||
+    files=("$2"/*.whl)
+    sha256sum --check --status <<<"$4  ${files[0]}" 2>/dev/null ||
         fail "the downloaded ${3/==/ } does not have the pinned SHA-256"
-    echo "${wheel[0]}"
+    echo "${files[0]}"
 }
 
 # Prints the path of micromamba, mamba or conda. It fails if there is none.

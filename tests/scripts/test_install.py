@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 SCRIPTS = Path(__file__).resolve().parents[2] / "tools/run"
-TOOLS = """bash comm dirname echo env flock grep head mkdir mktemp readlink rm sed sha256sum sort touch
-uname xargs"""
+TOOLS = """bash comm dirname echo env flock grep head mkdir mktemp readlink rm sed sha256sum sort
+touch uname xargs"""
 
 # The packages that are not installed are the files in $HOME/missing.
 DPKG_QUERY = """shift 2
