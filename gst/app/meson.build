@@ -18,7 +18,7 @@ pkgconfig.generate(
   description: 'Runs a GStreamer launch line with video inference in a C++ program',
   version: meson.project_version(),
   requires: ['gst-npu-network-1.0', 'gstreamer-1.0'],
-  libraries: ['-L${libdir}', '-lgst-npu-1.0'],
+  libraries: app_lib,
   subdirs: 'gst-npu-1.0')
 
 # A parent project gets none of the private headers.

@@ -12,6 +12,7 @@ network_lib = shared_library('gst-npu-network-1.0',
   '../base/settings.cpp', '../media/geometry.cpp', '../media/half.cpp', '../media/image.cpp',
   '../media/outputs.cpp', '../media/tensor.cpp', '../media/turn.cpp', '../results/results.cpp',
   '../results/segmentation.cpp',
+  include_directories: public_includes,
   dependencies: npu_dep,
   kwargs: public_library_options)
 
@@ -22,5 +23,5 @@ pkgconfig.generate(
   name: 'gst-npu-network-1.0',
   description: 'Runs a model on an image, on an edge accelerator or the CPU',
   version: meson.project_version(),
-  libraries: ['-L${libdir}', '-lgst-npu-network-1.0'],
+  libraries: network_lib,
   subdirs: 'gst-npu-1.0')

@@ -9,7 +9,17 @@ import subprocess
 import pytest
 
 from installing import install, option
-from launching import CODES, PATIENCE_S, SOURCE, iou, launch, quoted
+from launching import (
+    BUILD,
+    BUNDLED_MODEL,
+    CODES,
+    PATIENCE_S,
+    SOURCE,
+    environment,
+    iou,
+    launch,
+    quoted,
+)
 
 BUILD_SYSTEMS = {
     "meson": ["meson setup out", "meson compile -C out"],
@@ -80,6 +90,15 @@ def test_the_example_builds_and_finds_objects(installed, tmp_path, system):
         installed.shell(tmp_path, line)
     assert_boxes_of_the_photo(installed.shell(tmp_path, 'out/find-objects "$MODEL" "$PHOTO"'))
     assert "absent.onnx" in installed.shell(tmp_path, 'out/find-objects absent.onnx "$PHOTO"', 1)
+
+
+def test_the_example_builds_before_it_is_installed(cpu, tmp_path):
+    flags = "$(pkg-config --cflags --libs gst-npu-1.0)"
+    script = f'cd "$0" && c++ -std=c++17 "$1" {flags} && ./a.out "$2" "$3"'
+    files = SOURCE / "pipelines/embedding/main.cpp", BUNDLED_MODEL, CODES / "landscape.jpg"
+    command = "meson", "devenv", "-C", BUILD, "sh", "-c", script, tmp_path, *files
+    env = environment({"GST_PLUGIN_PATH": "", "GST_REGISTRY": str(tmp_path / "registry.bin")})
+    assert_boxes_of_the_photo(subprocess.check_output(command, env=env, text=True))
 
 
 def test_a_network_needs_no_gstreamer(installed, tmp_path):
