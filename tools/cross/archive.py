@@ -59,6 +59,7 @@ def build_project(family: Family, chain: Toolchain, folder: Path) -> Path:
     options = [f"--prefix={USUAL_PLACE}", "--libdir=lib", "--sysconfdir=/etc"]
     options += [f"--cross-file={file}" for file in files]
     options += [f"-D{feature}=enabled" for feature in (family.backend, *FEATURES)]
+    options += ["-Drtsp=enabled"] if chain.debian_architecture else []
     once(build, options, lambda _: run("meson", "setup", *options, build, SOURCE))
     say("building gst-npu")
     run("ninja", "-C", build, f"-j{JOBS}")
@@ -115,7 +116,8 @@ def assemble(family: Family, chain: Toolchain, installed: Path, root: Path) -> N
     for board in list(root.glob("lib/gst-npu-1.0/boards/*")):
         if board.name != family.name:
             shutil.rmtree(board)
-    copy((prefix / f"lib/gstreamer-1.0/libgst{p}.so" for p in PLUGINS), root / "lib/gstreamer-1.0")
+    plugins = PLUGINS + (["rtpmanager"] if chain.debian_architecture else [])
+    copy((prefix / f"lib/gstreamer-1.0/libgst{p}.so" for p in plugins), root / "lib/gstreamer-1.0")
     copy([installed / "bin/gst-npu", *(prefix / "bin" / p for p in PROGRAMS)], root / "libexec")
     copy(map(chain.library, [chain.loader, *chain.runtime]), root / "lib")
     copy(installed.glob("lib/libgst-npu*.so.*"), root / "lib")

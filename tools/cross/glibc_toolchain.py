@@ -39,6 +39,7 @@ class GlibcToolchain(Toolchain):
 
 class SoftfpToolchain(GlibcToolchain):
     loader = "ld-linux.so.3"
+    debian_architecture = "armel"
     flags = "-mcpu=cortex-a7 -mfloat-abi=softfp -mfpu=neon-vfpv4 -mthumb -Wno-psabi"
     # Debian's armel C++ library is built for ARMv5, and lacks the lock-free half of std::future.
     cpp_flags = "-U__GCC_ATOMIC_INT_LOCK_FREE -D__GCC_ATOMIC_INT_LOCK_FREE=1"
@@ -51,6 +52,7 @@ class SoftfpToolchain(GlibcToolchain):
 
 class Aarch64Toolchain(GlibcToolchain):
     loader = "ld-linux-aarch64.so.1"
+    debian_architecture = "arm64"
     # These boards' kernels have 4 KiB pages, and padding to 64 KiB would add a tenth.
     flags = "-Wl,-z,max-page-size=4096"
 

@@ -183,6 +183,7 @@ LIBRARIES = [
 ]
 # What needs no compiler.
 READY_PACKAGES = ["fonts-dejavu-core", "nlohmann-json3-dev"]
+RTSP_PACKAGES = ["libgstrtspserver-1.0-0", "libgstrtspserver-1.0-dev"]
 
 
 def unpack_source(library: Library, apt: Sequence[str], folder: Path) -> tuple[Path, str]:
@@ -206,6 +207,22 @@ def build_library(chain: Toolchain, library: Library, apt: Sequence[str], folder
     # Expat's source has a folder of its own.
     library.build(
         chain, source / "expat" if library.package == "expat" else source, library.options
+    )
+
+
+def unpack_rtsp_server(chain: Toolchain, folder: Path) -> None:
+    """Debian's own binary, which is of the release that the other libraries are built from."""
+    apt = private_apt(folder, chain.debian_architecture, SUITE)
+    run(*apt, "download", *RTSP_PACKAGES, cwd=folder)
+    for archive in folder.glob("*.deb"):
+        extract(archive, folder)
+    run("cp", "-a", folder / "usr/include", chain.prefix)
+    run("cp", "-a", f"{folder}/usr/lib/{chain.triplet}/.", chain.prefix / "lib")
+    description = chain.prefix / "lib/pkgconfig/gstreamer-rtsp-server-1.0.pc"
+    text = description.read_text().replace("prefix=/usr", f"prefix={chain.prefix}")
+    description.write_text(text.replace(f"/lib/{chain.triplet}", "/lib"))
+    shutil.copy(
+        folder / f"usr/share/doc/{RTSP_PACKAGES[0]}/copyright", chain.notices / RTSP_PACKAGES[0]
     )
 
 
@@ -239,3 +256,5 @@ def install_libraries(chain: Toolchain) -> None:
             step("libstdc++", GCC, lambda folder: build_cpp_library(chain, folder))
         for library in LIBRARIES:
             build(library)
+        if chain.debian_architecture:
+            step("rtsp-server", RTSP_PACKAGES, lambda folder: unpack_rtsp_server(chain, folder))

@@ -15,6 +15,8 @@ class Toolchain(ABC):
     loader: str
     # The vendors' libraries need these, with or without saying so.
     runtime: list[str]
+    # Debian's name for the processor, if its binaries fit this C library.
+    debian_architecture = ""
     c_flags = ""
     lacks_cpp_library = False
 
