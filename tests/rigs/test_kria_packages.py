@@ -12,7 +12,7 @@ import sys
 import pytest
 
 import dpu
-from clean_root import PROXIES, CleanRoot
+from clean_root import NETWORK, CleanRoot
 from downloads import need, unpack_alone, unpack_sources
 from launching import launch, quoted
 from releases import environment, pkg_config_path, prefix_of
@@ -90,13 +90,6 @@ def add_meson(root):
     program.chmod(0o755)
 
 
-def copy_checkout(root):
-    listed = run("git", "ls-files", "--cached", "--others", "--exclude-standard", cwd=SOURCE)
-    files = [name for name in listed.splitlines() if (SOURCE / name).exists()]
-    (root.folder / "root/gst-npu").mkdir()
-    run("cp", "-a", "--parents", *files, root.folder / "root/gst-npu", cwd=SOURCE)
-
-
 @pytest.fixture(scope="module")
 def root(tmp_path_factory):
     need("git", "dpkg-deb")
@@ -110,13 +103,13 @@ def root(tmp_path_factory):
     descriptions = pkg_config_path(GSTREAMER)
     prefix = prefix_of(GSTREAMER)
     shutil.copytree(prefix, folder / prefix.relative_to("/"), symlinks=True)
-    copy_checkout(root)
+    root.copy_checkout()
     root.shell(
         "gst-npu/run package",
         *("HOME=/root", "CXX=g++-11", "DEB_VENDOR=Ubuntu", f"PKG_CONFIG_PATH={descriptions}"),
         # The release's libraries get their own GLib only when they run.
         "DEB_LDFLAGS_APPEND=-Wl,--allow-shlib-undefined",
-        *(f"GST_NPU_JOBS={JOBS}", "GST_NPU_SETUP_ARGS=-Dwerror=true", *PROXIES),
+        *(f"GST_NPU_JOBS={JOBS}", "GST_NPU_SETUP_ARGS=-Dwerror=true", *NETWORK),
     )
     root.apt("install /root/gst-npu/build-package/gst-npu*.deb")
     yield root
