@@ -22,6 +22,7 @@ endforeach
 
 python.extension_module('_gst_npu', native_sources,
   cpp_args: '-DNPU_VERSION="@0@"'.format(meson.project_version()),
+  cpp_pch: '../pch/binding.h',
   include_directories: '..',
   dependencies: [app_dep, python_dep, pybind11_dep, cpp.find_library('dl', required: false)],
   gnu_symbol_visibility: 'hidden',

@@ -144,7 +144,18 @@ Attribute attribute_from(py::handle given) {
     return attribute;
 }
 
+/// Objects that contain themselves raise RecursionError.
+struct Nesting {
+    Nesting() {
+        if (Py_EnterRecursiveCall(" in a decoder's objects") != 0)
+            throw py::error_already_set();
+    }
+    Nesting(const Nesting&) = delete;
+    ~Nesting() { Py_LeaveRecursiveCall(); }
+};
+
 Object object_from(py::handle given) {
+    const Nesting nesting;
     expect(given, "Object", "an object");
     Object object{class_and_score_from(given), box_from(given.attr("box"))};
     if (const py::object corners = given.attr("corners"); !corners.is_none())
