@@ -81,10 +81,10 @@ py::object convert(const Zone& zone);
 
 template <typename Item>
 py::object convert(const std::vector<Item>& items) {
-    py::tuple tuple(items.size());
+    py::object tuple = owned(PyTuple_New(items.size()));
     for (size_t index = 0; index < items.size(); ++index)
         PyTuple_SET_ITEM(tuple.ptr(), index, convert(items[index]).release().ptr());
-    return std::move(tuple);
+    return tuple;
 }
 
 /// Fills a dataclass without its __init__, which would be most of a frame's cost. A field that is

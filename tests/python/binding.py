@@ -47,8 +47,8 @@ def noise(*shape, dtype=np.uint8):
     return np.random.default_rng(1).integers(0, 256, shape, dtype)
 
 
-def echo_model(folder, dtype="float32"):
-    return tiny_onnx.write_echo(folder / "echo.onnx", [1, 3, 16, 16], dtype)
+def echo_model(folder):
+    return tiny_onnx.write_echo(folder / "echo.onnx", [1, 3, 16, 16])
 
 
 def start_script(code, *arguments, env=None, cwd=None):

@@ -1,9 +1,15 @@
 import pytest
 
-from launching import BUILD
+from launching import BUNDLED_MODEL
 
 
-@pytest.fixture(autouse=True)
+@pytest.fixture(scope="session", autouse=True)
 def cpu():
-    if not any((BUILD / "lib/backends").glob("o*/lib*-backend.so")):
-        pytest.skip("no CPU backend is built")
+    from binding import gst_npu
+
+    try:
+        gst_npu.Network(BUNDLED_MODEL)
+    except gst_npu.Error as error:
+        if "Nothing here can run" not in str(error):
+            raise
+        pytest.skip(str(error))

@@ -65,9 +65,9 @@ def test_another_gst_npu_in_the_registry_is_not_loaded(tmp_path):
         shutil.copy(BUILD / "gst" / name, tmp_path)
     printed = run_script(
         """
-        import gst_npu
+        import pathlib, gst_npu
         gst_npu.Pipeline("appsrc ! npudetect ! nputrack ! appsink")
-        print(open("/proc/self/maps").read())
+        print(pathlib.Path("/proc/self/maps").read_text())
         """,
         env={
             "GST_PLUGIN_PATH": str(tmp_path),
@@ -93,7 +93,7 @@ def system_plugins(folder, name):
 @pytest.mark.parametrize(
     ("code", "expected"),
     re.findall(r"```python\n(.*?)```\n\n    (.*?)\n", PAGE, re.DOTALL),
-    ids=lambda text: text.strip().splitlines()[-1][:30],
+    ids=lambda text: "code" if "\n" in text else text,
 )
 def test_the_pages_examples_print_what_it_says(code, expected):
     assert run_script(code, cwd=SOURCE).splitlines()[0] == expected

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from binding import APPSINK, MODEL, VIDEO, clip_picture, echo_model, first_frame, gst_npu, noise
-from launching import BUNDLED_MODEL, need_backend
+from launching import BUNDLED_MODEL
 
 
 def round_trip(picture, format=None, through="identity", **options):
@@ -109,13 +109,13 @@ def test_a_network_takes_settings_and_either_colour_order():
 
 
 def test_raw_outputs_are_the_models_own(tmp_path):
-    need_backend("onnxruntime")
     picture = noise(16, 16, 3)
-    outputs = gst_npu.Network(echo_model(tmp_path, "float16"), mean=0, scale=1).infer(
+    outputs = gst_npu.Network(echo_model(tmp_path), mean=0, scale=1).infer(
         picture, "RGB"
     )
     (tensor,) = outputs
-    assert (tensor.name, tensor.array.dtype, tensor.values.dtype) == ("y", np.float16, np.float32)
+    assert (tensor.name, tensor.array.dtype, tensor.type) == ("y", np.float32, "float32")
+    assert np.shares_memory(tensor.values, tensor.array)
     assert np.array_equal(tensor.values.reshape(3, 16, 16), picture.transpose(2, 0, 1))
     with pytest.raises(KeyError, match="Use one of y"):
         outputs["z"]
