@@ -31,9 +31,9 @@ const char* name_of(Error::Kind kind) {
     return "runtime";
 }
 
-void translate(std::exception_ptr thrown) { // NOLINT(performance-unnecessary-value-param)
+void translate(std::exception_ptr thrown) {
     try {
-        std::rethrow_exception(thrown);
+        std::rethrow_exception(std::move(thrown));
     } catch (const Error& error) {
         const py::handle type = class_named("Error");
         const py::object kind = class_named("ErrorKind")(name_of(error.kind()));

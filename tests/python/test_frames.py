@@ -19,13 +19,13 @@ def test_results_are_those_that_are_published(tmp_path):
     zones, published = tmp_path / "zones.ini", tmp_path / "results.jsonl"
     zones.write_text("[left]\narea=0,0; 320,0; 320,360; 0,360\n")
     pipeline = gst_npu.Pipeline(
-        f"{VIDEO} ! identity eos-after=20 ! npudetect {MODEL} ! nputrack "
+        f"{VIDEO} ! npudetect {MODEL} ! nputrack "
         f"! npuzones location={quoted(zones)} ! npupublish location={quoted(published)} ! {APPSINK}"
     )
     frames = [(frame.pts, frame.results) for frame in pipeline]
 
     lines = [json.loads(line) for line in published.read_text().splitlines()]
-    assert len(frames) == len(lines) > 10
+    assert len(frames) == len(lines) > 15
     for (_, results), line in zip(frames, lines):
         assert len(results.objects) == len(line["objects"])
         for found, expected in zip(results.objects, line["objects"]):
@@ -34,8 +34,8 @@ def test_results_are_those_that_are_published(tmp_path):
             assert found.score == pytest.approx(expected["score"], abs=0.001)
             assert found.box == pytest.approx(expected["box"], abs=0.1)
 
-    pts, last = frames[-1]
-    assert pts == pytest.approx((len(frames) - 1) / 30, abs=0.001)
+    pts, last = frames[15]
+    assert pts == pytest.approx(15 / 30, abs=0.001)
     code = next(found for found in last.objects if found.label == "QR code")
     assert code.trail[-1] == pytest.approx([code.box.x1 + code.box.width / 2, code.box.y2], abs=2)
     assert [stay.zone for stay in code.stays] == ["left"]

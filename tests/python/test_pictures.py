@@ -110,9 +110,7 @@ def test_a_network_takes_settings_and_either_colour_order():
 
 def test_raw_outputs_are_the_models_own(tmp_path):
     picture = noise(16, 16, 3)
-    outputs = gst_npu.Network(echo_model(tmp_path), mean=0, scale=1).infer(
-        picture, "RGB"
-    )
+    outputs = gst_npu.Network(echo_model(tmp_path), mean=0, scale=1).infer(picture, "RGB")
     (tensor,) = outputs
     assert (tensor.name, tensor.array.dtype, tensor.type) == ("y", np.float32, "float32")
     assert np.shares_memory(tensor.values, tensor.array)
