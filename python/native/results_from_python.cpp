@@ -91,7 +91,7 @@ auto each_of(py::handle owner, const char* field, Read read) {
     return all;
 }
 
-Segmentation segmentation_from(py::handle given) {
+Segmentation class_map_from(py::handle given, int usual_background) {
     expect(given, "Segmentation", "a mask or a segmentation");
     const py::object ids = numpy().attr("asarray")(given.attr("ids"));
     auto [shape, items] = Dense<uint8_t>(ids.attr("astype")("uint8"), "uint8");
@@ -110,8 +110,13 @@ Segmentation segmentation_from(py::handle given) {
     ClassMap map{{static_cast<int>(shape[1]), static_cast<int>(shape[0])},
                  std::move(items),
                  std::make_shared<std::vector<std::string>>(std::move(labels)),
-                 background.is_none() ? -1 : number_from<int>(background, "a background")};
+                 background.is_none() ? usual_background
+                                      : number_from<int>(background, "a background")};
     return {std::make_shared<ClassMap>(std::move(map)), box_from(given.attr("box"))};
+}
+
+Segmentation segmentation_from(py::handle given) {
+    return class_map_from(given, -1);
 }
 
 Classification class_and_score_from(py::handle given) {
@@ -163,7 +168,7 @@ Object object_from(py::handle given) {
     if (const py::object keypoints = given.attr("keypoints"); !keypoints.is_none())
         object.keypoints = keypoints_from(keypoints);
     if (const py::object mask = given.attr("mask"); !mask.is_none())
-        object.mask = segmentation_from(mask);
+        object.mask = class_map_from(mask, 0);
     object.objects = each_of(given, "objects", object_from);
     object.classes = each_of(given, "classes", classification_from);
     object.embeddings = each_of(given, "embeddings", embedding_from);

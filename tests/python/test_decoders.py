@@ -88,6 +88,7 @@ def test_every_kind_of_result_gets_through(model):
     (found,) = results.objects
     assert (found.corners.tolist(), found.keypoints.tolist()) == (corners, [[12, 14, 1]])
     assert np.array_equal(found.mask.ids, ids) and found.mask.box == BOX
+    assert found.mask.background == 0
     assert [(inner.label, inner.box) for inner in found.objects] == [("part", (11, 11, 15, 15))]
     assert [np.asarray(a.value).tolist() for a in found.attributes] == ["é", 4, [1, 2]]
     assert [(c.class_id, c.score, c.label) for c in results.classes] == [(7, 0.25, "day")]
