@@ -71,15 +71,17 @@ NOTES = {
 
 OPENING = """# Element reference
 
-This page lists every element with its pads and properties. [How a pipeline works](elements.md) explains how
-they fit together. Set a property after the element's name, or ask GStreamer for the same list:
+This page lists every element with its pads and properties. [How a pipeline works](elements.md)
+explains how they fit together. Set a property after the element's name, or ask GStreamer for the
+same list:
 
-    ... ! npudetect model=yolox_nano.onnx classes=person score-threshold=0.4 ! nputrack max-age=5000 ! ...
+    ... ! npudetect model=yolox_nano.onnx score-threshold=0.4 ! nputrack max-age=5000 ! ...
     gst-inspect-1.0 nputrack
 
-A property marked *yes* under "While playing" takes effect at once. The others are read when the pipeline
-starts. Properties that an element inherits from GStreamer, such as `name` or a sink's `sync`, are left out.
-No element has signals of its own; `npuinfer` and `npupublish` post messages on the bus.
+A property marked *yes* under "While playing" takes effect at once. The others are read when the
+pipeline starts. Properties that an element inherits from GStreamer, such as `name` or a sink's
+`sync`, are left out. No element has signals of its own; `npuinfer` and `npupublish` post messages
+on the bus.
 
 `tools/reference/write_page.py` generates this page, so do not edit it.
 """

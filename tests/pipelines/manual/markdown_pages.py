@@ -52,7 +52,7 @@ def steps_of(page):
 
 
 def is_as_shown(printed, shown):
-    """`…` stands for anything, white space is free, and a score or a coordinate may be off by 2%."""
+    """`…` stands for anything, white space is free, and scores and pixels may be off by 2%."""
     pattern, numbers = "", []
     for token in re.findall(rf"{NUMBER}|\S", shown):
         if re.fullmatch(r"\d+\.\d+|\d{2,}", token):
