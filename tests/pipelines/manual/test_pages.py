@@ -5,9 +5,9 @@ import subprocess
 from collections import Counter
 
 import pytest
-from markdown_pages import DOCS, FENCED
 
 from launching import SOURCE
+from markdown_pages import DOCS, FENCED
 from toolbox import COMMAND
 
 INDEX = DOCS / "README.md"

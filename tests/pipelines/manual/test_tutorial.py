@@ -7,10 +7,10 @@ from contextlib import ExitStack, contextmanager
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
-from markdown_pages import DOCS, PORT, Reader, is_as_shown, steps_of
 
 from background import PATIENCE_S, running, wait_until
 from launching import BUNDLED_MODEL
+from markdown_pages import DOCS, PORT, Reader, is_as_shown, steps_of
 from page import need_http
 from service import events_in, lines_in
 
