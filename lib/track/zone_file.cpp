@@ -102,7 +102,7 @@ Zone read_shape(const std::string& name, Zone::Kind kind, const KeySection::Valu
                     " encloses nothing. Give three or more corners that are not in a row.");
     if (kind == Zone::Kind::Line &&
         (points.size() != 2 || (points[0].x == points[1].x && points[0].y == points[1].y)))
-        throw Error(Error::Kind::Settings, value.origin, " needs two different points.");
+        throw Error(Error::Kind::Settings, value.origin, " needs just two different points.");
     return {name, kind, points};
 }
 

@@ -150,10 +150,15 @@ def test_two_cameras_a_drawn_line_its_count_and_its_clip(browser, service, tmp_p
 
         browser.find_element(By.XPATH, "//li[contains(., 'crossed door')]/button").click()
         (video,) = browser.all("video")
-        assert video.get_property("src").endswith(clip)
-        wait_until(lambda: video.get_property("currentTime") > 1, lambda: browser.text_of("dialog"))
-        browser.photograph("phone-clip")
+        assert f"{clip}#t=" in video.get_property("src")
         times = [event["id"] / 1e6 for event in crossings if event["clip"] == clip]
+        played = "return arguments[0].played.length && arguments[0].played.end(0)"
+        wait_until(
+            lambda: browser.execute_script(played, video) > 1, lambda: browser.text_of("dialog")
+        )
+        start = browser.execute_script("return arguments[0].played.start(0)", video)
+        assert start == pytest.approx(max(times) - min(times), abs=0.5)
+        browser.photograph("phone-clip")
         lead = video.get_property("duration") - 1 - (max(times) - min(times))
         print(f"\nThe clip begins {lead:.1f} s before its first event")
         assert lead > 2 and video.get_property("videoWidth") == 640

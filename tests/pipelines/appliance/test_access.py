@@ -77,6 +77,7 @@ def test_nothing_listens_unless_asked_and_then_only_on_loopback(service):
         (LOCKED, "tiny\n", "must have 8"),
         ("listen = 0\ntls-key = password", "", "Set both"),
         ("tls-key = password\ntls-certificate = password", "", "not in the PEM format"),
+        ("listen = 8080\nrtsp = localhost:8080", "", "a port of its own"),
         ("home-assistant = true", "", "needs a broker"),
     ],
 )

@@ -97,6 +97,7 @@ def test_a_saved_zone_counts_at_once_and_nothing_is_lost(service):
         ("far", [[900, 0], [900, 9]], b"lies outside"),
         ("dot", [[5, 5], [5, 5]], b"two different points"),
         ("x]\n[y", [[0, 0], [9, 9]], b"cannot be named"),
+        ("tiny", [[0.1, 0.1], [0.9, 0.9]], b"within one pixel"),
         ("odd", [[0], [9, 9]], b"not a list of zones"),
     ]:
         answer = page.add_zone(NAME, name, "line", points)
@@ -164,6 +165,19 @@ def test_a_clip_that_a_kill_cuts_off_still_plays(service, tmp_path):
     service.wait_until(lambda: clip.exists() and clip.read_bytes().count(b"moof") > 1)
     service.kill()
     assert not is_closed(clip) and len(decoded(clip, tmp_path)) >= 90
+
+
+def test_a_change_that_would_be_lost_or_stop_clips_is_refused(service):
+    page = start(service, "! npuclips zones=Gate", f"[gate]\n{GATE}")
+    file = page.ask(of(NAME, "zones")).json()
+    for change, reason in [
+        ({"name": "door", "was": "gate"}, b"would miss them"),
+        ({"loiter": "2s"}, b"set the rest in the file"),
+    ]:
+        changed = json.dumps(file | {"zones": [file["zones"][0] | change]})
+        answer = page.ask(of(NAME, "zones"), "PUT", changed)
+        assert answer.status == 422 and reason in answer.body
+    assert page.ask(of(NAME, "zones")).json() == file
 
 
 def test_a_lost_camera_is_told_without_its_password(service, refusing_port):

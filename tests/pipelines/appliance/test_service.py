@@ -11,7 +11,7 @@ import pytest
 
 from background import wait_until
 from cameras import BALL, PHOTO, SOUND, RtspCamera
-from launching import BUILD, BUNDLED_MODEL
+from launching import BUILD, BUNDLED_MODEL, quoted
 from service import (
     CAMERA,
     CLIP,
@@ -388,6 +388,11 @@ def test_no_two_pipelines_or_instances_share_a_default_topic(service, broker, tm
         ("npupublish location=a max-file-size=20 ! fakesink", "is in bytes"),
         ("jpegenc ! splitmuxsink muxer=qtmux location=a%d max-size-time=600", "in nanoseconds"),
         ("npupublish location=a ! nputrack ! npuzones location=z ! fakesink", "are not published"),
+        ("nputrack ! npuzones location=z ! npuclips zones=gat ! fakesink", "no area or line"),
+        (
+            "nputrack ! npuzones location=z ! npupublish location=a ! npuclips ! fakesink",
+            "do not name their clips",
+        ),
     ],
 )
 def test_check_warns_of_what_would_lose_results(service, tmp_path, sink, expected):
@@ -413,3 +418,13 @@ def test_check_warns_of_what_would_lose_results(service, tmp_path, sink, expecte
 def test_a_mistake_between_pipelines_is_named(service, text, expected):
     assert service.start(text, "--check").exit_status() == WRONG_CONFIG
     assert expected in service.log()
+
+
+@pytest.mark.parametrize("is_paced", [False, True])
+def test_check_warns_of_a_live_model_on_a_racing_file(service, is_paced):
+    source = "filesrc location=/dev/null ! decodebin"
+    line = (
+        f"{source} ! npudetect model={quoted(BUNDLED_MODEL)} live=true ! fakesink sync={is_paced}"
+    )
+    assert service.start(f"[pipeline]\nlaunch = {line}", "--check").exit_status() == 0
+    assert ("skips most of a file" in service.log()) != is_paced

@@ -195,8 +195,12 @@ Setup::Setup(PipelineConfig given) : config(std::move(given)) {
             zone_files.push_back(read_property(config, element, "location", [&](const auto& path) {
                 return read_zones(config, path);
             }));
-        if (app::factory_of(element) == "npuclips")
+        if (app::factory_of(element) == "npuclips") {
             clip_folders.push_back(app::string_property(element, "location"));
+            const std::string names = app::string_property(element, "zones");
+            for (const std::string_view name : words(names, ",;"))
+                clip_zones.emplace_back(unquote(name));
+        }
         if (app::factory_of(element) == "npupublish")
             publishers.emplace_back(read_publisher(config, element)).zones =
                 zones_before(stations, index);
@@ -204,7 +208,7 @@ Setup::Setup(PipelineConfig given) : config(std::move(given)) {
     check_watching(*this, stations);
     if (config.home_assistant)
         discovery_prefix = checked_prefix(*config.home_assistant);
-    warn_of_losses(*this, copy.element());
+    warn_of_losses(*this, copy.element(), stations);
 
     const app::Elements infers = app::elements_in(copy.element(), "npuinfer");
     for (const auto& infer : infers) {

@@ -39,7 +39,8 @@ struct Setup {
     std::vector<PublisherSetup> publishers;
     std::vector<std::string> recording_locations;
     std::vector<std::string> clip_folders;
-    std::string discovery_prefix; ///< Empty without Home Assistant.
+    std::vector<std::string> clip_zones; ///< Those that an npuclips names.
+    std::string discovery_prefix;        ///< Empty without Home Assistant.
 
 private:
     std::string contents() const;

@@ -27,6 +27,7 @@ export class Painter {
     this.context.font = `600 ${12 * this.unit}px system-ui, sans-serif`;
     this.context.textBaseline = "middle";
     this.context.lineJoin = "round";
+    this.tabs = [];
   }
 
   place([x, y]) {
@@ -50,13 +51,18 @@ export class Painter {
     this.context.fill();
   }
 
-  /** Above `point`, and inside the canvas. */
+  /** Above `point`, inside the canvas, and clear of earlier tabs if a near row is free. */
   tab(text, point, color, row = 0) {
     const { context, unit, canvas } = this;
     const [width, height] = [context.measureText(text).width + 8 * unit, 17 * unit];
     const [x, y] = this.place(point);
     const left = Math.max(0, Math.min(x - unit, canvas.width - width));
-    const top = Math.max(0, Math.min(y, canvas.height) - height) + row * height;
+    const best = Math.max(0, Math.min(y, canvas.height) - height) + row * height;
+    const covers = (top, other) =>
+      left < other.right && other.left < left + width && Math.abs(top - other.top) < height - 1;
+    const isFree = (top) => top >= 0 && !this.tabs.some((other) => covers(top, other));
+    const [top = best] = [0, -1, 1, -2].map((step) => best + step * height).filter(isFree);
+    this.tabs.push({ left, right: left + width, top });
     context.fillStyle = color;
     context.fillRect(left, top, width, height);
     context.fillStyle = "#10141a";

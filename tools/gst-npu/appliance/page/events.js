@@ -18,6 +18,13 @@ function describe(event) {
   return `${who} ${VERBS[event.type] || event.type} ${event.zone}${way}${stay}`;
 }
 
+/** A clip has the name of its first event's time. A later event is as much further into it. */
+function secondsInto(clip, time) {
+  const fields = clip.match(/^(....)(..)(..)-(..)(..)(..)-(...)/);
+  const [year, month, ...rest] = fields.slice(1).map(Number);
+  return Math.max(0, time - Date.UTC(year, month - 1, ...rest)) / 1000;
+}
+
 export class EventList {
   constructor() {
     this.rows = new Map();
@@ -55,7 +62,8 @@ export class EventList {
       row.prepend(picture);
     }
     if (event.clip) {
-      const onclick = () => this.open(title, pathOf(event.clip), true);
+      const path = `${pathOf(event.clip)}#t=${secondsInto(event.clip, time)}`;
+      const onclick = () => this.open(title, path, true);
       row.append(element("button", { onclick }, "Play"));
     }
     return row;

@@ -87,6 +87,10 @@ Access Access::from(const Typed& typed) {
     };
     access.http = address_in(typed.listen);
     access.rtsp = address_in(typed.rtsp);
+    if (access.http && access.rtsp && access.http->port != 0 &&
+        access.http->text() == access.rtsp->text())
+        throw Error(Error::Kind::Settings, typed.rtsp->origin,
+                    " has the port of listen. Give each a port of its own.");
     if (typed.password_file)
         access.password = read_password(*typed.password_file);
 

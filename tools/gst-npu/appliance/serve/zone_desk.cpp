@@ -56,6 +56,13 @@ http::Response response_with(const Stored& stored) {
 std::vector<DrawnZone> zones_in(const Json& json) {
     std::vector<DrawnZone> zones;
     for (const Json& given : json.at("zones").get_ref<const Json::array_t&>()) {
+        for (const auto& member : given.items()) {
+            if (const std::string& key = member.key();
+                key != "name" && key != "type" && key != "points" && key != "was")
+                throw Error(
+                    Error::Kind::Settings, "A zone has \"", key.substr(0, 80),
+                    "\". Give only name, type, points and was, and set the rest in the file.");
+        }
         auto& [zone, earlier_name] = zones.emplace_back();
         zone.name = given.at("name").get<std::string>();
         zone.kind = parse_choice(given.at("type").get<std::string>(), kZoneShapes, "A zone's type");
@@ -64,6 +71,17 @@ std::vector<DrawnZone> zones_in(const Json& json) {
         earlier_name = given.value("was", zone.name);
     }
     return zones;
+}
+
+void expect_clips_to_go_on(const std::vector<DrawnZone>& zones, const CameraView& camera) {
+    for (const std::string& name : camera.facts().clip_zones) {
+        for (const auto& [zone, earlier_name] : zones) {
+            if (same_name(earlier_name, name) && !same_name(zone.name, name))
+                throw Error(Error::Kind::Settings, "npuclips saves the events of \"", name,
+                            "\", and would miss them under another name. Change its zones in the "
+                            "config first.");
+        }
+    }
 }
 
 /// A deeper one would exhaust the stack when it is copied.
@@ -103,11 +121,14 @@ http::Response save_zones_of(const CameraView& camera, const std::string& json,
                              const CameraViews& cameras) {
     return with_zones_file(camera, [&](const Stored& stored, const CameraView::Counter& counter) {
         const Json request = parse_shallow(json);
+        if (!request.contains("revision"))
+            return http::refusal(400, "The request needs the revision that came with the zones.");
         if (request.at("revision").get<std::string>() != stored.revision())
             return http::refusal(409,
                                  "Someone else has changed the zones. Cancel, and start again.");
-        const std::string text =
-            with_zones(stored.text, stored.file, zones_in(request), stored.size);
+        const std::vector<DrawnZone> zones = zones_in(request);
+        expect_clips_to_go_on(zones, camera);
+        const std::string text = with_zones(stored.text, stored.file, zones, stored.size);
         const auto file = std::make_shared<const ZoneFile>(ZoneFile::from_text(text, stored.path));
         for (const auto& other : cameras) {
             for (const auto& [used, tally] : other->facts().counters) {

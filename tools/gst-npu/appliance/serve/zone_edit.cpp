@@ -24,6 +24,14 @@ void check_name(const std::string& name) {
                     " bytes, with no space at its ends, other than npuzones.");
 }
 
+void check_unit(const Zone& zone, Size size) {
+    const auto is_fraction = [](const Point& point) { return point.x <= 1 && point.y <= 1; };
+    if (size.width > 1 && zone.points.size() > 1 &&
+        std::all_of(zone.points.begin(), zone.points.end(), is_fraction))
+        throw Error(Error::Kind::Settings, "The points of \"", zone.name,
+                    "\" are all within one pixel. Give them on a picture of ", size, ".");
+}
+
 std::string points_line(const Zone& zone) {
     std::vector<std::string> points;
     points.reserve(zone.points.size());
@@ -106,8 +114,10 @@ std::string with_zones(const std::string& text, const ZoneFile& file,
         if (!names.insert(drawn.zone.name).second)
             throw Error(Error::Kind::Settings, "Two zones are named \"", drawn.zone.name,
                         "\". Rename one.");
-        if (placed.count(&drawn) == 0)
+        if (placed.count(&drawn) == 0) {
+            check_unit(drawn.zone, size);
             append(drawn.zone.name, points_line(drawn.zone));
+        }
     }
     return changed;
 }

@@ -23,6 +23,7 @@ public:
         Figures figures;
         std::vector<Counter> counters; ///< One for each npuzones.
         std::vector<std::string> clip_folders;
+        std::vector<std::string> clip_zones;
         /// Saved from the page, and not yet taken by the pipeline.
         std::vector<std::shared_ptr<const ZoneFile>> saved_zones;
     };

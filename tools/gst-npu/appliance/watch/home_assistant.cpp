@@ -75,6 +75,9 @@ void HomeAssistant::announce(const Retained& messages) {
 std::string HomeAssistant::take_snapshot(const Observer& observer) {
     const Observer::Sighting sighting = observer.last_sighting();
     std::string picture;
+    // Until the model has answered, a pipeline that pixelates hides the whole picture.
+    if (observer.view().facts().state != "flowing")
+        return "";
     if (needs_first_picture_ || (clip_folders_.empty() && sighting.id != pictured_.id)) {
         if (const auto shot = observer.view().live().latest())
             picture = gst::SideEncoder(gst::SideEncoder::Kind::Preview)

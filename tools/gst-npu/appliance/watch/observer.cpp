@@ -69,6 +69,7 @@ void Observer::adopt(const Setup& setup, const std::vector<std::shared_ptr<Tally
         if (earlier)
             history = std::move(*earlier);
         facts.clip_folders = setup.clip_folders;
+        facts.clip_zones = setup.clip_zones;
         facts.counters.clear();
         for (size_t index = 0; index < tallies.size(); ++index) {
             facts.counters.push_back({setup.zone_files[index], tallies[index]});
