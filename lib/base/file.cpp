@@ -84,6 +84,18 @@ bool file_exists(const std::string& path) {
     return g_file_test(path.c_str(), G_FILE_TEST_EXISTS);
 }
 
+bool is_folder(const std::string& path) {
+    return g_file_test(path.c_str(), G_FILE_TEST_IS_DIR);
+}
+
+std::vector<std::string> list_folder(const std::string& folder) {
+    std::vector<std::string> names;
+    const Handle<GDir, g_dir_close> entries(g_dir_open(folder.c_str(), 0, nullptr));
+    while (const char* name = entries ? g_dir_read_name(entries.get()) : nullptr)
+        names.emplace_back(name);
+    return names;
+}
+
 std::string without_extension(std::string_view path) {
     const size_t mark = path.find_last_of("./");
     return std::string(mark != path.npos && path[mark] == '.' ? path.substr(0, mark) : path);
@@ -91,6 +103,10 @@ std::string without_extension(std::string_view path) {
 
 std::string extension_of(std::string_view path) {
     return lower_case(path.substr(without_extension(path).size()));
+}
+
+std::string stem_of(const std::string& path) {
+    return without_extension(GlibString(g_path_get_basename(path.c_str())).get());
 }
 
 std::string folder_of(const std::string& path) {

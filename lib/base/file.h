@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/handle.h"
 
@@ -31,10 +32,16 @@ std::string read_text_file(const std::string& path, std::string_view role,
 void replace_text_file(const std::string& path, const std::string& text);
 
 bool file_exists(const std::string& path);
+bool is_folder(const std::string& path);
+
+/// The names in a folder, in no particular order. Empty if the folder cannot be read.
+std::vector<std::string> list_folder(const std::string& folder);
 
 /// The part from the last dot of the file's name, in lower case, or nothing.
 std::string extension_of(std::string_view path);
 std::string without_extension(std::string_view path);
+/// The name of a file or folder, without its extension.
+std::string stem_of(const std::string& path);
 std::string folder_of(const std::string& path);
 
 } // namespace npu

@@ -9,7 +9,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#include "base/handle.h"
+#include "base/file.h"
 #include "npu/error.h"
 
 namespace npu {
@@ -29,8 +29,7 @@ struct File {
 
 std::vector<File> oldest_first(const ClipFolder& folder) {
     std::vector<File> files;
-    const Handle<GDir, g_dir_close> listing(g_dir_open(folder.path.c_str(), 0, nullptr));
-    while (const char* name = listing ? g_dir_read_name(listing.get()) : nullptr) {
+    for (const std::string& name : list_folder(folder.path)) {
         GStatBuf status{};
         if (ClipFolder::is_own(name) && g_lstat(folder.path_of(name).c_str(), &status) == 0 &&
             S_ISREG(status.st_mode))

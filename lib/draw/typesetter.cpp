@@ -2,6 +2,7 @@
 
 #include <glib.h>
 
+#include "base/file.h"
 #include "base/shared_library.h"
 #include "npu/error.h"
 
@@ -16,7 +17,7 @@ std::string pango_module() {
 } // namespace
 
 bool Typesetter::available() {
-    static const bool is_built = g_file_test(pango_module().c_str(), G_FILE_TEST_EXISTS);
+    static const bool is_built = file_exists(pango_module());
     return is_built;
 }
 

@@ -215,7 +215,7 @@ private:
 };
 
 std::string index_of(const std::string& path) {
-    return g_file_test(path.c_str(), G_FILE_TEST_IS_DIR) ? path + "/" + kDumpIndex : path;
+    return is_folder(path) ? path + "/" + kDumpIndex : path;
 }
 
 } // namespace
@@ -243,8 +243,7 @@ Dump read_dump(const std::string& path) {
 }
 
 void create_empty_folder(const std::string& path) {
-    const Handle<GDir, g_dir_close> existing(g_dir_open(path.c_str(), 0, nullptr));
-    if (existing && g_dir_read_name(existing.get()))
+    if (!list_folder(path).empty())
         throw Error(Error::Kind::Write, "The folder ", path,
                     " is not empty. Remove it, or name another.");
     if (g_mkdir_with_parents(path.c_str(), 0777) != 0)

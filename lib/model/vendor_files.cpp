@@ -10,17 +10,12 @@ namespace npu {
 
 namespace {
 
-std::string stem_of(const std::string& path) {
-    return without_extension(GlibString(g_path_get_basename(path.c_str())).get());
-}
-
 /// A .mud's name often differs from its model's. Among several that name the model, one of its
 /// own name wins.
 std::vector<std::string> find_mud(const std::string& model) {
     const std::string folder = folder_of(model);
-    const Handle<GDir, g_dir_close> entries(g_dir_open(folder.c_str(), 0, nullptr));
     std::vector<std::string> found;
-    while (const char* name = entries ? g_dir_read_name(entries.get()) : nullptr) {
+    for (const std::string& name : list_folder(folder)) {
         if (extension_of(name) != ".mud")
             continue;
         const std::string mud = concat(folder, '/', name);

@@ -20,11 +20,10 @@ std::string companion(const std::string& path, const std::string& extension) {
         return namesake;
 
     std::vector<std::string> found;
-    const Handle<GDir, g_dir_close> folder(g_dir_open(folder_of(path).c_str(), 0, nullptr));
-    while (const char* name = folder ? g_dir_read_name(folder.get()) : nullptr) {
+    for (const std::string& name : list_folder(folder_of(path))) {
         // macOS leaves a hidden "._NAME" beside each file.
-        if (extension_of(name) == extension && !g_str_has_prefix(name, "._"))
-            found.push_back(folder_of(path) + "/" + name);
+        if (extension_of(name) == extension && !g_str_has_prefix(name.c_str(), "._"))
+            found.push_back(concat(folder_of(path), '/', name));
     }
     if (found.size() != 1)
         throw Error(Error::Kind::NotFound, path, " needs its ", extension, " file. Put it at ",

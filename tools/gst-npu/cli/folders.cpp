@@ -3,21 +3,11 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "base/file.h"
 #include "npu/error.h"
 
 namespace npu::cli {
 
 namespace fs = std::filesystem;
-
-bool is_folder(const std::string& path) {
-    std::error_code unknown;
-    return fs::is_directory(path, unknown);
-}
-
-std::string stem_of(const std::string& path) {
-    return without_extension(GlibString(g_path_get_basename(path.c_str())).get());
-}
 
 std::vector<std::string> files_in(const std::string& folder) {
     std::vector<std::string> files;

@@ -45,7 +45,7 @@ void OutputGuard::protect_model(const std::string& path) {
 void OutputGuard::check(const std::string& path) const {
     struct stat status {};
     if (stat(path.c_str(), &status) != 0) {
-        if (!g_file_test(folder_of(path).c_str(), G_FILE_TEST_IS_DIR))
+        if (!is_folder(folder_of(path)))
             throw Error(Error::Kind::Write, "Cannot write ", path, ": there is no folder ",
                         folder_of(path), ".");
         return;

@@ -1,6 +1,6 @@
 #include "compare/side.h"
 
-#include "cli/folders.h"
+#include "base/file.h"
 #include "cli/output.h"
 #include "compare/text_dumps.h"
 #include "dump/recorder.h"

@@ -14,9 +14,8 @@ namespace npu::cli {
 
 std::vector<std::string> numbered_nodes(const std::string& stem) {
     const std::string folder = folder_of(stem);
-    const Handle<GDir, g_dir_close> entries(g_dir_open(folder.c_str(), 0, nullptr));
     std::map<int, std::string> found;
-    while (const char* name = entries ? g_dir_read_name(entries.get()) : nullptr) {
+    for (const std::string& name : list_folder(folder)) {
         const std::string path = concat(folder, "/", name);
         if (path.rfind(stem, 0) != 0)
             continue;

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <iomanip>
 
+#include "base/file.h"
 #include "cli/command.h"
-#include "cli/folders.h"
 #include "cli/model_options.h"
 #include "cli/output_files.h"
 #include "cli/progress.h"

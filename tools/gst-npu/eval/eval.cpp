@@ -5,7 +5,6 @@
 
 #include "base/file.h"
 #include "cli/command.h"
-#include "cli/folders.h"
 #include "cli/json.h"
 #include "cli/model_options.h"
 #include "cli/output_files.h"

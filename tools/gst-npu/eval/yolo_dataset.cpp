@@ -7,7 +7,6 @@
 #include <functional>
 
 #include "base/file.h"
-#include "cli/folders.h"
 #include "eval/data_yaml.h"
 #include "eval/dataset.h"
 #include "formats/yaml_values.h"

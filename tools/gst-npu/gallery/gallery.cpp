@@ -2,6 +2,7 @@
 
 #include "match/gallery.h"
 
+#include "base/file.h"
 #include "base/handle.h"
 #include "cli/command.h"
 #include "cli/folders.h"

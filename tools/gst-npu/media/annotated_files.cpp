@@ -1,7 +1,6 @@
 #include "media/annotated_files.h"
 
 #include "base/file.h"
-#include "cli/folders.h"
 
 namespace npu::cli {
 

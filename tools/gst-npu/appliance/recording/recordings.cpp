@@ -111,7 +111,7 @@ bool is_recording(GstElement* element) {
     const std::string location = app::string_property(element, "location");
     if (factory == "filesink")
         return !location.empty() && app::number_property(element, "append") == 0 &&
-               (!g_file_test(location.c_str(), G_FILE_TEST_EXISTS) ||
+               (!file_exists(location) ||
                 (location != "/dev/stdout" && size_of_file(location) >= 0));
     return Series::in(location) || (factory == "splitmuxsink" && !location.empty());
 }

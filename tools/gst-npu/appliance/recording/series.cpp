@@ -37,9 +37,7 @@ std::vector<int> Series::numbers_in_use() const {
     const size_t skipped = prefix.size() - name_start;
 
     std::vector<int> numbers;
-    const Handle<GDir, g_dir_close> entries(g_dir_open(folder.c_str(), 0, nullptr));
-    while (const char* entry = entries ? g_dir_read_name(entries.get()) : nullptr) {
-        const std::string_view name = entry;
+    for (const std::string& name : list_folder(folder)) {
         if (name.size() <= skipped + suffix.size())
             continue;
         const auto number = to_int(name.substr(skipped, name.size() - skipped - suffix.size()));
