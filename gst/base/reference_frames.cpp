@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/handles.h"
+#include "base/text.h"
 
 namespace npu::gst {
 
@@ -67,7 +68,7 @@ bool may_be_reference(const std::string& allocator, GstElement* receiver) {
             continue;
         GstElement* element = GST_ELEMENT(parent.get());
         const bool is_owner =
-            allocator.rfind(GST_OBJECT_NAME(element) + std::string(":pool"), 0) == 0;
+            starts_with(allocator, GST_OBJECT_NAME(element) + std::string(":pool"));
         if (is_v4l2_decoder(element) && (is_owner || decodes_into_borrowed_memory(element)))
             return true;
         is_cleared |= is_owner;

@@ -4,6 +4,7 @@
 
 #include <gst/video/gstvideodecoder.h>
 
+#include "base/text.h"
 #include "npu/error.h"
 
 namespace npu::gst {
@@ -21,7 +22,7 @@ bool keeps_picture(GstElement* element) {
         "capsfilter", "identity",   "multiqueue",        "queue",     "queue2",
         "tee",        "videoscale", "videoconvertscale", "videorate", "videoconvert"};
     const std::string_view name = factory_of(element);
-    return GST_IS_BIN(element) || (name.substr(0, 3) == "npu" && name != "npuoverlay") ||
+    return GST_IS_BIN(element) || (starts_with(name, "npu") && name != "npuoverlay") ||
            std::count(std::begin(kKnown), std::end(kKnown), name) > 0;
 }
 

@@ -47,7 +47,7 @@ std::string_view MappedFile::bytes() const {
 std::string read_text_file(const std::string& path, std::string_view role, size_t max_size) {
     const MappedFile file(path, role, max_size);
     std::string_view bytes = file.bytes();
-    if (bytes.substr(0, 3) == "\xEF\xBB\xBF")
+    if (starts_with(bytes, "\xEF\xBB\xBF"))
         bytes.remove_prefix(3);
 
     std::string text;

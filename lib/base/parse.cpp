@@ -6,6 +6,7 @@
 #include <glib.h>
 
 #include "base/name_key.h"
+#include "base/text.h"
 
 namespace npu {
 
@@ -58,7 +59,7 @@ std::vector<float> parse_numbers(std::string_view text, std::string_view origin)
 std::string_view unquote(std::string_view text) {
     for (const auto& [opening, closing] : kQuotationMarks) {
         const size_t marks = opening.size() + closing.size();
-        if (text.size() < marks || text.substr(0, opening.size()) != opening ||
+        if (text.size() < marks || !starts_with(text, opening) ||
             text.substr(text.size() - closing.size()) != closing)
             continue;
         // The outer marks of "a", "b" are no pair.

@@ -19,6 +19,10 @@ std::string join(const Range& items, std::string_view separator) {
     return text;
 }
 
+inline bool starts_with(std::string_view text, std::string_view start) {
+    return text.substr(0, start.size()) == start;
+}
+
 std::string_view trim(std::string_view text);
 
 /// Changes ASCII letters only.

@@ -5,6 +5,7 @@
 #include <cstdio>
 
 #include "base/parse.h"
+#include "base/text.h"
 #include "formats/packing.h"
 
 namespace npu {
@@ -29,7 +30,7 @@ public:
     StoredTensor read() {
         const std::string_view data = read_header();
         TensorInfo info = TensorInfo::dense("", type(), shape());
-        if (value_of("fortran_order").substr(0, 4) == "True") {
+        if (starts_with(value_of("fortran_order"), "True")) {
             info.strides =
                 TensorInfo::dense("", info.type, {info.shape.rbegin(), info.shape.rend()}).strides;
             std::reverse(info.strides.begin(), info.strides.end());
@@ -52,7 +53,7 @@ private:
     /// Returns what follows it.
     std::string_view read_header() {
         const std::string_view bytes = file_->bytes();
-        if (bytes.size() < 12 || bytes.substr(0, kMagic.size()) != kMagic)
+        if (bytes.size() < 12 || !starts_with(bytes, kMagic))
             refuse(bytes, "it is not a NumPy file");
         if (bytes[6] < 1 || bytes[6] > 3)
             refuse(bytes.substr(6), "its version is not 1, 2 or 3");

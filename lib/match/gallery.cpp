@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/parse.h"
+#include "base/text.h"
 
 namespace npu {
 
@@ -55,7 +56,7 @@ Gallery Gallery::read(const std::string& path) {
         rest.remove_prefix(end + 1);
         return text;
     };
-    expect(rest.substr(0, kMagic.size()) == kMagic);
+    expect(starts_with(rest, kMagic));
     if (line() != concat(kMagic, kVersion))
         throw Error(Error::Kind::Settings, path,
                     " is of another version of gst-npu, or was copied ",

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/parse.h"
+#include "base/text.h"
 #include "formats/yaml_values.h"
 
 namespace npu {
@@ -43,7 +44,7 @@ Labels checked(Labels labels) {
 std::optional<std::vector<std::string>> names_in_brackets(std::string_view text,
                                                           const std::string& origin) {
     text = trim(text);
-    const bool has_bracket = text.substr(0, 1) == "[" || text.substr(0, 1) == "{";
+    const bool has_bracket = starts_with(text, "[") || starts_with(text, "{");
     // Without one of these it is a name such as [unknown].
     const bool is_list = has_bracket && text.find_first_of(",\"'") != text.npos;
     auto items = is_list ? items_in_brackets(text) : std::nullopt;
@@ -201,7 +202,7 @@ Labels read_labels(const std::string& path) {
 }
 
 bool may_be_no_name(std::string_view name) {
-    return name.substr(0, 2) == "# " || (!name.empty() && trim(name).empty());
+    return starts_with(name, "# ") || (!name.empty() && trim(name).empty());
 }
 
 std::vector<std::string> fit_labels(const Labels& labels, int class_count) {

@@ -18,7 +18,7 @@ std::string find_model_file(const std::string& model) {
 
     const MappedFile file(path, "model");
     const std::string start = lower_case(trim(file.bytes().substr(0, 64)));
-    const auto begins = [&](std::string_view text) { return start.rfind(text, 0) == 0; };
+    const auto begins = [&](std::string_view text) { return starts_with(start, text); };
     if (file.bytes().empty())
         throw Error(Error::Kind::Model, "The model ", path,
                     " is empty. Copy or download it again.");

@@ -1,6 +1,7 @@
 // Sipeed's description of a model, as MaixCAM has it.
 
 #include "base/file.h"
+#include "base/text.h"
 #include "formats/key_file.h"
 #include "model/vendor_files.h"
 
@@ -56,7 +57,7 @@ void read_mud(const std::string& path, VendorStatements& stated) {
     if (same_name(type.text, "face_feature"))
         stated.state("align", "face", type.origin);
     if (const auto task = take(sections, "extra", "type");
-        !task.text.empty() && lower_case(type.text).rfind("yolo", 0) == 0)
+        !task.text.empty() && starts_with(lower_case(type.text), "yolo"))
         stated.state("task", parse_choice(task.text, kTasks, task.origin), task.origin);
 
     if (const auto order = take(sections, "extra", "input_type"); !same_name(order.text, "gray"))

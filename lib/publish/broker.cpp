@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/parse.h"
+#include "base/text.h"
 #include "formats/key_file.h"
 
 namespace npu {
@@ -24,7 +25,7 @@ Broker parse_url(std::string_view url) {
     if (!rest.empty() && rest.back() == '/')
         rest.remove_suffix(1);
 
-    const bool is_ipv6 = rest.substr(0, 1) == "[" && rest.find(']') != rest.npos;
+    const bool is_ipv6 = starts_with(rest, "[") && rest.find(']') != rest.npos;
     const size_t colon = rest.find(':', is_ipv6 ? rest.find(']') : 0);
     const std::string_view host = rest.substr(0, colon);
     broker.host = is_ipv6 ? host.substr(1, host.size() - 2) : host;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "base/text.h"
+
 namespace npu::cvi {
 
 namespace {
@@ -36,7 +38,7 @@ Digest md5_of(std::string_view bytes) {
 } // namespace
 
 Container::Container(const std::string& path) : path_(path), file_(path, "model") {
-    if (file_.bytes().substr(0, 8) != "CviModel")
+    if (!starts_with(file_.bytes(), "CviModel"))
         throw Error(Error::Kind::Model, path, " is not a cvimodel. Check the file, or compile the ",
                     "network with Sophgo's tpu_mlir for a CV18xx chip.");
     try {

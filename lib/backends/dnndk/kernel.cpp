@@ -51,7 +51,7 @@ std::string choose_kernel(const Sections& sections, const ModelFile& file) {
     constexpr std::string_view kPrefix = ".deephi.metadata.";
     std::vector<std::string> names;
     for (const auto& section : sections) {
-        if (section.first.substr(0, kPrefix.size()) == kPrefix)
+        if (starts_with(section.first, kPrefix))
             names.emplace_back(section.first.substr(kPrefix.size()));
     }
     if (names.empty())

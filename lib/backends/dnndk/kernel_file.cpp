@@ -6,6 +6,7 @@
 
 #include "backends/dnndk/elf_file.h"
 #include "base/file.h"
+#include "base/text.h"
 #include "npu/error.h"
 
 namespace npu::dnndk {
@@ -27,7 +28,7 @@ std::string renamed(const Kernel& kernel, const std::string& name) {
     for (const auto& section : sections_of(file.bytes())) {
         const std::string_view title = section.first;
         const std::string_view owner = title.substr(title.find('.', kPrefix.size()) + 1);
-        if (title.substr(0, kPrefix.size()) == kPrefix && owner == kernel.name)
+        if (starts_with(title, kPrefix) && owner == kernel.name)
             copy.replace(owner.data() - file.bytes().data(), owner.size(), name);
     }
     return copy;

@@ -13,6 +13,7 @@
 #include "backends/dpu/turns.h"
 #include "base/file.h"
 #include "base/parse.h"
+#include "base/text.h"
 
 namespace npu::dpu {
 
@@ -37,7 +38,7 @@ std::string folder_of_module() {
 std::optional<std::string_view> complaint_in(std::string_view line) {
     const bool is_fatal = line.size() > 1 && line[0] == 'F' && g_ascii_isdigit(line[1]);
     const size_t prefix_end = line.find("] ");
-    if ((is_fatal || line.rfind("[DNNDK", 0) == 0) && prefix_end != line.npos)
+    if ((is_fatal || starts_with(line, "[DNNDK")) && prefix_end != line.npos)
         return trim(line.substr(prefix_end + 2));
     return std::nullopt;
 }
@@ -55,11 +56,11 @@ Death death_of(std::string log, std::optional<int> status) {
     std::optional<std::string_view> complaint;
     std::string_view last_line;
     for (const auto line : words(death.log, "\n")) {
-        if (line.rfind(kStepMark, 0) == 0) {
+        if (starts_with(line, kStepMark)) {
             death.step = Step(to_int(line.substr(sizeof kStepMark - 1)).value_or(0));
             complaint.reset();
             last_line = {};
-        } else if (line.rfind(kLockMark, 0) != 0) {
+        } else if (!starts_with(line, kLockMark)) {
             last_line = line;
             if (const auto text = complaint_in(line))
                 complaint = text;
@@ -99,7 +100,7 @@ std::string mark_of(Step step) {
 std::vector<std::string> locks_in(const std::string& log) {
     std::vector<std::string> paths;
     for (const auto line : words(log, "\n")) {
-        if (line.rfind(kLockMark, 0) == 0)
+        if (starts_with(line, kLockMark))
             paths.emplace_back(line.substr(sizeof kLockMark - 1));
     }
     return paths;

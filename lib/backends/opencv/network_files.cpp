@@ -6,6 +6,7 @@
 #include "backends/onnx/onnx_file.h"
 #include "base/file.h"
 #include "base/parse.h"
+#include "base/text.h"
 
 namespace npu::opencv {
 
@@ -22,7 +23,7 @@ std::string companion(const std::string& path, const std::string& extension) {
     std::vector<std::string> found;
     for (const std::string& name : list_folder(folder_of(path))) {
         // macOS leaves a hidden "._NAME" beside each file.
-        if (extension_of(name) == extension && !g_str_has_prefix(name.c_str(), "._"))
+        if (extension_of(name) == extension && !starts_with(name, "._"))
             found.push_back(concat(folder_of(path), '/', name));
     }
     if (found.size() != 1)

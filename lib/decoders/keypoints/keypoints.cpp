@@ -1,6 +1,7 @@
 // The keypoints of the one object that fills the input: as coordinates, as SimCC's two rows of
 // bins, or as heat maps.
 
+#include "base/text.h"
 #include "decoders/common/pixel_map.h"
 #include "decoders/common/shapes.h"
 #include "decoders/common/shared_keys.h"
@@ -55,7 +56,7 @@ Fit fit_of(Fit::Rank rank, const char* family, ReadPoints read) {
 
 std::optional<size_t> output_called(const ModelFacts& model, const char* start) {
     for (size_t index = 0; index < model.outputs.size(); ++index) {
-        if (model.outputs[index].name.rfind(start, 0) == 0 && model.outputs[index].is_vector())
+        if (starts_with(model.outputs[index].name, start) && model.outputs[index].is_vector())
             return index;
     }
     return std::nullopt;

@@ -1,5 +1,6 @@
 #include "decoders/yolo/hints.h"
 
+#include "base/text.h"
 #include "decoders/common/shapes.h"
 #include "decoders/registry.h"
 
@@ -24,7 +25,7 @@ constexpr Choice<const char*> kWordsInNames[] = {
 std::string version_in(std::string_view family) {
     std::string name = lower_case(trim(family));
     for (const std::string_view prefix : {"yolo", "-", "_", " ", "v"}) {
-        if (name.compare(0, prefix.size(), prefix) == 0)
+        if (starts_with(name, prefix))
             name.erase(0, prefix.size());
     }
     return name;

@@ -44,7 +44,7 @@ void check_elements(const PipelineConfig& config, GstElement* pipeline) {
         const bool needs_one = app::is_source(element) || app::factory_of(element) == "filesink";
         if ((needs_one && lacks_address(element)) || is_recorder_without_location(element))
             throw config.blame(element, "location", "Its location is missing or malformed.");
-        if (app::string_property(element, "location").rfind("~/", 0) == 0)
+        if (starts_with(app::string_property(element, "location"), "~/"))
             throw config.blame(element, "location", "Only a shell knows ~. Write the whole path.");
     }
 }

@@ -5,6 +5,8 @@
 
 #include <gst/base/gstbasesrc.h>
 
+#include "base/text.h"
+
 namespace npu::appliance {
 
 namespace {
@@ -16,7 +18,7 @@ bool is_file_source(GstElement* source) {
     const std::string_view factory = app::factory_of(source);
     return factory.find("filesrc") != factory.npos || factory == "splitmuxsrc" ||
            factory == "imagesequencesrc" || factory == "fdsrc" ||
-           app::string_property(source, "uri").rfind("file:", 0) == 0;
+           starts_with(app::string_property(source, "uri"), "file:");
 }
 
 /// A hung model silences what is before it too, but inside a push, which holds the pad's lock.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/parse.h"
+#include "base/text.h"
 #include "compare/layer.h"
 #include "formats/protobuf.h"
 
@@ -80,7 +81,7 @@ LayerGraph read_onnx(const std::string& path) {
 std::string_view field_of(std::string_view label, std::string_view key) {
     for (const auto line : split(label, "\\")) {
         const auto text = trim(line.substr(std::min<size_t>(line.size(), 1)));
-        if (text.substr(0, key.size()) == key)
+        if (starts_with(text, key))
             return split(trim(text.substr(key.size())), " ")[0];
     }
     return {};

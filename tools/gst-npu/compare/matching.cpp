@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/text.h"
 #include "compare/similarity.h"
 
 namespace npu::cli {
@@ -87,7 +88,7 @@ Candidate align(const Probe& a, const Probe& b) {
 /// TPU-MLIR appends the operator's type to each name.
 bool are_namesakes(const std::string& a, const std::string& b) {
     const auto extends = [](const std::string& longer, const std::string& name) {
-        return longer.rfind('_') == name.size() && longer.compare(0, name.size(), name) == 0;
+        return longer.rfind('_') == name.size() && starts_with(longer, name);
     };
     return a == b || extends(a, b) || extends(b, a);
 }

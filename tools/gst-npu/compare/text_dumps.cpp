@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "base/parse.h"
+#include "base/text.h"
 #include "cli/folders.h"
 #include "cli/output.h"
 
@@ -32,8 +33,7 @@ struct FileName {
         const std::string stem = name.substr(0, lower_case(name).rfind(".linear."));
         const auto parts = split(stem, "_");
         const auto number_after = [](std::string_view prefix, std::string_view part) {
-            return part.substr(0, prefix.size()) == prefix ? to_int(part.substr(prefix.size()))
-                                                           : std::nullopt;
+            return starts_with(part, prefix) ? to_int(part.substr(prefix.size())) : std::nullopt;
         };
 
         layer = stem == name ? without_extension(name) : stem;
@@ -75,7 +75,7 @@ Values read_values(const std::string& path, const Dims& shape) {
     const bool is_hex = extension_of(path) == ".hex";
     const MappedFile file(path, "dump");
     std::string_view rest = file.bytes();
-    if (rest.substr(0, 3) == "\xEF\xBB\xBF")
+    if (starts_with(rest, "\xEF\xBB\xBF"))
         rest.remove_prefix(3);
 
     Values values;

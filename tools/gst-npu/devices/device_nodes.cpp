@@ -17,7 +17,7 @@ std::vector<std::string> numbered_nodes(const std::string& stem) {
     std::map<int, std::string> found;
     for (const std::string& name : list_folder(folder)) {
         const std::string path = concat(folder, "/", name);
-        if (path.rfind(stem, 0) != 0)
+        if (!starts_with(path, stem))
             continue;
         if (const auto number = to_int(path.substr(stem.size())))
             found[*number] = path;

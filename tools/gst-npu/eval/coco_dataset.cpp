@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/parse.h"
+#include "base/text.h"
 #include "cli/folders.h"
 #include "eval/coco_records.h"
 #include "eval/dataset.h"
@@ -136,7 +137,7 @@ std::optional<std::string> coco_file_in(const std::string& folder) {
             // As COCO and CVAT name it, and as Roboflow does.
             const std::string name = fs::path(path).filename();
             if (name == "_annotations.coco.json" ||
-                (name.rfind("instances", 0) == 0 && extension_of(name) == ".json"))
+                (starts_with(name, "instances") && extension_of(name) == ".json"))
                 found.push_back(path);
         }
     }

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "base/file.h"
+#include "base/text.h"
 #include "eval/dataset.h"
 #include "formats/yaml_values.h"
 #include "model/labels.h"
@@ -27,7 +28,7 @@ std::vector<std::string> paths_under(const yaml::Document& document, std::string
 /// Roboflow begins `part` with a "../" that leads nowhere.
 std::string locate(const std::string& part, const fs::path& root, const std::string& file) {
     const fs::path home = folder_of(file);
-    const std::string inside = part.substr(part.rfind("../", 0) == 0 ? 3 : 0);
+    const std::string inside = part.substr(starts_with(part, "../") ? 3 : 0);
     for (const fs::path& place :
          {home / root / part, home / root / inside, root / part, home / part, home / inside}) {
         if (file_exists(place))

@@ -7,6 +7,7 @@
 #include <functional>
 
 #include "base/file.h"
+#include "base/text.h"
 #include "eval/data_yaml.h"
 #include "eval/dataset.h"
 #include "formats/yaml_values.h"
@@ -49,7 +50,7 @@ std::vector<std::string> pictures_listed_in(const std::string& path) {
             continue;
         const std::string name = with_slashes(std::string(unquote(line)));
         // macOS leaves a hidden "._NAME" beside each file, and find lists it.
-        if (stem_of(name).rfind("._", 0) == 0)
+        if (starts_with(stem_of(name), "._"))
             continue;
         // Ultralytics starts from the list's folder, and Darknet from the current one.
         const fs::path beside = fs::path(folder_of(path)) / name;

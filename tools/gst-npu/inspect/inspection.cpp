@@ -7,6 +7,7 @@
 #include "backends/onnx/onnx_file.h"
 #include "backends/vart/xmodel.h"
 #include "base/file.h"
+#include "base/text.h"
 #include "infer/trial_run.h"
 #include "model/introspection.h"
 
@@ -165,7 +166,7 @@ Statements heritage_of(const Inspection& original, const Signature& converted) {
         const std::string& name = earlier.name;
         const Setting* role = own.find(role_key(name));
         for (const TensorInfo& output : converted.outputs) {
-            if (role && output.name.rfind(name, 0) == 0 &&
+            if (role && starts_with(output.name, name) &&
                 !g_ascii_isalnum(output.name[name.size()]))
                 settings.set(role_key(output.name), role->text, Source::Original);
         }

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <set>
 
+#include "base/text.h"
 #include "cli/json.h"
 
 namespace npu::cli {
@@ -112,7 +113,7 @@ Json attributes_of(const Message& owner, int field) {
     for (const auto bytes : owner.all(field)) {
         const Message entry(bytes);
         const std::string key(entry.bytes(kKey));
-        if (key != "data" && key.rfind("quant_", 0) != 0)
+        if (key != "data" && !starts_with(key, "quant_"))
             members[key] = value_of(entry.child(kValue));
     }
     return object_of(members);

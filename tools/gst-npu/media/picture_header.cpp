@@ -4,6 +4,8 @@
 #include <climits>
 #include <cstdint>
 
+#include "base/text.h"
+
 namespace npu::cli {
 
 namespace {
@@ -13,10 +15,6 @@ using namespace std::string_view_literals;
 constexpr uint32_t kExifSegment = 0xFFE1;
 constexpr uint32_t kStartOfScan = 0xFFDA;
 constexpr uint32_t kOrientationTag = 0x0112;
-
-bool starts_with(std::string_view bytes, std::string_view start) {
-    return bytes.substr(0, start.size()) == start;
-}
 
 /// 0 beyond the end.
 uint32_t number_at(std::string_view bytes, uint64_t at, size_t size, bool big_endian = true) {

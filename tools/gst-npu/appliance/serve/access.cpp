@@ -8,6 +8,7 @@
 #include "appliance/config_warnings.h"
 #include "base/file.h"
 #include "base/parse.h"
+#include "base/text.h"
 
 namespace npu::appliance {
 
@@ -66,7 +67,7 @@ Address Address::from(const KeySection::Value& value) {
 }
 
 bool Address::is_loopback() const {
-    return host == "::1" || host.rfind("127.", 0) == 0;
+    return host == "::1" || starts_with(host, "127.");
 }
 
 std::string Address::text() const {

@@ -15,7 +15,7 @@ constexpr size_t kMaxPeers = 256;
 /// A name of an attacker's that resolves to this machine would make their page ours. A bare address
 /// cannot be used so.
 bool is_own_host(std::string_view header, const Access& access) {
-    const bool has_brackets = header.substr(0, 1) == "[";
+    const bool has_brackets = starts_with(header, "[");
     std::string host = lower_case(has_brackets ? header.substr(1, header.find(']') - 1)
                                                : header.substr(0, header.find(':')));
     if (!host.empty() && host.back() == '.')

@@ -6,6 +6,7 @@
 #include "appliance/serve/page_files.h"
 #include "appliance/serve/reports.h"
 #include "appliance/serve/zone_desk.h"
+#include "base/text.h"
 #include "npu/concat.h"
 
 namespace npu::appliance {
@@ -33,7 +34,7 @@ Response not_found() {
 }
 
 bool take_prefix(std::string& text, const std::string& prefix) {
-    const bool has_it = text.rfind(prefix, 0) == 0;
+    const bool has_it = starts_with(text, prefix);
     if (has_it)
         text.erase(0, prefix.size());
     return has_it;
@@ -94,7 +95,7 @@ Response Site::route(const http::Request& request) {
     for (const auto& camera : cameras) {
         if (std::string rest = path;
             take_prefix(rest, concat("/api/pipelines/", camera->name(), '/')) &&
-            (rest.find('/') == rest.npos || rest.rfind("files/", 0) == 0))
+            (rest.find('/') == rest.npos || starts_with(rest, "files/")))
             return route_for(*camera, rest, request, cameras);
     }
     return not_found();
