@@ -11,22 +11,9 @@
 
 namespace npu::app {
 
-namespace {
+using gst::collect;
 
-template <typename T>
-std::vector<Ref<T>> collect(GstIterator* iterator) {
-    const Handle<GstIterator, gst_iterator_free> owned(iterator);
-    std::vector<Ref<T>> items;
-    const auto add = [](const GValue* item, gpointer to) {
-        static_cast<std::vector<Ref<T>>*>(to)->emplace_back(
-            static_cast<T*>(g_value_dup_object(item)));
-    };
-    while (gst_iterator_foreach(iterator, add, &items) == GST_ITERATOR_RESYNC) {
-        items.clear();
-        gst_iterator_resync(iterator);
-    }
-    return items;
-}
+namespace {
 
 template <typename Condition>
 Elements only(Elements elements, Condition holds) {
@@ -102,11 +89,6 @@ void init_gstreamer() {
     }();
 }
 
-std::string_view factory_of(GstElement* element) {
-    GstElementFactory* factory = gst_element_get_factory(element);
-    return factory ? GST_OBJECT_NAME(factory) : "";
-}
-
 bool is_ours(GstObject* object) {
     return object && g_str_has_prefix(G_OBJECT_TYPE_NAME(object), "GstNpu");
 }
@@ -152,11 +134,6 @@ std::vector<Ref<GstPad>> src_pads_of(GstElement* element) {
 
 std::vector<Ref<GstPad>> sink_pads_of(GstElement* element) {
     return collect<GstPad>(gst_element_iterate_sink_pads(element));
-}
-
-std::vector<Ref<GstPad>> pads_linked_inside(GstPad* pad) {
-    GstIterator* links = gst_pad_iterate_internal_links(pad);
-    return links ? collect<GstPad>(links) : std::vector<Ref<GstPad>>();
 }
 
 GstElement* find_element(GstElement* pipeline, const std::string& name) {

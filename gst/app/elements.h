@@ -3,13 +3,15 @@
 #include <string>
 #include <vector>
 
-#include "base/handles.h"
+#include "base/graph.h"
 
 // Finding the elements of a pipeline, and setting them from text.
 
 namespace npu::app {
 
+using gst::factory_of;
 using gst::MiniRef;
+using gst::pads_linked_inside;
 using gst::Ref;
 using Elements = std::vector<Ref<GstElement>>;
 
@@ -21,8 +23,6 @@ Ref<T> another_ref(T* object) {
 /// Starts GStreamer, with the plugin that was installed along with this library if it has no other.
 void init_gstreamer();
 
-/// Such as "appsink".
-std::string_view factory_of(GstElement* element);
 bool is_ours(GstObject* object);
 bool is_source(GstElement* element);
 
@@ -37,8 +37,6 @@ Elements sources_of(GstElement* pipeline);
 Elements last_of_ours(GstElement* pipeline);
 std::vector<Ref<GstPad>> src_pads_of(GstElement* element);
 std::vector<Ref<GstPad>> sink_pads_of(GstElement* element);
-/// The pads that data comes from or goes to within the element of `pad`.
-std::vector<Ref<GstPad>> pads_linked_inside(GstPad* pad);
 
 /// Borrowed from the pipeline.
 GstElement* find_element(GstElement* pipeline, const std::string& name);

@@ -65,11 +65,6 @@ void Inlet::take_frame_rate() {
     gst_element_send_event(appsrc_, gst_event_new_flush_stop(FALSE));
 }
 
-void Inlet::close_pool(GstBufferPool* pool) {
-    gst_buffer_pool_set_active(pool, FALSE);
-    gst_object_unref(pool);
-}
-
 bool Inlet::push(const Image& image, std::optional<std::chrono::nanoseconds> pts) {
     check_image(image);
     if (pts && pts->count() < 0)

@@ -17,8 +17,6 @@ public:
     bool push(const Image& image, std::optional<std::chrono::nanoseconds> pts);
 
 private:
-    static void close_pool(GstBufferPool* pool);
-
     void take_frame_rate();
     void follow_format(const Image& image);
     MiniRef<GstBuffer> copy_of(const Image& image);
@@ -32,7 +30,7 @@ private:
     int fps_n_ = 0;
     int fps_d_ = 1;
     GstVideoInfo info_{};
-    Handle<GstBufferPool, close_pool> pool_;
+    gst::ActivePool pool_;
     uint64_t frames_ = 0;
     std::chrono::steady_clock::time_point first_push_;
 };

@@ -4,11 +4,6 @@
 
 namespace npu::gst {
 
-void FrameCopier::close_pool(GstBufferPool* pool) {
-    gst_buffer_pool_set_active(pool, FALSE);
-    gst_object_unref(pool);
-}
-
 MiniRef<GstBuffer> FrameCopier::copy(const GstVideoInfo& info, GstBuffer* frame) {
     const Size stored = stored_size(info, frame);
     GstVideoInfo layout;

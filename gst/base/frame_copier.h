@@ -10,9 +10,7 @@ public:
     MiniRef<GstBuffer> copy(const GstVideoInfo& info, GstBuffer* frame);
 
 private:
-    static void close_pool(GstBufferPool* pool);
-
-    Handle<GstBufferPool, close_pool> pool_;
+    ActivePool pool_;
     size_t buffer_size_ = 0;
 };
 

@@ -18,4 +18,12 @@ using MiniRef = Handle<T, unref_mini_object>;
 template <typename T>
 using Ref = Handle<T, gst_object_unref>;
 
+inline void close_pool(GstBufferPool* pool) {
+    gst_buffer_pool_set_active(pool, FALSE);
+    gst_object_unref(pool);
+}
+
+/// Owns a buffer pool, and deactivates it at the end.
+using ActivePool = Handle<GstBufferPool, close_pool>;
+
 } // namespace npu::gst

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <vector>
 
+#include "base/graph.h"
 #include "base/handles.h"
 #include "base/text.h"
 
@@ -46,14 +47,10 @@ void add_pads_before(GstPad* input, std::vector<Ref<GstPad>>& pads) {
     Ref<GstPad> peer(gst_pad_get_peer(input));
     if (!peer || std::count(pads.begin(), pads.end(), peer) > 0)
         return;
-    const Handle<GstIterator, gst_iterator_free> inputs(gst_pad_iterate_internal_links(peer.get()));
+    const auto inputs = pads_linked_inside(peer.get());
     pads.push_back(std::move(peer));
-    const auto follow = [](const GValue* item, gpointer to) {
-        add_pads_before(GST_PAD(g_value_get_object(item)),
-                        *static_cast<std::vector<Ref<GstPad>>*>(to));
-    };
-    while (inputs && gst_iterator_foreach(inputs.get(), follow, &pads) == GST_ITERATOR_RESYNC)
-        gst_iterator_resync(inputs.get());
+    for (const auto& earlier : inputs)
+        add_pads_before(earlier.get(), pads);
 }
 
 bool may_be_reference(const std::string& allocator, GstElement* receiver) {

@@ -4,17 +4,13 @@
 
 #include <gst/video/gstvideodecoder.h>
 
+#include "base/graph.h"
 #include "base/text.h"
 #include "npu/error.h"
 
 namespace npu::gst {
 
 namespace {
-
-std::string_view factory_of(GstElement* element) {
-    GstElementFactory* factory = gst_element_get_factory(element);
-    return factory ? GST_OBJECT_NAME(factory) : "";
-}
 
 /// Any other may crop, mask, turn or draw, and the camera's stream would lack that.
 bool keeps_picture(GstElement* element) {
@@ -32,14 +28,7 @@ std::vector<Ref<GstElement>> elements_before(Ref<GstPad> input) {
     while (const Ref<GstPad> output{input ? gst_pad_get_peer(input.get()) : nullptr}) {
         if (Ref<GstElement> owner{gst_pad_get_parent_element(output.get())})
             found.push_back(std::move(owner));
-        const Handle<GstIterator, gst_iterator_free> links(
-            gst_pad_iterate_internal_links(output.get()));
-        std::vector<Ref<GstPad>> inputs;
-        const auto add = [](const GValue* item, gpointer to) {
-            static_cast<decltype(&inputs)>(to)->emplace_back(GST_PAD(g_value_dup_object(item)));
-        };
-        if (links)
-            gst_iterator_foreach(links.get(), add, &inputs);
+        auto inputs = pads_linked_inside(output.get());
         input = inputs.size() == 1 ? std::move(inputs[0]) : nullptr;
     }
     return found;
@@ -61,18 +50,7 @@ GstBin* pipeline_of(GstElement* element) {
 }
 
 std::vector<Ref<GstElement>> elements_of(GstBin* bin) {
-    std::vector<Ref<GstElement>> found;
-    if (!bin)
-        return found;
-    const Handle<GstIterator, gst_iterator_free> all(gst_bin_iterate_recurse(bin));
-    const auto add = [](const GValue* item, gpointer to) {
-        static_cast<decltype(&found)>(to)->emplace_back(GST_ELEMENT(g_value_dup_object(item)));
-    };
-    while (gst_iterator_foreach(all.get(), add, &found) == GST_ITERATOR_RESYNC) {
-        found.clear();
-        gst_iterator_resync(all.get());
-    }
-    return found;
+    return collect<GstElement>(bin ? gst_bin_iterate_recurse(bin) : nullptr);
 }
 
 Surroundings::Surroundings(GstElement* clips) {
