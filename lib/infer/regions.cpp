@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "media/box_math.h"
 #include "results/stages.h"
 
 namespace npu {
@@ -12,10 +13,6 @@ namespace {
 
 constexpr float kMaxCoordinate = 1 << 20;
 constexpr std::chrono::milliseconds kUntimedFramePeriod{33};
-
-Rect whole(const Size& size) {
-    return {0, 0, size.width, size.height};
-}
 
 int count_tiles(int length, int tile, float overlap) {
     const float step = std::max(1.0F, tile * (1 - overlap));

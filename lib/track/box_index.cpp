@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "track/box_math.h"
+#include "media/box_math.h"
 
 namespace npu {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "track/box_math.h"
+#include "media/box_math.h"
 
 namespace npu {
 

@@ -1,6 +1,6 @@
 #include "track/detections.h"
 
-#include "track/box_math.h"
+#include "media/box_math.h"
 
 namespace npu {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "media/box_math.h"
 #include "track/assignment.h"
-#include "track/box_math.h"
 
 namespace npu {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <functional>
 
-#include "track/box_math.h"
+#include "media/box_math.h"
 
 namespace npu {
 

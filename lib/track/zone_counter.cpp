@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/parse.h"
+#include "media/box_math.h"
 #include "results/stages.h"
 
 namespace npu {
@@ -21,13 +22,9 @@ float margin_of(const Box& box) {
     return 0.1F * std::sqrt(box.width() * box.height());
 }
 
-Rect whole(const Size& size) {
-    return {0, 0, size.width, size.height};
-}
-
 Point anchor_of(const Box& box, ZoneRule::Anchor anchor, const FrameStamp& frame) {
     if (anchor != ZoneRule::Anchor::Bottom)
-        return {(box.x1 + box.x2) / 2, (box.y1 + box.y2) / 2};
+        return centre_of(box);
     // A box that the frame cuts off still stands in an area that ends on the last row.
     return frame.foot_of(box, frame.upright.of(frame.size).height - 1.5F);
 }

@@ -10,6 +10,7 @@
 #include "decoders/assembler.h"
 #include "decoders/segmentation/argmax.h"
 #include "infer/regions.h"
+#include "media/box_math.h"
 #include "meta/meta.h"
 #include "preprocess/placement.h"
 #include "support/synthetic_model.h"
@@ -46,10 +47,6 @@ protected:
 private:
     std::mt19937 random_;
 };
-
-Rect whole(const Size& size) {
-    return {0, 0, size.width, size.height};
-}
 
 /// As Transform does, but on its own.
 Box moved(const Box& box, const Rect& from, const Rect& to) {

@@ -3,15 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "media/box_math.h"
+
 namespace npu {
-
-namespace {
-
-Point centre_of(const Box& box) {
-    return {(box.x1 + box.x2) / 2, (box.y1 + box.y2) / 2};
-}
-
-} // namespace
 
 Quad OrientedBox::corners() const {
     const Point centre = centre_of(upright);

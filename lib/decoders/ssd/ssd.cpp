@@ -4,6 +4,7 @@
 #include "decoders/common/shapes.h"
 #include "decoders/registry.h"
 #include "decoders/ssd/detection_output.h"
+#include "media/box_math.h"
 
 namespace npu {
 
@@ -107,7 +108,7 @@ bool is_y_first(const ModelFacts& model) {
 
 Prior clipped(const Prior& prior, const Rect& input) {
     const Box box = clip(prior.box(), input);
-    return {{(box.x1 + box.x2) / 2, (box.y1 + box.y2) / 2}, {box.width(), box.height()}};
+    return {centre_of(box), {box.width(), box.height()}};
 }
 
 /// The labels may leave the background out.

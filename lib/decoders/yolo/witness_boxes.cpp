@@ -1,6 +1,7 @@
 // What the values say of a reading's boxes, and of the keypoints or angles that go with them.
 
 #include "decoders/yolo/witness.h"
+#include "media/box_math.h"
 
 namespace npu::yolo {
 
@@ -26,10 +27,6 @@ Box box_of(const Head& head, const Grid& grid, const Cell& cell) {
     if (head.coding == BoxCoding::CornerSize)
         return {x, y, x + third, y + fourth};
     return {x - third / 2, y - fourth / 2, x + third / 2, y + fourth / 2};
-}
-
-Point centre_of(const Box& box) {
-    return {(box.x1 + box.x2) / 2, (box.y1 + box.y2) / 2};
 }
 
 bool lies_near(const Point& point, const Size& input, float margin) {

@@ -6,6 +6,7 @@
 #include <gmock/gmock.h>
 
 #include "base/text.h"
+#include "media/box_math.h"
 #include "preprocess/preprocessor.h"
 #include "preprocess/reference.h"
 #include "support/test_image.h"
@@ -36,10 +37,6 @@ constexpr std::pair<PixelSettings, Quantization> kNormalisations[] = {
     {kRaw, {1, 0}},          {kUnit, {1.F / 255, -128}}, {kUnit, {1.F / 64, 0}},
     {kImageNet, {0.02F, 9}}, {kImageNet, {0.005F, 0}},   {kImageNet, {0.001F, 100}},
 };
-
-Rect whole(Size size) {
-    return {0, 0, size.width, size.height};
-}
 
 struct Subject {
     Kernels kernels;

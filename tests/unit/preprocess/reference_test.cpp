@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "media/box_math.h"
 #include "preprocess/reference.h"
 #include "support/test_image.h"
 #include "test_tensor.h"
@@ -14,10 +15,6 @@ using test::TestTensor;
 using testing::ElementsAre;
 using testing::FloatNear;
 using testing::Pointwise;
-
-Rect whole(Size size) {
-    return {0, 0, size.width, size.height};
-}
 
 auto is_near(const std::vector<float>& values, float tolerance = 0.01F) {
     return Pointwise(FloatNear(tolerance), values);

@@ -6,6 +6,10 @@
 
 namespace npu {
 
+inline Rect whole(const Size& size) {
+    return {0, 0, size.width, size.height};
+}
+
 inline Point centre_of(const Box& box) {
     return {(box.x1 + box.x2) / 2, (box.y1 + box.y2) / 2};
 }
