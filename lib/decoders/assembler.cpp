@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "decoders/common/shared_keys.h"
 #include "decoders/seams.h"
 #include "decoders/turned_outputs.h"
 #include "results/attributes.h"
@@ -92,9 +93,9 @@ Results Assembler::decode(const FrameOutputs& outputs, const Decode& decode_part
         append(all.objects, std::move(tiles[0].objects));
     else
         append(all.objects, merge_across_seams(std::move(tiles), outputs.source.size));
-    if (all.objects.size() > kMaxObjects) {
-        report.dropped += all.objects.size() - kMaxObjects;
-        all.objects.resize(kMaxObjects);
+    if (all.objects.size() > kMaxDecodedObjects) {
+        report.dropped += all.objects.size() - kMaxDecodedObjects;
+        all.objects.resize(kMaxDecodedObjects);
     }
     report.decode_time = std::chrono::steady_clock::now() - start;
     return all;

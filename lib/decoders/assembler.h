@@ -13,8 +13,6 @@ class Assembler {
 public:
     using Decode = std::function<Results(const Outputs&)>;
 
-    static constexpr int kMaxObjects = 10'000;
-
     /// In pixels of the frame that the model saw. What it found inside objects is kept for
     /// refine().
     Results decode(const FrameOutputs& outputs, const Decode& decode_part);

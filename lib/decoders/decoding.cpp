@@ -74,7 +74,7 @@ void Decoding::read_class_options(DecodeOptions& options) {
         return;
     thresholds_ = thresholds;
     options.score_threshold = thresholds.lowest();
-    max_detections_ = std::exchange(options.max_detections, Assembler::kMaxObjects);
+    max_detections_ = std::exchange(options.max_detections, kMaxDecodedObjects);
 }
 
 void Decoding::list_object_labels() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "decoders/common/shared_keys.h"
 #include "model/description.h"
 
 namespace npu {
@@ -20,7 +21,7 @@ std::vector<std::string> families_of(const DecoderFactory& factory);
 std::string check_family(std::string_view text, std::string_view origin);
 
 inline constexpr Key kFamily =
-    Key::text("family", "The kind of model, such as yolov8 or yolox", check_family);
+    Key::text(kFamilyName, "The kind of model, such as yolov8 or yolox", check_family);
 
 /// `family`, and all that a .modelinfo may say to these decoders.
 Keys keys_of(const std::vector<KnownDecoder>& decoders);

@@ -5,7 +5,7 @@
 #include "decoders/common/rivals.h"
 #include "decoders/common/selection.h"
 #include "decoders/common/shapes.h"
-#include "decoders/registry.h"
+#include "model/input_keys.h"
 
 namespace npu::dense {
 
@@ -101,7 +101,7 @@ public:
 
 private:
     static constexpr float kLeastScore = 1e-4F;
-    static constexpr size_t kMostHits = Assembler::kMaxObjects;
+    static constexpr size_t kMostHits = kMaxDecodedObjects;
 
     bool has_logits() const { return head_.kind == ScoreKind::Logits; }
 
@@ -259,7 +259,7 @@ Fit fit_for(const ModelFacts& model, Head head, Fit::Rank rank, const char* fami
             const std::array<const char*, 4>& order_mean_scale_resize) {
     Fit fit{rank};
     fit.class_count = head.levels[0].scores.count - head.first_class;
-    fit.settings.set(kFamily.name, family, Source::Shapes);
+    fit.settings.set(kFamilyName, family, Source::Shapes);
     const char* const keys[] = {kColorOrder.name, kMean.name, kScale.name, kResize.name};
     for (size_t index = 0; index < std::size(keys); ++index)
         fit.settings.set(keys[index], order_mean_scale_resize[index], Source::Usual);

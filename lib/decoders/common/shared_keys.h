@@ -1,11 +1,16 @@
 #pragma once
 
 #include "base/keys.h"
-#include "decoders/assembler.h"
 
 // Settings that several decoders have.
 
 namespace npu {
+
+/// Of one model in one frame, whatever max-detections says.
+inline constexpr int kMaxDecodedObjects = 10'000;
+
+/// The registry declares this key, since it knows the families.
+inline constexpr char kFamilyName[] = "family";
 
 enum class ScoreKind { Logits, Probabilities };
 
@@ -24,7 +29,7 @@ inline constexpr Key kIouThreshold =
     Key::number("iou-threshold", 0, 1, "0.45",
                 "The overlap above which the weaker of two boxes of a class is dropped");
 inline constexpr Key kMaxDetections =
-    Key::integer("max-detections", 1, Assembler::kMaxObjects, "300", "The most objects in a frame");
+    Key::integer("max-detections", 1, kMaxDecodedObjects, "300", "The most objects in a frame");
 inline constexpr Key kClasses =
     Key::text("classes", "The classes to keep, as labels or numbers between commas (unset: all)");
 inline constexpr Key kClassThresholds = Key::text(

@@ -7,6 +7,7 @@
 #include "decoders/common/shared_keys.h"
 #include "decoders/common/vectors.h"
 #include "decoders/registry.h"
+#include "model/frame_outputs.h"
 
 namespace npu {
 
