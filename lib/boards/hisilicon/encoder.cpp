@@ -88,12 +88,7 @@ public:
     explicit VencEncoder(const EncoderSettings& settings) : codec_(settings.codec) {
         create(encoding_for(settings));
         try {
-            if (codec_ == Codec::Jpeg)
-                set_quality(settings.quality);
-            else
-                describe_pixels(settings);
-            const int32_t endless = -1;
-            check(codecs().start(channel_, &endless), "start its encoder", kMemoryAdvice);
+            venc::start(codecs(), channel_, settings, kMemoryAdvice);
         } catch (const Error&) {
             take_down(channel_);
             throw;
@@ -137,23 +132,6 @@ private:
         }
         throw Error(Error::Kind::NotFound, "All channels of the board's encoder are in use. ",
                     "/proc/umap/venc lists them. Stop one.");
-    }
-
-    void set_quality(uint32_t quality) const {
-        Record record;
-        check(codecs().get_jpeg(channel_, &record), "read its JPEG settings");
-        record.put(0, quality);
-        check(codecs().set_jpeg(channel_, &record), "set the JPEG quality");
-    }
-
-    void describe_pixels(const EncoderSettings& settings) const {
-        const bool is_h264 = codec_ == Codec::H264;
-        Record vui;
-        check((is_h264 ? codecs().get_h264_vui : codecs().get_h265_vui)(channel_, &vui),
-              "read a stream's description");
-        venc::describe_pixels(settings, vui);
-        check((is_h264 ? codecs().set_h264_vui : codecs().set_h265_vui)(channel_, &vui),
-              "describe a stream's pixels");
     }
 
     Codec codec_;

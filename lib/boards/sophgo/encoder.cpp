@@ -69,15 +69,12 @@ void take_down(int channel) {
 
 class VencEncoder : public Encoder {
 public:
-    explicit VencEncoder(const EncoderSettings& settings) : codec_(settings.codec) {
+    explicit VencEncoder(EncoderSettings settings) : codec_(settings.codec) {
+        if (settings.quality == kReservedQuality)
+            ++settings.quality;
         create(encoding_for(settings));
         try {
-            if (codec_ == Codec::Jpeg)
-                set_quality(settings.quality);
-            else
-                describe_pixels(settings);
-            const int32_t endless = -1;
-            check(codecs().start(channel_, &endless), "start its encoder", kMemoryAdvice);
+            venc::start(codecs(), channel_, settings, kMemoryAdvice);
         } catch (const Error&) {
             take_down(channel_);
             throw;
@@ -128,23 +125,6 @@ private:
                                  "most, which /proc/cvitek/venc lists. Stop one."
                                : "Cannot open /dev/cvi_vc_enc0. Load the SDK's kernel modules, "
                                  "and run as root.");
-    }
-
-    void set_quality(int quality) const {
-        Record record;
-        check(codecs().get_jpeg(channel_, &record), "read its JPEG settings");
-        record.put<uint32_t>(0, quality == kReservedQuality ? quality + 1 : quality);
-        check(codecs().set_jpeg(channel_, &record), "set the JPEG quality");
-    }
-
-    void describe_pixels(const EncoderSettings& settings) const {
-        const bool is_h264 = codec_ == Codec::H264;
-        Record record;
-        check((is_h264 ? codecs().get_h264_vui : codecs().get_h265_vui)(channel_, &record),
-              "read a stream's description");
-        venc::describe_pixels(settings, record);
-        check((is_h264 ? codecs().set_h264_vui : codecs().set_h265_vui)(channel_, &record),
-              "describe a stream's pixels");
     }
 
     EncodedFrame join(const abi::Stream& stream) const {
