@@ -18,14 +18,13 @@ std::string find_model_file(const std::string& model) {
 
     const MappedFile file(path, "model");
     const std::string start = lower_case(trim(file.bytes().substr(0, 64)));
-    const auto begins = [&](std::string_view text) { return starts_with(start, text); };
     if (file.bytes().empty())
         throw Error(Error::Kind::Model, "The model ", path,
                     " is empty. Copy or download it again.");
-    if (begins("version https://git-lfs"))
+    if (starts_with(start, "version https://git-lfs"))
         throw Error(Error::Kind::Model, path,
                     " is a Git LFS pointer, not the model. Run git lfs pull.");
-    if (begins("<!doctype html") || begins("<html"))
+    if (starts_with(start, "<!doctype html") || starts_with(start, "<html"))
         throw Error(Error::Kind::Model, path,
                     " is a web page, not a model. Download the raw file.");
     return path;

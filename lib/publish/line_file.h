@@ -28,6 +28,7 @@ public:
     using Duration = std::chrono::steady_clock::duration;
     /// Asked a few times a second while a pipe has stalled, with the time so far.
     using KeepsWaiting = std::function<bool(Duration)>;
+    static bool never_waits(Duration) { return false; }
 
     /// "-" is standard output. Unless appending, the first line replaces what the file held, so
     /// that a pipeline which fails to start destroys nothing.

@@ -8,10 +8,6 @@ namespace npu {
 
 namespace {
 
-bool never_waits(LineFile::Duration) {
-    return false;
-}
-
 bool are_same(const std::vector<Event>& a, const std::vector<Event>& b) {
     return std::equal(a.begin(), a.end(), b.begin(), b.end(),
                       [](const Event& x, const Event& y) { return x.id == y.id; });
@@ -22,7 +18,7 @@ bool are_same(const std::vector<Event>& a, const std::vector<Event>& b) {
 void Publisher::open() {
     const std::lock_guard lock(mutex_);
     if (parts_.file)
-        parts_.file->write_held(never_waits);
+        parts_.file->write_held(LineFile::never_waits);
 }
 
 std::optional<std::string> Publisher::publish(FrameRecord frame, bool is_live,
@@ -102,7 +98,7 @@ std::vector<std::string> Publisher::look_after() {
     std::vector<std::string> warnings;
     if (parts_.file) {
         if (parts_.file->waits_for_room())
-            parts_.file->write_held(never_waits);
+            parts_.file->write_held(LineFile::never_waits);
         warnings = parts_.file->take_warnings();
     }
     if (parts_.mqtt) {

@@ -13,10 +13,6 @@ namespace {
 /// What a power cut may cost, against the wear of a memory card.
 constexpr std::chrono::seconds kSyncPeriod{10};
 
-bool never_waits(LineFile::Duration) {
-    return false;
-}
-
 std::string path_in(const std::string& folder, const PipelineConfig& config, const char* what) {
     return concat(folder, '/', escaped(config.name), '.', what);
 }
@@ -149,7 +145,7 @@ void Belongings::see_everyone_out() {
     for (const auto& tally : tallies_)
         tally->end_stream();
     for (const auto& publisher : publishers_)
-        try_writing([&] { publisher->publish_rest(true, never_waits); });
+        try_writing([&] { publisher->publish_rest(true, LineFile::never_waits); });
     observer_.catch_up();
 }
 

@@ -240,7 +240,7 @@ void write_report(const std::string& path, Json json, const BoardTests& board) {
     json["gst_npu"] = NPU_VERSION;
     json["gstreamer"] = GlibString(gst_version_string()).get();
     json["files"] = board.files;
-    const std::string text = json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+    const std::string text = json_text(json, 2) + "\n";
     if (GlibError error; !g_file_set_contents(path.c_str(), text.data(), text.size(), error.out()))
         throw Error(Error::Kind::Write, "Cannot write the report: ", error->message,
                     ". Name another file with --report.");

@@ -107,8 +107,7 @@ public:
                              {json_number(box.x1), json_number(box.y1), json_number(box.width()),
                               json_number(box.height())}},
                             {"score", json_number(detection.score)}};
-        file_.write_line((is_empty_ ? "[" : ",") +
-                         entry.dump(-1, ' ', false, Json::error_handler_t::replace));
+        file_.write_line((is_empty_ ? "[" : ",") + json_text(entry));
         is_empty_ = false;
     }
 
