@@ -4,7 +4,9 @@
 #include <cstring>
 #include <vector>
 
+#include "base/graph.h"
 #include "base/handles.h"
+#include "base/text.h"
 
 namespace npu::gst {
 
@@ -45,14 +47,10 @@ void add_pads_before(GstPad* input, std::vector<Ref<GstPad>>& pads) {
     Ref<GstPad> peer(gst_pad_get_peer(input));
     if (!peer || std::count(pads.begin(), pads.end(), peer) > 0)
         return;
-    const Handle<GstIterator, gst_iterator_free> inputs(gst_pad_iterate_internal_links(peer.get()));
+    const auto inputs = pads_linked_inside(peer.get());
     pads.push_back(std::move(peer));
-    const auto follow = [](const GValue* item, gpointer to) {
-        add_pads_before(GST_PAD(g_value_get_object(item)),
-                        *static_cast<std::vector<Ref<GstPad>>*>(to));
-    };
-    while (inputs && gst_iterator_foreach(inputs.get(), follow, &pads) == GST_ITERATOR_RESYNC)
-        gst_iterator_resync(inputs.get());
+    for (const auto& earlier : inputs)
+        add_pads_before(earlier.get(), pads);
 }
 
 bool may_be_reference(const std::string& allocator, GstElement* receiver) {
@@ -67,7 +65,7 @@ bool may_be_reference(const std::string& allocator, GstElement* receiver) {
             continue;
         GstElement* element = GST_ELEMENT(parent.get());
         const bool is_owner =
-            allocator.rfind(GST_OBJECT_NAME(element) + std::string(":pool"), 0) == 0;
+            starts_with(allocator, GST_OBJECT_NAME(element) + std::string(":pool"));
         if (is_v4l2_decoder(element) && (is_owner || decodes_into_borrowed_memory(element)))
             return true;
         is_cleared |= is_owner;
