@@ -89,7 +89,7 @@ ElementType type_for(const DecoderFactory* wanted, const char* name, const char*
 const ElementType& yolo_decode_type() {
     static const ElementType type =
         type_for(&yolo_decoder(), "npuyolodecode", "GstNpuYoloDecode", "NPU YOLO decoder",
-                 "Turns the outputs of a YOLO model into objects");
+                 "Turns a detector's outputs into objects");
     return type;
 }
 

@@ -219,8 +219,8 @@ std::vector<Property> infer_properties() {
                     "Milliseconds that a frame waits for a model's batch to fill"),
         add.flag("live", &S::live,
                  "Whether frames pass without waiting, and results come with a later one"),
-        add.integer("interval", &S::interval, 1, 1'000'000, "Infers one frame in so many"),
-        add.flag("qos", &S::qos, "Whether frames that are late for the sink pass uninferred"),
+        add.integer("interval", &S::interval, 1, 1'000'000, "Runs the model on every Nth frame"),
+        add.flag("qos", &S::qos, "Whether frames that are late for the sink skip the model"),
         add.string("stage", &S::stage,
                    "The name on this model's results (unset: the model's file name)"),
     };

@@ -66,7 +66,7 @@ const ElementType& track_type() {
                         "Milliseconds that an object stays in the results behind another"),
             add.integer("trail", &S::trail_ms, 0, 60'000,
                         "Milliseconds of each object's path to keep for npuoverlay"),
-            add.flag("smooth", &S::smooth, "Whether to give the filter's boxes, or the model's"),
+            add.flag("smooth", &S::smooth, "Whether to smooth the boxes over time"),
         }};
     return type;
 }

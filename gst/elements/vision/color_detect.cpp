@@ -54,7 +54,7 @@ const ElementType& color_detect_type() {
                         "The fewest pixels of a blob that becomes an object"),
             add.integer("max-detections", &S::max_detections, 1, 10'000,
                         "The most objects in a frame; the largest are kept"),
-            add.string("stage", &S::stage, "The name that tells its results from others'"),
+            add.string("stage", &S::stage, "The name on this element's results"),
         }};
     return type;
 }

@@ -85,11 +85,12 @@ const ElementType& histogram_type() {
         {
             add.flag("per-channel", &S::per_channel,
                      "Whether to count red, green and blue instead of luma"),
-            add.integer("bins", &S::bins, 1, 256, "How many share the 256 levels"),
-            add.integer("alarm-delay", &S::alarm_delay_ms, -1, kHourMs,
-                        "Milliseconds until a covered or blinded camera is told (-1: never)"),
+            add.integer("bins", &S::bins, 1, 256, "How many bins the 256 levels are divided into"),
+            add.integer(
+                "alarm-delay", &S::alarm_delay_ms, -1, kHourMs,
+                "Milliseconds until a covered or blinded camera raises an event (-1: never)"),
             add.integer("freeze-delay", &S::freeze_delay_ms, -1, kHourMs,
-                        "Milliseconds until an unchanging picture is told (-1: never)"),
+                        "Milliseconds until an unchanging picture raises an event (-1: never)"),
         }};
     return type;
 }

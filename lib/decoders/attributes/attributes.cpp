@@ -45,7 +45,7 @@ std::string check_heads(std::string_view text, std::string_view origin) {
 }
 
 constexpr Key kHeads = Key::text(
-    "heads", "What each output says, between semicolons: NAME, NAME*FACTOR or NAME:CHOICE,CHOICE",
+    "heads", "What each output means, between semicolons: NAME, NAME*FACTOR or NAME:CHOICE,CHOICE",
     check_heads);
 
 class AttributeDecoder : public Decoder {
