@@ -218,7 +218,7 @@ def without_onnxruntime(monkeypatch):
 def test_without_onnxruntime_the_bundled_model_runs(start, tmp_path, without_onnxruntime):
     output = finish(start("--input", PICTURE))
     assert "Using the opencv backend" in output
-    assert '"qr"' in (tmp_path / "out/results.jsonl").read_text()
+    assert '"QR code"' in (tmp_path / "out/results.jsonl").read_text()
 
 
 def test_a_model_that_needs_onnxruntime_says_how_it_comes(start, tmp_path, without_onnxruntime):

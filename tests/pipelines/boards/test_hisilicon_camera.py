@@ -116,7 +116,7 @@ def test_the_next_process_gives_back_what_killed_ones_had(board):
     board.settings |= {"size": "320x240", "blocks": 2, "mmz_kib": 24_000}
     line = "npuvpsssrc ! tee name=t ! queue ! npuh264enc ! fakesink t. ! queue ! npuvosink"
     for _ in range(5):
-        with board.playing(line, until="shown"):
+        with board.playing(line, until="shown encoded"):
             pass
         assert {"held-encoders", "held-outputs", "held-depths"} <= board.held().keys()
     board.launch("npuvpsssrc num-buffers=1 ! fakesink").succeeded()

@@ -16,7 +16,7 @@ FRAMES = f"npuvpsssrc num-buffers=3 ! {SMALL} ! npuh264enc ! fakesink"
 def test_twenty_kills_leave_the_camera_working(board):
     held = set()
     for _ in range(20):
-        with board.playing(EVERYTHING, until="shown"):
+        with board.playing(EVERYTHING, until="shown encoded"):
             pass
         held.add(board.status()["held"]["ion"])
     # Each process marks its encoder with a few KiB of its own.
@@ -27,7 +27,7 @@ def test_twenty_kills_leave_the_camera_working(board):
 def test_kills_during_the_start_leave_the_camera_working(board):
     """A kill between a driver's call and its note in the ledger can leak one thing."""
     start = time.monotonic()
-    with board.playing(EVERYTHING, until="shown"):
+    with board.playing(EVERYTHING, until="shown encoded"):
         span = time.monotonic() - start
     chance = random.Random(1)
     for _ in range(20):
@@ -50,7 +50,7 @@ def test_another_programs_blocks_are_given_back(board):
 
 
 def test_notes_from_before_the_drivers_were_reloaded_free_nothing(board):
-    with board.playing(EVERYTHING, until="shown"):
+    with board.playing(EVERYTHING, until="shown encoded"):
         pass
     (board.state / "state").unlink()
     # It has the number of the killed process's group.

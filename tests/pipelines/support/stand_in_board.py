@@ -65,13 +65,15 @@ class StandInBoard:
 
     @contextmanager
     def playing(self, line, until):
-        """Kills the process with SIGKILL at the end. `until` names a count that it must raise."""
-        before = self.status()[until]
+        """Kills the process with SIGKILL at the end. `until` names the counts it must raise."""
+        before = self.status()
+
+        def has_risen():
+            return all(self.status()[count] > before[count] for count in until.split())
+
         command = self.program("gst-launch-1.0"), "-q", *words_of(line)
         with running(*command, env=environment(self.env())) as process:
-            wait_until(
-                lambda: self.status()[until] > before or process.poll() is not None, patience_s=60
-            )
+            wait_until(lambda: has_risen() or process.poll() is not None, patience_s=60)
             assert process.poll() is None
             yield process
 
