@@ -8,6 +8,7 @@
 #include "appliance/config_warnings.h"
 #include "base/file.h"
 #include "base/parse.h"
+#include "base/text.h"
 
 namespace npu::appliance {
 
@@ -66,7 +67,7 @@ Address Address::from(const KeySection::Value& value) {
 }
 
 bool Address::is_loopback() const {
-    return host == "::1" || host.rfind("127.", 0) == 0;
+    return host == "::1" || starts_with(host, "127.");
 }
 
 std::string Address::text() const {
@@ -87,6 +88,10 @@ Access Access::from(const Typed& typed) {
     };
     access.http = address_in(typed.listen);
     access.rtsp = address_in(typed.rtsp);
+    if (access.http && access.rtsp && access.http->port != 0 &&
+        access.http->text() == access.rtsp->text())
+        throw Error(Error::Kind::Settings, typed.rtsp->origin,
+                    " has the port of listen. Give each a port of its own.");
     if (typed.password_file)
         access.password = read_password(*typed.password_file);
 
