@@ -7,6 +7,8 @@ namespace npu::python {
 
 namespace {
 
+constexpr int kMaxDepth = 16;
+
 [[noreturn]] void refuse(PyObject* kind, const char* what, const std::string& wanted,
                          py::handle given) {
     PyErr_Format(kind, "A decoder gave %.200R as %s. Give %s.", given.ptr(), what, wanted.c_str());
@@ -149,18 +151,10 @@ Attribute attribute_from(py::handle given) {
     return attribute;
 }
 
-/// Objects that contain themselves raise RecursionError.
-struct Nesting {
-    Nesting() {
-        if (Py_EnterRecursiveCall(" in a decoder's objects") != 0)
-            throw py::error_already_set();
-    }
-    Nesting(const Nesting&) = delete;
-    ~Nesting() { Py_LeaveRecursiveCall(); }
-};
-
-Object object_from(py::handle given) {
-    const Nesting nesting;
+Object object_from(py::handle given, int depth) {
+    if (depth > kMaxDepth)
+        refuse(PyExc_ValueError, "the depth of an object", "none that contains itself",
+               py::int_(depth));
     expect(given, "Object", "an object");
     Object object{class_and_score_from(given), box_from(given.attr("box"))};
     if (const py::object corners = given.attr("corners"); !corners.is_none())
@@ -169,7 +163,8 @@ Object object_from(py::handle given) {
         object.keypoints = keypoints_from(keypoints);
     if (const py::object mask = given.attr("mask"); !mask.is_none())
         object.mask = class_map_from(mask, 0);
-    object.objects = each_of(given, "objects", object_from);
+    object.objects =
+        each_of(given, "objects", [&](py::handle inner) { return object_from(inner, depth + 1); });
     object.classes = each_of(given, "classes", classification_from);
     object.embeddings = each_of(given, "embeddings", embedding_from);
     object.attributes = each_of(given, "attributes", attribute_from);
@@ -180,7 +175,8 @@ Object object_from(py::handle given) {
 
 Results results_from_python(py::handle results) {
     Results found;
-    found.objects = each_of(results, "objects", object_from);
+    found.objects =
+        each_of(results, "objects", [](py::handle outer) { return object_from(outer, 1); });
     found.classes = each_of(results, "classes", classification_from);
     found.embeddings = each_of(results, "embeddings", embedding_from);
     found.segmentations = each_of(results, "segmentations", segmentation_from);

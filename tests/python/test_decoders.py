@@ -162,7 +162,7 @@ def test_wrong_results_are_refused(model, given, kind, text):
 def test_objects_that_contain_themselves_are_refused(model):
     loop = []
     loop.append(Object(0, 0.5, BOX, objects=loop))
-    with pytest.raises(RecursionError):
+    with pytest.raises(ValueError, match="contains itself"):
         network_with(model, lambda *_: loop).run(noise(48, 64))
 
 
