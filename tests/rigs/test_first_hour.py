@@ -1,4 +1,4 @@
-"""What a newcomer does on a bare Debian: the README's two commands, the packages, and pip."""
+"""What a newcomer does on a bare Debian: the README's two commands, and the packages."""
 
 import json
 import os
@@ -73,6 +73,10 @@ def test_the_packages_run_a_stock_export(checkout, bare, suite):
     bare.copy_in(*checkout.folder.glob("root/gst-npu/build-package/*.deb"))
     bare.apt("install /root/gst-npu_*.deb /root/gst-npu-onnxruntime_*.deb")
     assert_finds_the_bus(bare.shell(LINE))
+    bare.apt("install /root/python3-gst-npu_*.deb")
+    line = f"filesrc location={PHOTO} ! jpegdec ! npudetect model={MODEL} ! appsink"
+    program = f'import gst_npu; print(gst_npu.Pipeline("{line}").pull().results.objects)'
+    assert "label='bus'" in bare.shell(f"python3 -c '{program}'")
 
     bare.apt("purge gst-npu-onnxruntime")
     assert "gst-npu-onnxruntime" in bare.shell(f"! {LINE}")

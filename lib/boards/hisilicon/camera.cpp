@@ -103,7 +103,8 @@ private:
             !pool_ || !(pool_->mode().size == mode.size) || pool_->mode().format != mode.format;
         if (is_new) {
             drop_pool();
-            pool_.emplace(mode, buffers_, "the camera's frames");
+            pool_.reset(); // The board may not have the memory for both.
+            pool_ = std::make_unique<Pool>(mode, buffers_, "the camera's frames");
         }
         std::optional<Pool::Block> block = pool_->take();
         if (!block)
@@ -160,7 +161,7 @@ private:
     int buffers_;
     std::function<void(const std::string&)> warn_;
     RaisedDepth depth_;
-    std::optional<Pool> pool_;
+    std::unique_ptr<Pool> pool_;
     bool has_given_up_ = false;
     bool is_starved_ = false;
 };
