@@ -103,7 +103,6 @@ private:
             !pool_ || !(pool_->mode().size == mode.size) || pool_->mode().format != mode.format;
         if (is_new) {
             drop_pool();
-            pool_.reset(); // The board may not have the memory for both.
             pool_ = std::make_unique<Pool>(mode, buffers_, "the camera's frames");
         }
         std::optional<Pool::Block> block = pool_->take();
