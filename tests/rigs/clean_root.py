@@ -2,6 +2,7 @@
 
 import os
 import platform
+import shutil
 
 import pytest
 
@@ -67,6 +68,8 @@ class CleanRoot:
     def copy_checkout(self):
         """The files as they are now, into /root/gst-npu."""
         listed = run("git", "ls-files", "--cached", "--others", "--exclude-standard", cwd=SOURCE)
-        files = [name for name in listed.splitlines() if (SOURCE / name).exists()]
-        (self.folder / "root/gst-npu").mkdir(exist_ok=True)
-        run("cp", "-a", "--parents", *files, self.folder / "root/gst-npu", cwd=SOURCE)
+        for name in listed.splitlines():
+            if (SOURCE / name).exists():
+                copy = self.folder / "root/gst-npu" / name
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy2(SOURCE / name, copy)
