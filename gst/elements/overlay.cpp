@@ -180,7 +180,7 @@ const ElementType& overlay_type() {
             add.integer("pixelate-max-age", &S::pixelate_max_age_ms, 0, kHourMs,
                         "Milliseconds without results after which the whole frame is hidden"),
             add.fraction("pixelate-threshold", &S::pixelate_threshold,
-                         "The least score at which to hide what the detector does not report"),
+                         "Also hides objects from this score on that are too weak to be reported"),
             add.flag("composition", &S::composition,
                      "Whether to attach the drawing instead, for a sink that asks for it"),
         }};

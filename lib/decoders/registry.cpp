@@ -125,7 +125,7 @@ std::string check_family(std::string_view text, std::string_view origin) {
         }
     }
     throw Error(Error::Kind::Settings, origin, " is \"", text, "\". Use one of ", join(names, ", "),
-                ".");
+                ". For a decoder of your own, put its module's folder in GST_NPU_DECODER_PATH.");
 }
 
 Keys keys_of(const std::vector<KnownDecoder>& decoders) {

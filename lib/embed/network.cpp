@@ -50,8 +50,9 @@ void refuse_unknown_keys(const Settings& settings) {
     const Settings known = checked(keys, settings);
     for (const Setting& setting : settings.all()) {
         if (!known.find(setting.key))
-            throw Error(Error::Kind::Settings, "NetworkOptions::settings has the unknown key \"",
-                        setting.key, "\". Use the name of a property of npudetect.");
+            throw Error(Error::Kind::Settings, "A Network has no setting \"", setting.key,
+                        "\". It takes those of the model, its pixels and its decoder, which "
+                        "gst-npu settings lists. Regions, tiles and the scaler need a pipeline.");
     }
 }
 

@@ -1,7 +1,8 @@
 """Decoders written in Python."""
 
+import logging
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from . import _gst_npu
@@ -21,11 +22,20 @@ class DecodeOptions(NamedTuple):
     """Those to keep; empty for all."""
 
 
+def is_inside_out(found: Object) -> bool:
+    """What is no object or no box gets its error later."""
+    try:
+        left, top, right, bottom = found.box
+        return bool(right < left or bottom < top)
+    except (AttributeError, TypeError, ValueError):
+        return False
+
+
 def register_decoder(
     family: str,
     decode: Callable[[Outputs, DecodeOptions], Results | Iterable[Object]],
     *,
-    labels: Iterable[str] = (),
+    labels: Iterable[str] | Mapping[int, str] = (),
     finds_objects: bool = True,
     color_order: Literal["rgb", "bgr"] | None = None,
     mean: float | Sequence[float] | None = None,
@@ -47,14 +57,26 @@ def register_decoder(
         raise TypeError(f"The decoder is {decode!r}. Give a function.")
     if isinstance(labels, str):
         raise TypeError("labels is one text. Give a list of names.")
+    if isinstance(labels, Mapping):
+        if set(labels) != set(range(len(labels))):
+            raise ValueError("The keys of labels must be the class numbers from 0, with no gap.")
+        labels = [labels[number] for number in range(len(labels))]
+    has_warned = False
 
     def results_of(outputs: Outputs, options: DecodeOptions) -> Results:
+        nonlocal has_warned
         found = decode(outputs, options)
-        if isinstance(found, Results):
-            return found
-        if not isinstance(found, Iterable):
+        if not isinstance(found, Results | Iterable):
             raise TypeError(f"The decoder {family} gave {found!r}. Give Results or objects.")
-        return Results(tuple(found))
+        results = found if isinstance(found, Results) else Results(tuple(found))
+        if not has_warned and any(map(is_inside_out, results.objects)):
+            has_warned = True
+            logging.getLogger("gst_npu").warning(
+                "The decoder %s gave a box that ends before it begins, which is dropped. "
+                "Give left, top, right and bottom, not a width and a height.",
+                family,
+            )
+        return results
 
     pixels = dict(
         color_order=color_order, mean=mean, scale=scale, resize=resize, pad_value=pad_value

@@ -106,6 +106,11 @@ def image_of(picture: Picture, format: str | None) -> _gst_npu.Image:
     height, width = planes[0].shape[:2]
     shapes = _gst_npu.plane_shapes(format, width, height)
     if [plane.shape for plane in planes] != shapes:
+        if len(shapes) == 1 and shapes[0][2:] == (height,):
+            raise ValueError(
+                f"The picture has the shape {planes[0].shape}, but {format} needs the channels "
+                "last. Give picture.transpose(1, 2, 0)."
+            )
         raise ValueError(
             f"The picture has the shape {' and '.join(str(plane.shape) for plane in planes)}, "
             f"but {format} needs {' and '.join(map(str, shapes))}."

@@ -1,5 +1,7 @@
 """Runs a model on single pictures."""
 
+import os
+
 from . import _gst_npu
 from ._images import Picture, image_of
 from ._results import Results
@@ -23,6 +25,10 @@ class Network:
         threads: int = 0,
         **settings: Value | None,
     ) -> None:
+        if not isinstance(labels, str | os.PathLike):
+            raise TypeError("labels is no path. Give a file with one class name a line.")
+        if isinstance(classes := settings.get("classes"), list | tuple) and not classes:
+            raise ValueError("classes is empty. Name some, or leave it out to keep all.")
         self._model = model
         self._native = _gst_npu.Network(
             text_of(model), backend, text_of(labels), threads, table_of(settings)

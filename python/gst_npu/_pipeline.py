@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from . import _gst_npu
 from ._images import Frame, Picture, image_of
-from ._settings import Value, text_of
+from ._settings import Value, setting_text, text_of
 
 Callback = TypeVar("Callback", bound=Callable[[Frame], object])
 Result = TypeVar("Result")
@@ -57,7 +57,7 @@ class Pipeline:
 
     def set(self, element: str, property: str, value: Value) -> None:
         """Sets a property. The value needs no quoting, so a path cannot change the line."""
-        self._native.set(element, property, text_of(value))
+        self._native.set(element, property, setting_text(property, value))
 
     def on_frame(self, callback: Callback, element: str = "") -> Callback:
         """Calls back on a streaming thread, which it holds up. To be set before the start.

@@ -47,6 +47,9 @@ class Outputs(Record):
     def __iter__(self) -> Iterator[Tensor]:
         return iter(self.tensors)
 
+    def __contains__(self, name: object) -> bool:
+        return any(name in (tensor, tensor.name) for tensor in self.tensors)
+
     def __getitem__(self, key: int | str) -> Tensor:
         if not isinstance(key, str):
             return self.tensors[key]

@@ -178,3 +178,16 @@ def test_a_wrong_registration_leaves_no_trace(model):
         gst_npu.register_decoder("other", broken, resize="squash")
     with pytest.raises(gst_npu.Error, match='family is "other"'):
         gst_npu.Network(model, family="other")
+
+
+def test_labels_may_be_numbered_as_ultralytics_does(model):
+    network = network_with(model, lambda *_: [Object(1, 0.9, BOX)], labels={1: "b", 0: "a"})
+    assert network.run(noise(48, 64)).objects[0].label == "b"
+    with pytest.raises(ValueError, match="no gap"):
+        network_with(model, find_light, labels={1: "b"})
+
+
+def test_a_box_with_a_width_for_its_right_edge_is_reported_once(model, caplog):
+    network = network_with(model, lambda *_: [Object(0, 0.9, Box(30, 30, 10, 10))])
+    assert not network.run(noise(48, 64)).objects and not network.run(noise(48, 64)).objects
+    assert caplog.text.count("not a width and a height") == 1

@@ -73,6 +73,7 @@ def test_stacked_planes_keep_their_colour(format, chroma):
         (noise(4, 4, 3), None, ValueError, "Give the format"),
         (noise(4, 4, 3), "rgb24", ValueError, "Use one of NV12"),
         (np.zeros((4, 4, 3)), "RGB", TypeError, "float64, but RGB needs uint8"),
+        (noise(3, 8, 8), "RGB", ValueError, "transpose"),
         (noise(4, 4, 4), "RGB", ValueError, r"needs \(4, 4, 3\)"),
         (noise(1, 4, 4, 3), "RGB", ValueError, "rows, columns"),
         (noise(0, 4, 3), "RGB", ValueError, "empty"),
@@ -146,3 +147,25 @@ def test_other_threads_run_during_inference():
     finally:
         sys.setswitchinterval(interval)
         other.join()
+
+
+def test_settings_take_pythons_own_forms():
+    thresholds = {"barcode": 0.9999}
+    network = gst_npu.Network(BUNDLED_MODEL, input_size=(320, 256), class_thresholds=thresholds)
+    found = network.run(clip_picture(), "RGB").objects
+    assert {each.label for each in found} == {"QR code", "ArUco marker"}
+    outputs = network.infer(clip_picture(), "RGB")
+    assert "scores8" in outputs and "scores9" not in outputs
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"classes": []}, "classes is empty"),
+        ({"labels": ["a", "b"]}, "Give a file"),
+        ({"regions": "tiles"}, "need a pipeline"),
+    ],
+)
+def test_a_setting_that_would_be_misread_is_refused(settings, words):
+    with pytest.raises((TypeError, ValueError, gst_npu.Error), match=words):
+        gst_npu.Network(BUNDLED_MODEL, **settings)
