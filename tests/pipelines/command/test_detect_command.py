@@ -106,8 +106,10 @@ def test_a_preview_after_a_photo_is_no_second_frame(tmp_path):
 def test_a_cut_off_photo_gets_a_warning(tmp_path):
     (tmp_path / "half.jpg").write_bytes(JPEG[: len(JPEG) // 2])
     (tmp_path / "whole.jpg").write_bytes(JPEG + b"a camera's notes")
-    warnings = gst_npu("detect", BUNDLED_MODEL, tmp_path).succeeded().stderr
-    assert "half.jpg is cut off" in warnings and "whole.jpg" not in warnings
+    run = gst_npu("detect", BUNDLED_MODEL, tmp_path)
+    assert "half.jpg is cut off" in run.stderr and "whole.jpg" not in run.stderr
+    # GStreamer 1.22 decodes what is there, and 1.26 refuses it.
+    assert (run.status == 0) == ("half.jpg" in run.stdout) and "whole.jpg" in run.stdout
 
 
 @pytest.mark.parametrize(
