@@ -20,7 +20,10 @@ if get_option('wheel')
   private_rpath = ''
 endif
 
+# For the two large binaries. Static libraries are left out, as they would need a special archiver.
+shrink_args = []
 if get_option('optimization') == 's'
+  shrink_args = ['-flto', '-fno-semantic-interposition']
   add_project_arguments('-ffunction-sections', '-fdata-sections', '-fvisibility-inlines-hidden',
     language: 'cpp')
   # The names of templates would be a fifth of a board's build.

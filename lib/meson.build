@@ -31,6 +31,7 @@ npu_sources = []
 npu_private_deps = [hwy_dep]
 npu_args = []
 # The loops that are most of a frame's cost. A build for size does not apply to them.
+# All of Highway's users belong here: GCC 12 crashes on arm_sve.h after a precompiled header.
 npu_hot_sources = []
 npu_hot_args = ['-ftree-vectorize', '-fno-math-errno']
 
@@ -64,7 +65,8 @@ npu_hot_lib = static_library('npu-hot', npu_hot_sources,
   override_options: get_option('optimization') == 's' ? ['optimization=2'] : [])
 
 npu_lib = shared_library('npu', npu_sources,
-  cpp_args: npu_args,
+  cpp_args: [npu_args, shrink_args],
+  link_args: shrink_args,
   cpp_pch: npu_pch,
   include_directories: npu_includes,
   dependencies: [glib_dep, dependency('threads'), npu_private_deps],

@@ -13,10 +13,11 @@ import pytest
 import test_hisilicon_camera as camera
 import test_hisilicon_output as output
 import test_hisilicon_scaler as scaler
-from background import wait_until
+from background import running, wait_until
 from emulation import OBJECTS, instructions, unpacked_archive, unpacked_size
 from hisilicon_image import VARIABLE, EmulatedBoard, listed_sdks
-from launching import CODES
+from launching import CODES, environment
+from page import Page, decoded
 from stand_in_board import decode
 from wk_files import with_crc
 
@@ -127,6 +128,27 @@ def test_the_manuals_line_runs_until_it_is_interrupted(board):
         wait_until(lambda: board.status()["encoded"] > 30, pause_s=0.5, patience_s=120)
         process.send_signal(signal.SIGINT)
         assert process.wait() == 0
+
+
+def test_the_page_and_rtsp_show_the_camera(board):
+    (board.folder / "a.conf").write_text(
+        "[gst-npu]\nlisten = 0\nrtsp = 0\n[pipeline]\nsource-timeout = 100\nlaunch = npuvpsssrc "
+        f"! npudetect model={board.codes_model()} ! nputrack ! fakesink"
+    )
+    board.settings["size"] = "640x480"
+    log = board.folder / "log"
+    command = board.program("gst-npu"), "run", "a.conf"
+    options = {"cwd": board.folder, "env": environment(board.env())}
+    with log.open("w") as file, running(*command, stderr=file, **options) as process:
+        wait_until(lambda: "Results are flowing" in log.read_text(), log.read_text)
+        page = Page(re.search(r"http://127.0.0.1:(\d+)", log.read_text())[1])
+        (picture,) = wait_until(page.pictures)
+        assert len(picture["results"]["objects"]) == OBJECTS
+        address = re.search(r"is at (rtsp\S+)", log.read_text())[1]
+        player = f"rtspsrc location={address} latency=0 ! decodebin ! identity eos-after=3"
+        assert len(decoded(player, board.folder, 640, 480)) == 2
+        process.terminate()
+        assert process.wait() == 0, log.read_text()
 
 
 def test_preprocessing_takes_few_instructions(board):

@@ -162,8 +162,10 @@ def code_size(prefix):
     sizes = {path.name: path.stat().st_size for path in programs}
     print(sizes)
     assert "libgstnpu.so" in sizes
-    # A board needs the module of its own family only.
-    return sum(sizes.values()) - min(sizes["libsophgo-board.so"], sizes["libhisilicon-board.so"])
+    # A launch line loads the module of one family, and not the C++ API.
+    unused = [size for name, size in sizes.items() if name.startswith("libgst-npu-")]
+    unused.append(min(sizes["libsophgo-board.so"], sizes["libhisilicon-board.so"]))
+    return sum(sizes.values()) - sum(unused)
 
 
 def test_the_board_build_is_small(target):
