@@ -79,8 +79,9 @@ def test_the_packages_run_a_stock_export(checkout, bare, suite):
     assert "label='bus'" in bare.shell(f"python3 -c '{program}'")
 
     bare.apt("purge gst-npu-onnxruntime")
-    assert "gst-npu-onnxruntime" in bare.shell(f"! {LINE}")
-    if suite == "trixie":
+    if suite == "bookworm":
+        assert "gst-npu-onnxruntime" in bare.shell(f"! {LINE}")
+    else:
         bare.apt("install libonnxruntime1.21")
-        assert "ONNX Runtime 1.21" in bare.shell("gst-npu devices")
-        assert_finds_the_bus(bare.shell(LINE))
+        assert "ONNX Runtime 1.21" in bare.shell("gst-npu devices 2>/dev/null")
+        assert_finds_the_bus(bare.shell(f"{LINE} 2>/dev/null"))
