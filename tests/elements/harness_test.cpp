@@ -5,6 +5,7 @@
 
 #include "base/handle.h"
 #include "npu/pipeline.h"
+#include "rig/ignored_leaks.h"
 #include "rig/scene.h"
 #include "rig/scripted_model.h"
 
@@ -22,6 +23,11 @@ public:
         gst_element_set_bus(harness_->element, bus_.get());
         gst_harness_set_src_caps(harness_.get(), Scene().caps().release());
     }
+
+    Harness(const Harness&) = delete;
+    Harness& operator=(const Harness&) = delete;
+    // A waiting message holds its element, which holds the bus.
+    ~Harness() { gst_bus_set_flushing(bus_.get(), TRUE); }
 
     GstHarness* get() const { return harness_.get(); }
 
@@ -114,8 +120,10 @@ TEST(Harness, EachElementAndTheLibraryLogUnderTheirNames) {
             [&](auto& names) { names.insert(gst_debug_category_get_name(category)); });
     };
     const ScriptedModel model;
-    gst_debug_remove_log_function(gst_debug_log_default);
-    gst_debug_add_log_function(record, &categories, nullptr);
+    ignoring_leaks([&] {
+        gst_debug_remove_log_function(gst_debug_log_default);
+        gst_debug_add_log_function(record, &categories, nullptr);
+    });
     gst_debug_set_threshold_for_name("npu*", GST_LEVEL_LOG);
     Harness("npudetect" + model.properties() + "! nputrack ! npuoverlay").pass(Scene().paint());
     gst_debug_unset_threshold_for_name("npu*");

@@ -2,10 +2,11 @@
 #include <gtest/gtest.h>
 
 #include "base/handles.h"
+#include "rig/ignored_leaks.h"
 
 int main(int argc, char** argv) {
     testing::InitGoogleTest(&argc, argv);
-    gst_init(nullptr, nullptr);
+    npu::test::ignoring_leaks([&] { gst_init(nullptr, nullptr); });
     g_log_set_always_fatal(static_cast<GLogLevelFlags>(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING));
 
     npu::GlibError error;
