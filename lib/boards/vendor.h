@@ -17,7 +17,7 @@ struct alignas(8) Record {
     template <typename Structure>
     Structure as(size_t offset = 0) const {
         Structure structure;
-        std::memcpy(&structure, bytes + offset, sizeof structure);
+        std::memcpy(static_cast<void*>(&structure), bytes + offset, sizeof structure);
         return structure;
     }
 
