@@ -10,6 +10,7 @@ from workshop import SOURCE, cached, run
 
 STREAMS = SOURCE / "subprojects/stand-in-streams"
 OBJECTS = 20
+NO_TEXT = "show-labels=false show-scores=false show-ids=false"
 
 
 def unpacked_archive(name, folder):

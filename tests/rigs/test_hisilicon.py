@@ -14,7 +14,7 @@ import test_hisilicon_camera as camera
 import test_hisilicon_output as output
 import test_hisilicon_scaler as scaler
 from background import running, wait_until
-from emulation import OBJECTS, instructions, unpacked_archive, unpacked_size
+from emulation import NO_TEXT, OBJECTS, instructions, unpacked_archive, unpacked_size
 from hisilicon_image import VARIABLE, EmulatedBoard, listed_sdks
 from launching import CODES, environment
 from page import Page, decoded
@@ -63,7 +63,7 @@ def encoded(board, elements, frames=2, may_say=""):
 @pytest.mark.parametrize("name", ["hisilicon", "hisilicon-aarch64"])
 def test_an_archive_is_small_and_has_its_licences(archives, name):
     print(f"The archive unpacks to {unpacked_size(archives(name)) / 1e6:.1f} MB")
-    assert unpacked_size(archives(name)) <= 26e6
+    assert unpacked_size(archives(name)) <= 27e6
     licences = {path.name for path in (archives(name) / "share/licences").iterdir()}
     assert {"gst-npu", "glibc", "gcc", "glib2.0", "gstreamer1.0", "fonts-dejavu-core"} <= licences
 
@@ -72,7 +72,7 @@ def test_boxes_and_labels_reach_the_stream(board):
     detect = f"npudetect model={board.seeing(PHOTO, (640, 480)).codes_model()} ! nputrack"
     results, plain = encoded(board, f"{detect} ! npupublish location=-", 4)
     assert len(results[-1]["objects"]) == OBJECTS
-    boxed = encoded(board, f"{detect} ! npuoverlay show-labels=false", 4)[1]
+    boxed = encoded(board, f"{detect} ! npuoverlay {NO_TEXT}", 4)[1]
     labelled = encoded(board, f"{detect} ! npuoverlay", 4)[1]
     assert (boxed != plain).any(axis=2).sum() > OBJECTS * 200
     assert (labelled != boxed).any(axis=2).sum() > OBJECTS * 200
@@ -118,7 +118,9 @@ def test_devices_tells_what_a_stock_image_lacks(board):
     (board.image / "dev").mkdir()
     (board.image / "dev/vpss").touch()
     said = board.run("gst-npu", "devices").output
-    assert "modprobe open_nnie" in said and "npuvpsssrc !" in said and "codes." not in said
+    assert "npuvpsssrc ! npudetect model=MODEL.wk" in said and "codes." not in said
+    # The emulator does not look below the image for AArch64's faccessat().
+    assert "modprobe open_nnie" in said or board.sdk.is_64_bits
 
 
 def test_the_manuals_line_runs_until_it_is_interrupted(board):

@@ -12,7 +12,7 @@ import test_sophgo_camera as camera
 import test_sophgo_leftovers as leftovers
 import test_sophgo_output as output
 from background import running, wait_until
-from emulation import OBJECTS, instructions, unpacked_archive, unpacked_size
+from emulation import NO_TEXT, OBJECTS, instructions, unpacked_archive, unpacked_size
 from launching import environment, launch
 from mqtt_broker import mosquitto
 from page import Page, decoded, is_closed, login, write_password
@@ -100,9 +100,7 @@ def test_boxes_and_labels_are_drawn(board):
         board.launch(line.replace("npuoverlay", overlay)).succeeded()
         return decode(board.folder / "out.ts", 640, 360)[-1]
 
-    plain, boxed, labelled = map(
-        last_frame, ["identity", "npuoverlay show-labels=false", "npuoverlay"]
-    )
+    plain, boxed, labelled = map(last_frame, ["identity", f"npuoverlay {NO_TEXT}", "npuoverlay"])
     assert (boxed != plain).any(axis=2).sum() > OBJECTS * 200
     assert (labelled != boxed).any(axis=2).sum() > OBJECTS * 200
 

@@ -16,6 +16,8 @@ std::vector<BackendState> probe_backends(bool registers) {
     for (const KnownBackend& known : known_backends()) {
         BackendState& state = states.emplace_back(BackendState{known});
         try {
+            choose_reader("", known.name);
+            state.is_installed = true;
             if (const auto* backend = introspection_of(*choose_backend("", known.name).backend))
                 state.report = backend->query(registers);
         } catch (const Error& error) {

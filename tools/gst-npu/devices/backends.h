@@ -8,6 +8,7 @@ namespace npu::cli {
 struct BackendState : KnownBackend {
     RuntimeReport report{};
     std::string problem{}; ///< Why it cannot run models here.
+    bool is_installed = false;
 
     bool takes(const std::string& model) const;
 };

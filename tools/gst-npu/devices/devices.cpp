@@ -32,7 +32,7 @@ std::string best_bundled_model(const std::vector<BackendState>& backends) {
     if (file_exists(model))
         return model;
     for (const BackendState& backend : backends) {
-        if (!backend.extensions.empty() && backend.name != "replay")
+        if (backend.is_installed && !backend.extensions.empty() && backend.name != "replay")
             return "MODEL" + backend.extensions[0];
     }
     return "MODEL";
