@@ -13,7 +13,7 @@ library_folders = [
   'base', 'common', 'decoders', 'formats', 'match', 'media', 'model', 'results',
 ] + decoders
 library_files = [
-  'broker', 'color_ranges', 'placement', 'regions', 'timeline', 'zone_counter', 'zone_file',
+  'broker', 'color_ranges', 'placement', 'regions', 'stage', 'timeline', 'zone_counter', 'zone_file',
   'zone_geometry',
 ]
 

@@ -73,6 +73,9 @@ class Build:
         for test in tests:
             program = self.folder / "tests" / suite / f"test-{test['name']}"
             settings = test["env"] | (env or {})
+            # The test's stand-ins, and the release's libraries.
+            paths = [given.get("LD_LIBRARY_PATH") for given in (test["env"], env or {})]
+            settings["LD_LIBRARY_PATH"] = ":".join(map(str, filter(None, paths)))
             output = run("timeout", 1800, *launcher, program, env=settings, check=False)
             printed += output
             if not re.search(r"^\[  PASSED  \]", output, re.M) or "[  FAILED  ]" in output:

@@ -148,11 +148,11 @@ private:
             if (each == 1 && first % field.count < head_.unread_classes)
                 continue;
             for (size_t start = 0; start < size_t{1} * width * height; start += row) {
-                const AtLeast::Runs runs{tensor.data + field.start +
-                                             start / width * field.row_step +
-                                             first / field.count * field.anchor_step +
-                                             first % field.count * field.value_step,
-                                         cells * each, row / cells, field.column_step};
+                const AtLeast::Runs runs{
+                    tensor.data + field.start + start / width * field.row_step +
+                        first / field.count * field.anchor_step +
+                        first % field.count * field.value_step,
+                    cells * each, row / cells, static_cast<ptrdiff_t>(field.column_step)};
                 for (size_t run = 0; (run = test.skip_runs(runs, run)) < runs.count; ++run) {
                     for (size_t at = 0; (at = test.find(runs[run], at, runs.length)) < runs.length;
                          ++at)
