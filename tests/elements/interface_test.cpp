@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/file.h"
 #include "base/text.h"
 #include "rig/pipeline.h"
 #include "rig/scripted_model.h"
@@ -124,6 +125,9 @@ TEST(Interface, EachElementGoesThroughAllStates) {
         const auto element = make(name);
         if (element->numsinkpads == 0 || element->numsrcpads == 0)
             continue; // The camera and the display need a stand-in, and have tests of their own.
+        if (name == "npuclips" &&
+            !file_exists(folder_of(NPU_PLUGIN) + "/clips/libclip-recorder.so"))
+            continue; // Its module is optional.
         if (properties_of(element.get()).count("model"))
             g_object_set(element.get(), "backend", "scripted", "model", model.path().c_str(),
                          nullptr);
