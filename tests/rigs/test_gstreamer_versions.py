@@ -22,7 +22,8 @@ def test_the_command_on_gstreamer_1_14_with_gcc_9(tmp_path):
 
 
 def test_gstreamer_1_18():
-    oldest_build().run_tests("elements", env=environment("1.18"))
+    # This build of libgstcheck has a clock_gettime() that does nothing, and would hide libc's.
+    oldest_build().run_tests("elements", env=environment("1.18") | {"LD_PRELOAD": "libc.so.6"})
 
 
 def test_gstreamer_1_28_with_upstreams_tracker_and_decoder():
