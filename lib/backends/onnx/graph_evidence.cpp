@@ -129,12 +129,13 @@ float least_score_of(const Graph& graph, const std::string& export_arguments) {
     float least = 0;
     for (const Message& node : graph.nodes()) {
         const std::string_view type = node.bytes(kOperator);
-        const auto threshold = type == "NonMaxSuppression"
-                                   ? graph.constant_of(node, kScoreThreshold)
-                               : type == "Greater" && is_ultralytics ? graph.constant_of(node, 1)
-                                                                     : std::nullopt;
+        float threshold = 0;
+        if (type == "NonMaxSuppression")
+            threshold = graph.constant_of(node, kScoreThreshold).value_or(0);
+        else if (type == "Greater" && is_ultralytics)
+            threshold = graph.constant_of(node, 1).value_or(0);
         if (threshold > least && threshold < 1)
-            least = *threshold;
+            least = threshold;
     }
     if (least > 0 || !is_ultralytics)
         return least;
