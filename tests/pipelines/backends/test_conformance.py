@@ -112,7 +112,8 @@ def test_loading_again_and_again_leaks_nothing(backend):
     for report in reports:
         assert not report["errors"]
         backend.check(report["frames"][0], EXPECTED[0])
-    assert reports[-1]["descriptors"] <= reports[2]["descriptors"]
+    # A stopping thread may hold the last pipeline's bus for a moment. A leak stays.
+    assert min(report["descriptors"] for report in reports[-3:]) <= reports[2]["descriptors"]
     # A leaked model or request would be at least 250 kB a time.
     assert reports[-1]["heap_kb"] - reports[2]["heap_kb"] < 1000, [r["heap_kb"] for r in reports]
 
