@@ -230,6 +230,8 @@ def test_every_picture_is_pixelated_where_the_pipeline_pixelates(service, tmp_pa
         f"{'pixelate=blue' * hides} ! npuclips seconds-after=0 seconds-before=0 ! fakesink\n"
     )
     page = Page.of(service)
+    # A short clip can be complete before the service counts the camera as online.
+    service.wait_for_results()
     (event,) = service.wait_until(lambda: [e for e in page.events() if "clip" in e])
     service.wait_until(lambda: is_closed(tmp_path / "clips" / event["clip"]))
     address = re.search(r"is at (rtsp\S+)", service.log())[1]

@@ -17,6 +17,8 @@ from service import events_in, frames_in, lines_in
 NAMES = ["steady", "left", "right"]
 FPS = 5
 CLIP_SECONDS, CLIPS = 2, 5
+# The sink cuts at the last key frame that fits. With no slack, jitter would halve some clips.
+CLIP_LIMIT_NS = CLIP_SECONDS * 10**9 * 6 // 5
 ZONES = "[top]\narea = 440,0; 640,0; 640,190; 440,190\n[bar]\nline = 0,225; 640,225\n"
 ZONES += "[all]\narea = 0,0; 640,0; 640,480; 0,480\n"
 
@@ -46,7 +48,7 @@ class Storm:
                 f"[{name}.ring]\nlocation = disk/{name}-%03d.mkv\n"
             )
         return (
-            f"{text}[ring]\nmax-size-time = {CLIP_SECONDS * 10**9}\nmax-files = {CLIPS}\n"
+            f"{text}[ring]\nmax-size-time = {CLIP_LIMIT_NS}\nmax-files = {CLIPS}\n"
             f"[detector]\nmodel = {BUNDLED_MODEL}\nthreads = 1\n"
             f"[right.detector]\nmax-detections = {100 + self.version}\n"
             f"[events]\nbroker = {self.broker.url}\nevents-only = true\nqueue-size = 8\n"
@@ -166,8 +168,10 @@ def check_broker(name, lines, storm):
 def check_ring(name, disk):
     clips = list(disk.path.glob(f"{name}-*.mkv"))
     assert all(clip.stat().st_size for clip in clips)
-    seconds = sum(frames_in(clip, "matroskademux", is_whole=False) for clip in clips) / FPS
-    print(f"{name}: {seconds} s in {len(clips)} clips")
+    clips.sort(key=lambda clip: clip.stat().st_mtime)
+    frames = [frames_in(clip, "matroskademux", is_whole=False) for clip in clips]
+    seconds = sum(frames) / FPS
+    print(f"{name}: {seconds} s in clips of {frames} frames")
     assert (CLIPS - 1) * CLIP_SECONDS * 0.9 <= seconds <= (CLIPS + 2) * CLIP_SECONDS
 
 
