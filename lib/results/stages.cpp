@@ -14,7 +14,8 @@ bool may_find(const StageReport& stage, const std::string& name) {
     // A classifier's objects are its rectangles, which have any names.
     if (!labels)
         return !stage.refines;
-    return labels->empty() ||
+    const size_t number = to_int(name).value_or(-1);
+    return labels->empty() || (number < labels->size() && !(*labels)[number].empty()) ||
            std::any_of(labels->begin(), labels->end(),
                        [&](const std::string& label) { return same_name(label, name); });
 }
@@ -58,8 +59,7 @@ void expect_classes(const std::vector<std::string>& classes, const std::vector<S
                     std::string_view origin) {
     for (const std::string& name : classes) {
         const auto finds_it = [&](const StageReport& stage) { return may_find(stage, name); };
-        if (!stages.empty() && !to_int(name) &&
-            std::none_of(stages.begin(), stages.end(), finds_it))
+        if (!stages.empty() && std::none_of(stages.begin(), stages.end(), finds_it))
             throw Error(
                 Error::Kind::Settings, origin, " has \"", name,
                 "\", which no model before this element gives. Give its labels or class ",
@@ -68,10 +68,8 @@ void expect_classes(const std::vector<std::string>& classes, const std::vector<S
 }
 
 void ClassWatch::add(const std::vector<std::string>& classes, const std::string& origin) {
-    for (const std::string& name : classes) {
-        if (!to_int(name))
-            wanted_.push_back({name, origin});
-    }
+    for (const std::string& name : classes)
+        wanted_.push_back({name, origin});
 }
 
 std::vector<std::string> ClassWatch::notice(const std::vector<StageReport>& stages) {

@@ -15,7 +15,7 @@ void name_apart(Results& found, const std::vector<StageReport>& earlier);
 /// As Results::inferred(), but not for results that a resting model repeats.
 bool has_model_run(const Results& results);
 
-/// Throws if one of `classes`, which `origin` gives, is a label that none of the stages can find.
+/// Throws if none of the stages can find one of `classes`: labels or numbers that `origin` gives.
 void expect_classes(const std::vector<std::string>& classes, const std::vector<StageReport>& stages,
                     std::string_view origin);
 

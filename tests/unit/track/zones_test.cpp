@@ -152,7 +152,7 @@ TEST_F(Counting, AreaMayEndOnTheLastRow) {
 TEST_F(Counting, ChoosesByAnchorAndClass) {
     const std::string area = "]\narea=0,100; 640,100; 640,180; 0,180\nanchor=center\n";
     use("[feet]\narea=0,100; 640,100; 640,180; 0,180\n[label" + area + "classes=Hot-Dog, Person\n" +
-        "[number" + area + "classes=0\n[other" + area + "classes=hot dog,5");
+        "[number" + area + "classes=0\n[other" + area + "classes=hot dog,1");
     EXPECT_THAT(go({{200, 200}}), ElementsAre("enter label", "enter number"));
 }
 
@@ -244,6 +244,10 @@ TEST_F(Counting, RefusesWhatCouldNeverCount) {
     use(concat(kYard, "classes=persn"));
     EXPECT_THAT(error_of([&] { see({}); }),
                 AllOf(HasSubstr("classes in [yard] of /"), HasSubstr("persn")));
+    for (const char* number : {"2", "-1"}) {
+        use(concat(kYard, "classes=0,", number));
+        EXPECT_THAT(error_of([&] { see({}); }), HasSubstr(concat('"', number, "\", which no")));
+    }
     use("[far]\nline=1000,0; 1000,900");
     EXPECT_THAT(error_of([&] { see({}); }), HasSubstr("outside the 640x480 frame"));
 }
