@@ -20,6 +20,6 @@ inline constexpr Key kAlign =
     Key::choice("align", "none|face|corners",
                 "Straightens an object's crop by its five face points, or by its four corners");
 inline constexpr Key kContext = Key::number(
-    "context", 0, 1, "", "What the model needs around an object, as a share of its size a side");
+    "context", 0, 1, "", "Grows an object's crop by this fraction on each side, as in training");
 
 } // namespace npu
