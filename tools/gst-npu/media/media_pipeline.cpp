@@ -29,7 +29,9 @@ MediaPipeline::~MediaPipeline() {
 }
 
 GstElement* MediaPipeline::element(const char* name) const {
-    return gst::Ref<GstElement>(gst_bin_get_by_name(GST_BIN(pipeline_.get()), name)).get();
+    GstElement* found = gst_bin_get_by_name(GST_BIN(pipeline_.get()), name);
+    const gst::Ref<GstElement> spare_reference(found);
+    return found;
 }
 
 void MediaPipeline::play() {
