@@ -3,8 +3,8 @@
 #include <cmath>
 #include <cstdio>
 
-#include "appliance/config.h"
-#include "appliance/log.h"
+#include "appliance/common/log.h"
+#include "appliance/config/config.h"
 #include "backends/opencv/network_files.h"
 #include "compare/text_dumps.h"
 #include "decoders/common/shared_keys.h"

@@ -1,5 +1,5 @@
 #include "appliance/serve/gate.h"
-#include "appliance/watch/history.h"
+#include "appliance/storage/history.h"
 #include "support/checks.h"
 
 namespace npu::appliance {

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
+#include "appliance/common/log.h"
 #include "appliance/counts.h"
-#include "appliance/log.h"
 #include "appliance/recording/ring.h"
 #include "base/file.h"
 #include "support/checks.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "appliance/log.h"
+#include "appliance/common/log.h"
 #include "base/loan.h"
 
 namespace npu::appliance {

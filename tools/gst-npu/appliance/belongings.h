@@ -1,10 +1,10 @@
 #pragma once
 
+#include "appliance/common/topology.h"
+#include "appliance/config/setup.h"
 #include "appliance/counts.h"
 #include "appliance/couriers.h"
 #include "appliance/recording/ring.h"
-#include "appliance/setup.h"
-#include "appliance/topology.h"
 #include "appliance/watch/home_assistant.h"
 #include "publish/publisher.h"
 

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "app/bus_error.h"
-#include "appliance/log.h"
+#include "appliance/common/log.h"
 #include "base/text.h"
 
 namespace npu::appliance {

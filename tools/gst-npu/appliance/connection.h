@@ -3,8 +3,8 @@
 #include <list>
 
 #include "appliance/belongings.h"
+#include "appliance/common/flow_meter.h"
 #include "appliance/ending.h"
-#include "appliance/flow_meter.h"
 #include "appliance/recording/recordings.h"
 #include "appliance/source_watch.h"
 #include "appliance/unplugged_cameras.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "appliance/log.h"
+#include "appliance/common/log.h"
 #include "npu/concat.h"
 
 namespace npu::appliance {

@@ -1,4 +1,4 @@
-#include "appliance/log.h"
+#include "appliance/common/log.h"
 #include "appliance/signals.h"
 #include "cli/command.h"
 #include "cli/output.h"

@@ -3,6 +3,7 @@
 #include <future>
 #include <list>
 
+#include "appliance/loaded_config.h"
 #include "appliance/serve/servers.h"
 #include "appliance/supervisor.h"
 

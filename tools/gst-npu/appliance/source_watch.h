@@ -3,7 +3,7 @@
 #include <atomic>
 #include <chrono>
 
-#include "appliance/topology.h"
+#include "appliance/common/topology.h"
 
 namespace npu::appliance {
 

@@ -3,8 +3,8 @@
 #include <condition_variable>
 #include <thread>
 
+#include "appliance/common/log.h"
 #include "appliance/connection.h"
-#include "appliance/log.h"
 #include "appliance/trial.h"
 
 namespace npu::appliance {

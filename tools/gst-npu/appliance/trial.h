@@ -1,7 +1,7 @@
 #pragma once
 
+#include "appliance/config/setup.h"
 #include "appliance/ending.h"
-#include "appliance/setup.h"
 
 namespace npu::appliance {
 

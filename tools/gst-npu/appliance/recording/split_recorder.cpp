@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "app/elements.h"
-#include "appliance/log.h"
+#include "appliance/common/log.h"
 #include "appliance/recording/clip_sink.h"
 #include "base/file.h"
 #include "npu/concat.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "appliance/log.h"
+#include "appliance/common/log.h"
 #include "base/text.h"
 
 namespace npu::appliance {

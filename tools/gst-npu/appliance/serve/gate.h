@@ -4,7 +4,7 @@
 #include <map>
 #include <mutex>
 
-#include "appliance/serve/access.h"
+#include "appliance/config/access.h"
 #include "serve/http_server.h"
 
 namespace npu::appliance {

@@ -1,6 +1,6 @@
 #include "appliance/serve/restream.h"
 
-#include "appliance/log.h"
+#include "appliance/common/log.h"
 #include "base/side_encoder.h"
 #include "npu/error.h"
 

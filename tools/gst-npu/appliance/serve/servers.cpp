@@ -7,7 +7,7 @@
 #include <netinet/in.h>
 #include <unistd.h>
 
-#include "appliance/log.h"
+#include "appliance/common/log.h"
 #include "base/shared_library.h"
 #include "meta/meta.h"
 

@@ -1,6 +1,6 @@
 #include "appliance/serve/site.h"
 
-#include "appliance/log.h"
+#include "appliance/common/log.h"
 #include "appliance/serve/clip_files.h"
 #include "appliance/serve/metrics.h"
 #include "appliance/serve/page_files.h"

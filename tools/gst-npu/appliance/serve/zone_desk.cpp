@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "appliance/log.h"
+#include "appliance/common/log.h"
 #include "appliance/serve/zone_edit.h"
 #include "base/file.h"
 #include "cli/json.h"

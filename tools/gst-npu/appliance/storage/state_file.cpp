@@ -10,7 +10,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "appliance/log.h"
+#include "appliance/common/log.h"
 #include "base/file.h"
 #include "npu/error.h"
 

@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "appliance/watch/history.h"
+#include "appliance/storage/history.h"
 #include "publish/mqtt_publisher.h"
 #include "track/tally.h"
 

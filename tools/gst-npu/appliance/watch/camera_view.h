@@ -1,7 +1,7 @@
 #pragma once
 
+#include "appliance/storage/history.h"
 #include "appliance/watch/figures.h"
-#include "appliance/watch/history.h"
 #include "appliance/watch/live_view.h"
 #include "track/tally.h"
 

@@ -4,7 +4,7 @@
 #include <tuple>
 #include <utility>
 
-#include "appliance/log.h"
+#include "appliance/common/log.h"
 #include "appliance/storage/stored_forms.h"
 #include "base/file.h"
 #include "base/side_encoder.h"

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "appliance/common/viewpoint.h"
 #include "appliance/storage/stored_forms.h"
-#include "appliance/watch/viewpoint.h"
 #include "base/frame_tap.h"
 #include "base/loan.h"
 #include "meta/meta.h"

@@ -2,9 +2,9 @@
 
 #include <deque>
 
-#include "appliance/setup.h"
+#include "appliance/common/topology.h"
+#include "appliance/config/setup.h"
 #include "appliance/storage/state_file.h"
-#include "appliance/topology.h"
 #include "appliance/watch/camera_view.h"
 
 namespace npu::appliance {

@@ -1,9 +1,9 @@
-#include "appliance/config.h"
+#include "appliance/config/config.h"
 
 #include <algorithm>
 #include <filesystem>
 
-#include "appliance/log.h"
+#include "appliance/common/log.h"
 #include "base/file.h"
 #include "base/parse.h"
 

@@ -1,4 +1,4 @@
-#include "appliance/topology.h"
+#include "appliance/common/topology.h"
 
 #include <algorithm>
 #include <cstring>

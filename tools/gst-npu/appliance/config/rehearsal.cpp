@@ -1,12 +1,12 @@
-#include "appliance/rehearsal.h"
+#include "appliance/config/rehearsal.h"
 
 #include <list>
 
 #include <gst/video/video.h>
 
 #include "app/bus_error.h"
-#include "appliance/flow_meter.h"
-#include "appliance/log.h"
+#include "appliance/common/flow_meter.h"
+#include "appliance/common/log.h"
 #include "base/lane_query.h"
 #include "base/loan.h"
 #include "infer/regions.h"

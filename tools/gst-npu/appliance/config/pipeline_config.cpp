@@ -1,9 +1,9 @@
-#include "appliance/pipeline_config.h"
+#include "appliance/config/pipeline_config.h"
 
 #include <algorithm>
 
 #include "app/elements.h"
-#include "appliance/log.h"
+#include "appliance/common/log.h"
 #include "base/parse.h"
 
 namespace npu::appliance {

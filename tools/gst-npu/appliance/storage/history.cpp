@@ -1,4 +1,4 @@
-#include "appliance/watch/history.h"
+#include "appliance/storage/history.h"
 
 #include "publish/json_line.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "appliance/topology.h"
+#include "appliance/common/topology.h"
 
 namespace npu::appliance {
 

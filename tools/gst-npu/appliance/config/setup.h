@@ -1,6 +1,6 @@
 #pragma once
 
-#include "appliance/config.h"
+#include "appliance/config/config.h"
 #include "infer/dispatcher.h"
 #include "publish/line_file.h"
 #include "publish/mqtt_publisher.h"
@@ -46,16 +46,6 @@ private:
     std::string contents() const;
 
     std::string sources_;
-};
-
-/// All of a config file.
-struct LoadedConfig {
-    /// `path` is what messages call it.
-    LoadedConfig(const Config& config, const std::string& path);
-
-    std::string state_directory;
-    Access access;
-    std::vector<std::shared_ptr<const Setup>> setups;
 };
 
 } // namespace npu::appliance

@@ -1,11 +1,11 @@
-#include "appliance/serve/access.h"
+#include "appliance/config/access.h"
 
 #include <algorithm>
 #include <tuple>
 
 #include <arpa/inet.h>
 
-#include "appliance/config_warnings.h"
+#include "appliance/config/warnings.h"
 #include "base/file.h"
 #include "base/parse.h"
 #include "base/text.h"

@@ -1,4 +1,4 @@
-#include "appliance/flow_meter.h"
+#include "appliance/common/flow_meter.h"
 
 #include <algorithm>
 #include <utility>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "appliance/pipeline_config.h"
-#include "appliance/serve/access.h"
+#include "appliance/config/access.h"
+#include "appliance/config/pipeline_config.h"
 
 namespace npu::appliance {
 

@@ -1,4 +1,4 @@
-#include "appliance/log.h"
+#include "appliance/common/log.h"
 
 #include <cstdio>
 #include <mutex>

@@ -1,10 +1,10 @@
-#include "appliance/config_warnings.h"
+#include "appliance/config/warnings.h"
 
 #include <algorithm>
 #include <filesystem>
 
 #include "app/elements.h"
-#include "appliance/log.h"
+#include "appliance/common/log.h"
 
 namespace npu::appliance {
 

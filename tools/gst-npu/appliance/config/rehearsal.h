@@ -1,6 +1,6 @@
 #pragma once
 
-#include "appliance/topology.h"
+#include "appliance/common/topology.h"
 #include "infer/dispatcher.h"
 #include "track/zone_file.h"
 

@@ -1,15 +1,12 @@
-#include "appliance/setup.h"
+#include "appliance/config/setup.h"
 
 #include <algorithm>
-#include <filesystem>
-#include <map>
 
-#include "appliance/config_warnings.h"
-#include "appliance/log.h"
+#include "appliance/common/log.h"
+#include "appliance/common/viewpoint.h"
+#include "appliance/config/rehearsal.h"
+#include "appliance/config/warnings.h"
 #include "appliance/recording/recordings.h"
-#include "appliance/rehearsal.h"
-#include "appliance/serve/servers.h"
-#include "appliance/watch/viewpoint.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "publish/mqtt_session.h"
@@ -155,26 +152,6 @@ void check_watching(const Setup& setup, const std::vector<Station>& stations) {
                            "broker=mqtt://HOST after the other gst-npu elements.");
 }
 
-/// Refuses what two pipelines would spoil for each other.
-void check_apart(const std::vector<std::shared_ptr<const Setup>>& setups, const std::string& path) {
-    std::map<std::string, const Setup*> owners;
-    for (const auto& setup : setups) {
-        const auto claim = [&](const std::string& what, const char* property) {
-            const Setup* owner = owners.emplace(what, setup.get()).first->second;
-            if (owner != setup.get())
-                throw Error(Error::Kind::Settings, "In ", path, ", ", owner->config.name, " and ",
-                            setup->config.name, " both use ", what, ". Give each its own ",
-                            property, ", under [PIPELINE.ELEMENT].");
-        };
-        for (const std::string& location : setup->recording_locations)
-            claim(std::filesystem::absolute(location).lexically_normal(), "location");
-        for (const PublisherSetup& publisher : setup->publishers) {
-            if (publisher.mqtt)
-                claim(publisher.mqtt->destination(), "topic");
-        }
-    }
-}
-
 } // namespace
 
 Setup::Setup(PipelineConfig given) : config(std::move(given)) {
@@ -263,16 +240,6 @@ std::shared_ptr<const Setup> Setup::with_zones(const std::shared_ptr<const ZoneF
         changed->zone_files.begin(), changed->zone_files.end(),
         [&](const auto& other) { return other->path == file->path; }, file);
     return changed;
-}
-
-LoadedConfig::LoadedConfig(const Config& config, const std::string& path)
-    : state_directory(config.state_directory()), access(Access::from(config.access())) {
-    Servers::expect_support(access);
-    for (const PipelineConfig& pipeline : config.pipelines())
-        setups.push_back(std::make_shared<const Setup>(pipeline));
-    check_apart(setups, path);
-    if (config.has_secrets())
-        warn_if_readable_by_all(path);
 }
 
 } // namespace npu::appliance

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "appliance/setup.h"
-#include "appliance/topology.h"
+#include "appliance/common/topology.h"
+#include "appliance/config/setup.h"
 
 // What a config may have, but seldom means.
 

@@ -1,4 +1,4 @@
-#include "appliance/watch/viewpoint.h"
+#include "appliance/common/viewpoint.h"
 
 #include <tuple>
 
