@@ -23,7 +23,13 @@ endif
 # For the two large binaries. Static libraries are left out, as they would need a special archiver.
 shrink_args = []
 if get_option('optimization') == 's'
-  shrink_args = ['-flto', '-fno-semantic-interposition']
+  shrink_args = ['-fno-semantic-interposition']
+  # With LTO, clean-ups run through libgcc's personality routine. A private copy of that aborts on
+  # an exception that libstdc++'s unwinder has raised.
+  if ('-static-libgcc' not in get_option('cpp_link_args')
+      and cpp.find_library('gcc_s', required: false).found())
+    shrink_args += '-flto'
+  endif
   add_project_arguments('-ffunction-sections', '-fdata-sections', '-fvisibility-inlines-hidden',
     language: 'cpp')
   # The names of templates would be a fifth of a board's build.
