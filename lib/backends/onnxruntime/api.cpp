@@ -1,5 +1,7 @@
 #include "backends/onnxruntime/api.h"
 
+#include <algorithm>
+
 #include "backends/onnxruntime/telemetry.h"
 #include "base/file.h"
 #include "base/shared_library.h"
@@ -30,11 +32,22 @@ SharedLibrary open_the_systems() {
     }
 }
 
-SharedLibrary open_library() {
-    if (const char* chosen = g_getenv("GST_NPU_ONNXRUNTIME"); chosen && *chosen) {
-        const bool is_folder = g_file_test(chosen, G_FILE_TEST_IS_DIR);
-        return {is_folder ? concat(chosen, "/libonnxruntime.so") : chosen, kAdvice};
+/// Only a development package has the name without a version. Where it is there, it sorts first.
+std::string library_in(const std::string& folder) {
+    for (const std::string& place : {folder, folder + "/lib"}) {
+        std::vector<std::string> names = list_folder(place);
+        std::sort(names.begin(), names.end());
+        for (const std::string& name : names) {
+            if (starts_with(name, "libonnxruntime.so"))
+                return concat(place, '/', name);
+        }
     }
+    return concat(folder, '/', kSoname);
+}
+
+SharedLibrary open_library() {
+    if (const char* chosen = g_getenv("GST_NPU_ONNXRUNTIME"); chosen && *chosen)
+        return {is_folder(chosen) ? library_in(chosen) : chosen, kAdvice};
     const std::string packaged = module_path(concat("backends/onnxruntime/", kSoname));
     for (const std::string& path : {std::string(NPU_ONNXRUNTIME_LIBRARY), packaged}) {
         if (file_exists(path))

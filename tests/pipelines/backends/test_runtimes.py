@@ -33,6 +33,17 @@ def test_a_library_that_does_not_load_keeps_the_loaders_reason(tmp_path):
     assert problem.startswith("Cannot load libn2cube.so.4 (") and "ELF" in problem
 
 
+@pytest.mark.parametrize(
+    "name", ["libonnxruntime.so", "libonnxruntime.so.1.23.2", "lib/libonnxruntime.so.1"]
+)
+def test_onnx_runtime_is_found_in_its_folder_by_any_version(tmp_path, name):
+    (tmp_path / "lib").mkdir()
+    for file in name, "libonnxruntime_providers_shared.so":
+        shutil.copy(BUNDLED_MODEL, tmp_path / file)
+    problem = problem_of("onnxruntime", {"GST_NPU_ONNXRUNTIME": str(tmp_path)})
+    assert problem.startswith(f"Cannot load {tmp_path / name} (")
+
+
 def test_opencvs_threads_change_only_between_runs():
     resizes, clashes = map(int, rig("resize-opencv-pool", BUNDLED_MODEL).split())
     assert (resizes, clashes) == (5, 0)
