@@ -88,7 +88,7 @@ protected:
     std::string add(int number, std::chrono::seconds age) {
         const std::string path =
             temporary_.write(ClipFolder::name_for(number, ".mp4"), std::string(100, 'x'));
-        const utimbuf times{0, time(nullptr) - age.count()};
+        const utimbuf times{0, static_cast<time_t>(time(nullptr) - age.count())};
         utime(path.c_str(), &times);
         return path;
     }
