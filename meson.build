@@ -27,7 +27,7 @@ if get_option('optimization') == 's'
   # With LTO, clean-ups run through libgcc's personality routine. A private copy of that aborts on
   # an exception that libstdc++'s unwinder has raised.
   if ('-static-libgcc' not in get_option('cpp_link_args')
-      and cpp.find_library('gcc_s', required: false).found())
+      and cpp.links('int main() {}', args: '-lgcc_s', name: 'shared libgcc'))
     shrink_args += '-flto'
   endif
   add_project_arguments('-ffunction-sections', '-fdata-sections', '-fvisibility-inlines-hidden',
