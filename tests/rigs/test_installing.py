@@ -78,10 +78,12 @@ def test_packages_in_a_clean_root(root):
     root.apt("install /root/gst-npu_*.deb")
     assert "libopencv" not in root.shell("dpkg --list")
     assert root.shell("grep -rlF .cache/gst-npu/ /usr/lib/*/gst-npu-1.0 || true") == ""
-    assert "gst-npu-opencv" in root.shell(f"! {readme_line()}")
+    assert "gst-npu-onnxruntime" in root.shell(f"! {readme_line()}")
 
-    root.apt("install /root/gst-npu-opencv_*.deb")
-    check_the_plugin(root)
+    for runtime in "gst-npu-onnxruntime", "gst-npu-opencv":
+        root.apt(f"install /root/{runtime}_*.deb")
+        check_the_plugin(root)
+        root.apt(f"purge {runtime}")
 
     root.apt(f"install /root/gst-npu-*.deb {FOR_CHECKING}")
     check_the_example_and_the_unit(root)

@@ -7,6 +7,7 @@ import pytest
 
 import downloads
 from builds import Build, machine_file, with_ccache
+from launching import BUNDLED_MODEL, launch, quoted
 from sample import PHOTO, assert_finds_the_codes, check_the_command
 from sysroot import REQUIRED
 from wk_files import bundled_wk
@@ -80,7 +81,8 @@ class Target:
     def for_tests(self):
         if self.processor is RISCV:
             self.rebuild_googletest()
-        return self.build("tests", "-Dtests=enabled", "-Dopencv=enabled", "-Dcvi=enabled")
+        features = "tests", "opencv", "cvi", "onnxruntime"
+        return self.build("tests", *(f"-D{feature}=enabled" for feature in features))
 
     def for_a_board(self, name="board", *options):
         """Returns the folder of an installed copy, whose prefix is that folder."""
@@ -123,22 +125,21 @@ def test_unit_tests_pass(target):
     assert re.search(rf"OK \] Kernels/Preprocess\.\w+/{kernels}_shortcut ", printed)
 
 
+def raw_photo(folder):
+    picture = folder / "photo.nv21"
+    launch(
+        f"filesrc location={quoted(PHOTO)} ! jpegdec ! videoconvert ! video/x-raw,format=NV21 "
+        f"! filesink location={quoted(picture)}"
+    ).succeeded()
+    return picture
+
+
 def test_a_camera_pipeline_finds_the_codes_on_the_hisilicon_stand_ins(target, tmp_path):
     stand_ins = target.for_tests().outputs(
         lambda built: built["subproject"] == "hisilicon-stand-in"
     )
     prefix = target.for_a_board()
-    picture = tmp_path / "photo.nv21"
-    convert = "jpegdec ! videoconvert ! video/x-raw,format=NV21 ! filesink"
-    run(
-        "gst-launch-1.0",
-        "filesrc",
-        f"location={PHOTO}",
-        "!",
-        *convert.split(),
-        f"location={picture}",
-    )
-
+    picture = raw_photo(tmp_path)
     printed = run(
         *target.launcher(stand_ins[0].parent),
         target.root / "usr/bin/gst-launch-1.0",
@@ -154,6 +155,28 @@ def test_a_camera_pipeline_finds_the_codes_on_the_hisilicon_stand_ins(target, tm
     )
     assert "stand-in:" not in printed
     assert_finds_the_codes(printed, frames=2)
+
+
+def test_the_makers_onnx_runtime_finds_the_codes_on_aarch64(tmp_path):
+    target = Target(AARCH64)
+    runtime = run(SOURCE / "tools/run/install-onnxruntime", "aarch64").splitlines()[-1]
+    build = target.for_tests()
+    build.outputs(lambda built: built["name"] == "onnxruntime-backend")
+    picture = raw_photo(tmp_path)
+    printed = run(
+        *target.launcher(),
+        target.root / "usr/bin/gst-launch-1.0",
+        *("-q", "filesrc", f"location={picture}", f"blocksize={picture.stat().st_size}"),
+        *"! video/x-raw,format=NV21,width=640,height=480,framerate=0/1 ! npudetect".split(),
+        f"model={BUNDLED_MODEL}",
+        *"backend=onnxruntime ! npupublish location=- ! fakesink".split(),
+        env={
+            **target.environment(build.folder, tmp_path),
+            **build.plugin_environment(),
+            "GST_NPU_ONNXRUNTIME": runtime,
+        },
+    )
+    assert_finds_the_codes(printed)
 
 
 def code_size(prefix):
