@@ -111,7 +111,7 @@ def root(tmp_path_factory):
         "DEB_LDFLAGS_APPEND=-Wl,--allow-shlib-undefined",
         *(f"GST_NPU_JOBS={JOBS}", "GST_NPU_SETUP_ARGS=-Dwerror=true", *NETWORK),
     )
-    root.apt("install /root/gst-npu/build-package/gst-npu*.deb")
+    root.apt("install /root/gst-npu/build-package/*gst-npu*.deb")
     yield root
     shutil.rmtree(folder)
 
@@ -130,6 +130,11 @@ def test_the_build_has_the_releases_tools_and_its_own_highway(root):
     steps = (build / "build.ninja").read_text()
     assert "highway-1.0.3/libhwy.a" in steps
     assert "-Bsymbolic-functions" in steps and "-flto" not in steps
+
+
+def test_python_finds_the_module(root):
+    where = root.shell("python3 -c 'import gst_npu; print(gst_npu.__file__)'")
+    assert where.startswith("/usr/lib/python3/dist-packages/")
 
 
 def test_amds_vart_stays_and_is_depended_on(root):
